@@ -1,0 +1,1 @@
+"""Bots, chaos runs and benchmarks: a client like any other."""

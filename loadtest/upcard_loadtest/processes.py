@@ -1,0 +1,160 @@
+"""Servers on loopback that a test or a run starts itself, and ends by their ids."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from random import SystemRandom
+from typing import Self
+
+LOOPBACK = "127.0.0.1"
+START_SECONDS = 60
+
+
+class StartFailed(Exception):
+    pass
+
+
+def free_port() -> int:
+    """A port below the ephemeral range, so no client takes it while its server restarts."""
+    while True:
+        port = SystemRandom().randrange(10_000, 32_000)
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind((LOOPBACK, port))
+            return port
+
+
+class Process:
+    """A child that listens on `port`, and can be started again after it has ended."""
+
+    def __init__(
+        self, command: Sequence[str], port: int, log: Path, env: Mapping[str, str] | None = None
+    ) -> None:
+        self.command = list(command)
+        self.port = port
+        self.log = log
+        self.env = dict(env or {})
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.kill()
+
+    @property
+    def pid(self) -> int:
+        assert self._child is not None, "not started"
+        return self._child.pid
+
+    @property
+    def running(self) -> bool:
+        return self._child is not None and self._child.poll() is None
+
+    def start(self) -> None:
+        """Start it, and block until it is ready."""
+        # The caller's own settings must not point a disposable server at a real store.
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("UPCARD_")}
+        with self.log.open("ab") as log:
+            self._child = subprocess.Popen(
+                self.command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=inherited | self.env,
+                process_group=0,
+            )
+        give_up = time.monotonic() + START_SECONDS
+        while not self.is_ready():
+            if not self.running or time.monotonic() > give_up:
+                self.kill()
+                raise StartFailed(f"{self.command[0]} did not start:\n{self.output()[-2000:]}")
+            time.sleep(0.02)
+
+    def is_ready(self) -> bool:
+        with socket.socket() as probe:
+            return probe.connect_ex((LOOPBACK, self.port)) == 0
+
+    def output(self) -> str:
+        return self.log.read_text(errors="replace")
+
+    def pause(self) -> None:
+        os.killpg(self.pid, signal.SIGSTOP)
+
+    def resume(self) -> None:
+        os.killpg(self.pid, signal.SIGCONT)
+
+    def kill(self) -> None:
+        """SIGKILL it, with any workers."""
+        if self._child is not None and self._child.returncode is None:
+            os.killpg(self.pid, signal.SIGKILL)
+            self._child.wait()
+
+    def terminate(self, seconds: float = 20) -> int:
+        """SIGTERM it, and give its exit status."""
+        assert self._child is not None, "not started"
+        self._child.terminate()
+        return self._child.wait(seconds)
+
+
+class RedisProcess(Process):
+    """A redis-server that loses no acknowledged write, unless `options` say otherwise."""
+
+    def __init__(self, folder: Path, *options: str) -> None:
+        program = shutil.which("redis-server")
+        if program is None:
+            raise StartFailed("redis-server is not on PATH. On Debian: apt install redis-server")
+        folder.mkdir(parents=True, exist_ok=True)
+        port = free_port()
+        command = [program, "--bind", LOOPBACK, "--port", str(port), "--dir", str(folder)]
+        command += ["--save", "", "--appendonly", "yes", "--appendfsync", "always", *options]
+        super().__init__(command, port, folder / "redis.log")
+        self.url = f"redis://{LOOPBACK}:{port}"
+
+    def is_ready(self) -> bool:
+        try:
+            with socket.create_connection((LOOPBACK, self.port), timeout=1) as link:
+                link.sendall(b"PING\r\n")
+                return link.recv(64).startswith((b"+PONG", b"-NOAUTH"))
+        except OSError:
+            return False
+
+
+class ServerProcess(Process):
+    """`upcard serve`, with the store and any other options in `arguments`."""
+
+    def __init__(
+        self,
+        folder: Path,
+        *arguments: str,
+        env: Mapping[str, str] | None = None,
+        module: str = "upcard",
+    ) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        port = free_port()
+        command = [sys.executable, "-m", module, "serve", "--port", str(port), *arguments]
+        super().__init__(command, port, folder / f"server-{port}.log", env)
+        self.url = f"ws://{LOOPBACK}:{port}/ws"
+        self.http = f"http://{LOOPBACK}:{port}"
+
+    def status(self, path: str) -> int | None:
+        """The HTTP status of a GET, or None if there was no answer."""
+        link = HTTPConnection(LOOPBACK, self.port, timeout=5)
+        try:
+            link.request("GET", path)
+            return link.getresponse().status
+        except (OSError, HTTPException):
+            return None
+        finally:
+            link.close()
+
+    def is_ready(self) -> bool:
+        return self.status("/healthz") == 200

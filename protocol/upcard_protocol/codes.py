@@ -1,0 +1,57 @@
+"""The one catalogue of error codes and close codes."""
+
+from enum import IntEnum, StrEnum
+
+
+class ErrorCode(StrEnum):
+    """After `unavailable` the outcome is unknown. After any other, nothing changed."""
+
+    BAD_MESSAGE = "bad_message"
+    BAD_TOKEN = "bad_token"
+    BAD_SEQ = "bad_seq"
+    BAD_STAKE = "bad_stake"
+    BAD_CHART = "bad_chart"
+    BAD_LOGIN = "bad_login"
+    LOGIN_TAKEN = "login_taken"
+    NO_SUCH_TABLE = "no_such_table"
+    NO_SUCH_RULES = "no_such_rules"
+    NOT_AT_TABLE = "not_at_table"
+    ILLEGAL_CHOICE = "illegal_choice"
+    STALE = "stale"
+    INSUFFICIENT_FUNDS = "insufficient_funds"
+    HAND_IN_PLAY = "hand_in_play"
+    BOX_TAKEN = "box_taken"
+    TABLE_FULL = "table_full"
+    TABLE_DAMAGED = "table_damaged"
+    TOO_MANY_TABLES = "too_many_tables"
+    RATE_LIMITED = "rate_limited"
+    SWITCHED_OFF = "switched_off"
+    INTERNAL = "internal"
+    UNAVAILABLE = "unavailable"
+
+
+class CloseCode(IntEnum):
+    TOO_BIG = 1009
+    RESTARTING = 1012
+    TOO_SLOW = 4008  # The client stopped reading.
+    TRY_LATER = 4029  # A limit per address, or a flood of messages.
+    BAD_TOKEN = 4401  # Unknown, or revoked by logging out.
+    BAD_ORIGIN = 4403
+    NO_HELLO = 4408
+    SEAT_TAKEN = 4409
+
+
+def may_reconnect(close_code: int) -> bool:
+    return not 4400 <= close_code <= 4499
+
+
+class Refusal(Exception):
+    """An `error` message as an exception: the server raises it to send one, a client on one."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message

@@ -1,0 +1,164 @@
+"""The nouns that messages are made of. Amounts are hundredths of a credit.
+
+A card is rank then suit, such as `AS`; `None` is a card that is face down.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+CREDIT = 100
+BOXES = 5
+
+Phase = Literal["betting", "offers", "playing"]
+Outcome = Literal["blackjack", "win", "push", "lose", "bust", "surrender", "even_money"]
+PromptKind = Literal["even_money", "insurance", "play"]
+OfferChoice = Literal["yes_to_all", "no_to_all", "per_hand", "yes", "no"]
+PlayChoice = Literal["hit", "stand", "double", "split", "surrender"]
+Choice = OfferChoice | PlayChoice
+Move = Literal[PlayChoice, "even_money", "no_even_money", "insurance", "no_insurance"]
+"""What a choice came to for one hand."""
+
+
+class Rules(Struct, frozen=True, gc=False):
+    """A rule set. The defaults are American Blackjack."""
+
+    name: str = "american"
+    decks: int = 6
+    dealer_hits_soft_17: bool = True
+    blackjack_pays: Literal["3:2", "6:5", "1:1"] = "3:2"
+    max_split_hands: int = 2
+    double_on: Literal["any", "9-11", "10-11"] = "any"
+    double_after_split: bool = True
+    surrender: bool = True
+    even_money: bool = True
+    boxes_per_player: int = 5
+
+
+class Terms(Struct, frozen=True, gc=False):
+    """A rule set, with the limits on the initial stake of one box."""
+
+    rules: Rules
+    min_stake: int
+    max_stake: int
+
+
+class Stake(Struct, frozen=True, gc=False):
+    box: int
+    amount: int
+
+
+class Hand(Struct, gc=False):
+    box: int
+    player: str
+    cards: list[str]
+    stake: int  # Includes a double.
+    outcome: Outcome | None
+    initial_stake: int  # Zero for a hand that a split made.
+    insurance: int
+    returned: int  # Includes the stake, but not what insurance returned.
+    insurance_returned: int
+    total: int
+    soft: bool
+
+
+class Prompt(Struct, frozen=True, gc=False):
+    """A question for one player. `kind` is the type of the message that answers it."""
+
+    id: int
+    kind: PromptKind
+    boxes: tuple[int, ...]
+    options: tuple[Choice, ...]
+
+
+class Record(Struct, gc=False):
+    """A finished round, with all that it takes to check the shuffle."""
+
+    table: str
+    round: int
+    decks: int
+    commitment: str
+    server_seed: str
+    client_seeds: list[str]
+    dealer: list[str | None]
+    hands: list[Hand]
+    void: bool
+
+
+class Seat(Struct, gc=False):
+    """A player who holds boxes at a shared table."""
+
+    player: str
+    name: str
+    boxes: list[int]
+    away: bool
+    stakes: list[Stake]  # Placed, and not yet dealt to.
+
+
+class Countdown(Struct, gc=False):
+    """The time left for the current phase or decision, counted from when the frame was sent."""
+
+    remaining_ms: int
+    total_ms: int
+
+
+class View(Struct, gc=False):
+    """What everyone at a table sees."""
+
+    round: int
+    phase: Phase
+    commitment: str
+    dealer: list[str | None]
+    hands: list[Hand]
+    active: int | None  # The index in `hands` of the hand that is being played.
+    last: Record | None  # Only while betting.
+    seats: list[Seat]  # Empty at a private table.
+    watchers: int
+    countdown: Countdown | None
+
+
+class You(Struct, gc=False):
+    """What only one player sees."""
+
+    seq: int
+    balance: int
+    prompt: Prompt | None
+    last_stakes: list[Stake]  # The initial stakes of the player's latest bet, for REBET.
+
+
+class TableInfo(Struct, gc=False):
+    terms: Terms
+    shared: bool
+    listed: bool
+
+
+class Holding(Struct, gc=False):
+    """A table that holds credits or a hand of the player's."""
+
+    table: str
+    balance: int
+    unfinished: bool
+    rules: str
+    shared: bool
+
+
+class LobbyTable(Struct, gc=False):
+    table: str
+    terms: Terms
+    free_boxes: list[int]
+    players: list[str]  # Names.
+    watchers: int
+
+
+class House(Struct, gc=False):
+    """What this server offers."""
+
+    version: str
+    contact: str  # For complaints; empty if the operator gave none.
+    chips: list[int]
+    rule_sets: list[Terms]
+    autoplay: bool
+    hints: bool
+    chat: bool
+    heartbeat_ms: int  # The longest that a live server stays silent.
+    log_days: float

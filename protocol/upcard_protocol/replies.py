@@ -1,0 +1,149 @@
+"""Messages from the server."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from upcard_protocol.chart import Chart
+from upcard_protocol.events import Event
+from upcard_protocol.history import LoggedRound, SessionStatistics
+from upcard_protocol.model import Choice, Holding, House, LobbyTable, TableInfo, View, You
+
+
+class _Reply(Struct, tag_field="type", omit_defaults=True, gc=False):
+    pass
+
+
+class Welcome(_Reply, tag="welcome"):
+    token: str
+    player: str
+    account: int
+    tables: list[Holding]
+    name: str
+    login: str | None
+    issued: int  # All the play credits that this account was ever given.
+    house: House
+
+
+class State(_Reply, tag="state"):
+    """`info` comes with the reply to `open`, `join` and `quick_seat`, and if the terms change."""
+
+    table: str
+    version: int
+    events: list[Event]
+    view: View
+    you: You
+    info: TableInfo | None = None
+
+
+class Left(_Reply, tag="left"):
+    """`seq` is null where no `leave` is being answered: the seat was freed, or a resume failed."""
+
+    table: str
+    seq: int | None
+    account: int
+
+
+class Error(_Reply, tag="error"):
+    """`seq` names a refused command and `id` a refused query. `request` is the refused type."""
+
+    seq: int | None
+    code: str
+    message: str
+    id: int | None = None
+    request: str | None = None
+
+
+class Heartbeat(_Reply, tag="heartbeat"):
+    pass
+
+
+class ChatLine(_Reply, tag="chat"):
+    table: str
+    player: str
+    name: str
+    text: str
+
+
+class Answer(_Reply, kw_only=True):
+    """The reply to the query with this `id`."""
+
+    id: int | None = None
+
+
+class AccountInfo(Answer, tag="account"):
+    account: int
+    tables: list[Holding]
+    name: str
+    login: str | None
+    issued: int
+
+
+class LoggedIn(Answer, tag="logged_in"):
+    """A new token, for the `hello` of a new connection."""
+
+    token: str
+
+
+class LoggedOut(Answer, tag="logged_out"):
+    pass
+
+
+class Lobby(Answer, tag="lobby"):
+    tables: list[LobbyTable]
+    cursor: str | None  # Null on the last page.
+
+
+class Strategy(Answer, tag="strategy"):
+    rules: str
+    chart: Chart  # The player's own if they saved one, else `basic`.
+    csv: str  # `chart` as a file.
+    basic: Chart
+    rtp_percent: float  # Under `basic`.
+
+
+class Hint(Answer, tag="hint"):
+    """`values` has each option's expected gain, in stakes of the hand."""
+
+    prompt: int
+    move: Choice
+    values: dict[str, float]
+
+
+class Statistics(Answer, tag="statistics"):
+    session: SessionStatistics
+
+
+class Logs(Answer, tag="logs"):
+    """Newest first. `replays[i]` has the events of `rounds[i]`."""
+
+    rounds: list[LoggedRound]
+    replays: list[list[Event]]
+    cursor: str | None  # Null on the last page.
+
+
+class Export(Answer, tag="export"):
+    """One piece of a file: join the `text` of every page."""
+
+    format: Literal["csv", "jsonl"]
+    text: str
+    cursor: str | None
+
+
+Reply = (
+    Welcome
+    | State
+    | Left
+    | Error
+    | Heartbeat
+    | ChatLine
+    | AccountInfo
+    | LoggedIn
+    | LoggedOut
+    | Lobby
+    | Strategy
+    | Hint
+    | Statistics
+    | Logs
+    | Export
+)

@@ -1,0 +1,209 @@
+"""Messages from the client.
+
+A *command* changes a table, carries a `seq` and applies exactly once. A *query* may carry an
+`id`, which its reply or error repeats.
+"""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from upcard_protocol.chart import Chart
+from upcard_protocol.model import OfferChoice, PlayChoice, Stake
+
+MAX_FRAME_BYTES = 4096
+
+# In Python `$` also matches before a final newline, which the lookahead rules out.
+_END = r"$(?!\n)"
+_PLAIN_TEXT = r"^[^\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]*" + _END
+
+Count = Annotated[int, Meta(ge=0, lt=2**53)]
+Label = Annotated[str, Meta(min_length=1, max_length=128)]
+Name = Annotated[str, Meta(max_length=64, pattern=_PLAIN_TEXT)]
+Seed = Annotated[str, Meta(pattern="^[0-9a-f]{2,64}" + _END)]
+Password = Annotated[str, Meta(max_length=256)]
+
+
+class _Request(Struct, tag_field="type", omit_defaults=True, gc=False):
+    pass
+
+
+class Hello(_Request, tag="hello"):
+    """Answered by `welcome`. Without a token it makes a new guest.
+
+    `attempt` counts this client's connections, so that a delayed `join` from an earlier one
+    can't take the place from a later one.
+    """
+
+    token: str | None = None
+    name: Name | None = None
+    client: Label | None = None
+    attempt: Count | None = None
+
+
+class Open(_Request, tag="open"):
+    """Answered by `state`. A shared table that is not `listed` is found only by its id."""
+
+    rules: Label
+    shared: bool = False
+    key: Label | None = None
+    listed: bool = True
+
+
+class Join(_Request, tag="join"):
+    """Answered by `state`; with `resume`, by `left` if the player is no longer there."""
+
+    table: Label
+    resume: bool = False
+
+
+class QuickSeat(_Request, tag="quick_seat"):
+    """Answered by the `state` of a public table, joined and with a box taken."""
+
+    rules: Label
+
+
+class Chat(_Request, tag="chat"):
+    """Everyone at the shared table gets a `chat`, the sender too. It is not stored."""
+
+    text: Annotated[str, Meta(min_length=1, max_length=200, pattern=_PLAIN_TEXT)]
+
+
+class Command(_Request):
+    seq: Count
+
+
+class BuyIn(Command, tag="buy_in"):
+    amount: Annotated[int, Meta(gt=0, lt=2**53)]
+
+
+class Sit(Command, tag="sit"):
+    box: Annotated[int, Meta(ge=0, le=4)]
+
+
+class Unsit(Command, tag="unsit"):
+    box: Annotated[int, Meta(ge=0, le=4)]
+
+
+class Bet(Command, tag="bet"):
+    round: int
+    stakes: list[Stake]
+    seed: Seed
+
+
+class EvenMoney(Command, tag="even_money"):
+    prompt: int
+    choice: OfferChoice
+
+
+class Insurance(Command, tag="insurance"):
+    prompt: int
+    choice: OfferChoice
+
+
+class Play(Command, tag="play"):
+    prompt: int
+    choice: PlayChoice
+
+
+class ResetStatistics(Command, tag="reset_statistics"):
+    pass
+
+
+class Leave(Command, tag="leave"):
+    """Answered by `left`."""
+
+
+class Query(_Request, kw_only=True):
+    id: Count | None = None
+
+
+class GetAccount(Query, tag="get_account"):
+    """Answered by `account`. Like `hello`, it refills a player who has nothing left."""
+
+
+class Rename(Query, tag="rename"):
+    """Answered by `account`. A table shows the new name from the player's next `join`."""
+
+    name: Name
+
+
+class Register(Query, tag="register"):
+    """Adds a login name and password to this account. Answered by `account`."""
+
+    login: Name
+    password: Password
+
+
+class LogIn(Query, tag="log_in"):
+    """Answered by `logged_in`. The only query that may come before `hello`."""
+
+    login: Name
+    password: Password
+
+
+class LogOut(Query, tag="log_out"):
+    """Revokes this token. Answered by `logged_out`, then close code 4401."""
+
+
+class GetLobby(Query, tag="get_lobby"):
+    """Answered by `lobby`. `cursor` is that of the page before."""
+
+    cursor: Label | None = None
+    limit: Annotated[int, Meta(ge=1, le=50)] = 20
+
+
+class GetStrategy(Query, tag="get_strategy"):
+    """Answered by `strategy`."""
+
+    rules: Label
+
+
+class SaveStrategy(Query, tag="save_strategy"):
+    """Keeps a `chart`, or one read from `csv`; with neither, resets it. Answered by `strategy`."""
+
+    rules: Label
+    chart: Chart | None = None
+    csv: str | None = None
+
+
+class GetHint(Query, tag="get_hint"):
+    """Answered by `hint`."""
+
+    prompt: int
+
+
+class GetStatistics(Query, tag="get_statistics"):
+    """Answered by `statistics`, for the game session at the current table."""
+
+
+class GetLogs(Query, tag="get_logs"):
+    """Answered by `logs`."""
+
+    cursor: str | None = None
+    limit: Annotated[int, Meta(ge=1, le=50)] = 20
+
+
+class GetExport(Query, tag="get_export"):
+    """Answered by `export`."""
+
+    format: Literal["csv", "jsonl"]
+    cursor: str | None = None
+
+
+TableCommand = BuyIn | Sit | Unsit | Bet | EvenMoney | Insurance | Play | ResetStatistics | Leave
+AnyQuery = (
+    GetAccount
+    | Rename
+    | Register
+    | LogIn
+    | LogOut
+    | GetLobby
+    | GetStrategy
+    | SaveStrategy
+    | GetHint
+    | GetStatistics
+    | GetLogs
+    | GetExport
+)
+Request = Hello | Open | Join | QuickSeat | Chat | TableCommand | AnyQuery

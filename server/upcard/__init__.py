@@ -1,0 +1,1 @@
+"""Upcard, a real-time multiplayer blackjack server."""

@@ -1,0 +1,34 @@
+"""The `upcard` command. Each subcommand is the `command` of the module with its name."""
+
+from importlib import import_module
+
+import click
+
+from upcard.errors import BadInput
+
+COMMANDS = ("serve", "replay", "odds", "simulate", "verify", "logs", "audit", "restore")
+
+
+class _Commands(click.Group):
+    """Imports only the subcommand that runs, which keeps numpy out of a server's memory."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"upcard.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BadInput as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="upcard")
+def main() -> None:
+    """A blackjack server that resumes mid-round after any crash."""

@@ -1,0 +1,43 @@
+"""Reading the files that people write."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from upcard.errors import BadInput
+
+MAX_BYTES = 1024 * 1024
+
+
+def read_text(path: Path) -> str:
+    """A small UTF-8 file, with or without a byte order mark."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise BadInput(f"{path} is larger than 1 MiB.")
+        return data.decode("utf-8-sig")
+    except OSError as error:
+        raise BadInput(f"Can't read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except ValueError as error:
+        raise BadInput(f"{path} is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise BadInput(f"{path} is nested too deeply.") from None
+
+
+def folded_keys(table: dict[str, Any], where: str) -> dict[str, Any]:
+    """The table with keys such as `Max-Stake` spelled `max_stake`."""
+    folded: dict[str, Any] = {}
+    for key, value in table.items():
+        name = key.lower().replace("-", "_")
+        if name in folded:
+            raise BadInput(f"{where}: `{name}` is given twice.")
+        folded[name] = value
+    return folded

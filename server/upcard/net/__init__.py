@@ -1,0 +1,1 @@
+"""The web application, the life of a connection, and limits."""

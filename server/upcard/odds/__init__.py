@@ -1,0 +1,1 @@
+"""Strategy charts, exact analysis and simulation."""

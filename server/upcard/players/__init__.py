@@ -1,0 +1,1 @@
+"""Accounts, transfers, game logs and statistics."""

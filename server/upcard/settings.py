@@ -1,0 +1,160 @@
+"""What an operator can set. Options win over `UPCARD_*` variables, and those over the file."""
+
+import ipaddress
+import os
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_origin
+
+import msgspec
+from msgspec import Meta, Struct
+
+from upcard.errors import BadInput
+from upcard.files import folded_keys, read_toml
+from upcard.game.rules import RuleSet, built_in_rules, is_rules_name, parse_rules, read_rules
+
+Port = Annotated[int, Meta(ge=0, le=65535)]
+Positive = Annotated[int, Meta(ge=1, le=10**9)]
+Span = Annotated[float, Meta(gt=0, le=10**6)]
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """Money here is in whole credits. docs/operations.md describes each setting."""
+
+    host: str = "127.0.0.1"
+    port: Port = 8000
+    workers: Annotated[int, Meta(ge=1, le=256)] = 1
+    metrics_host: str = "127.0.0.1"
+    metrics_port: Port | None = None
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    contact: str = ""
+
+    data: str | None = None
+    redis: str | None = None
+    allow_lossy_redis: bool = False
+    replicas: Annotated[int, Meta(ge=0, le=16)] | None = None
+
+    rules: dict[str, RuleSet] = msgspec.field(default_factory=built_in_rules)
+    chips: list[Positive] = msgspec.field(default_factory=lambda: [1, 5, 25, 100, 500])
+    min_stake: Positive = 1
+    max_stake: Positive = 500
+    starting_credits: Positive = 10_000
+    refill_credits: Annotated[int, Meta(ge=0, le=10**9)] = 10_000
+
+    bet_seconds: Span = 15
+    offer_seconds: Span = 10
+    decision_seconds: Span = 20
+    idle_seconds: Span = 300
+    missed_rounds: Positive = 3
+
+    chat: bool = True
+    hints: bool = True
+    autoplay: bool = True
+
+    log_days: Span = 100
+    guest_days: Span = 7
+    empty_table_days: Span = 1
+    seat_sweep_seconds: Span = 60
+    expiry_sweep_seconds: Span = 3600
+
+    rate_limits: bool = True
+    messages_per_second: Positive = 50
+    chat_lines_per_minute: Positive = 20
+    connections_per_address: Positive = 500
+    guests_per_address_per_hour: Positive = 1000
+    logins_per_address_per_minute: Positive = 120
+    failed_logins_per_hour: Positive = 10
+    hello_seconds: Span = 10
+    ping_seconds: Span = 10
+    tables_per_player: Positive = 50
+    watchers_per_table: Positive = 100
+    allowed_origins: list[str] = []
+    trusted_proxies: list[str] = []
+
+
+_TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+_STORES = ("data", "redis")
+
+
+def load_settings(
+    config: Path | None = None, environ: Mapping[str, str] = os.environ, **options: object
+) -> Settings:
+    """An option that is None was not given."""
+    if config is None and environ.get("UPCARD_CONFIG"):
+        config = Path(environ["UPCARD_CONFIG"])
+    given = {
+        name: _convert(name, value, f"--{name.replace('_', '-')}")
+        for name, value in options.items()
+        if value is not None
+    }
+    values: dict[str, Any] = {}
+    for layer in (_from_file(config) if config else {}, _from_environment(environ), given):
+        if all(store in layer for store in _STORES):
+            raise BadInput("Give one store: `data` or `redis`, not both.")
+        if any(store in layer for store in _STORES):
+            values = {name: value for name, value in values.items() if name not in _STORES}
+        values |= layer
+    return _checked(Settings(**values))
+
+
+def _from_file(path: Path) -> dict[str, Any]:
+    table = folded_keys(read_toml(path), str(path))
+    values: dict[str, Any] = {"rules": _rule_sets(table.pop("rules", {}), path)}
+    for name, value in table.items():
+        if name not in _TYPES:
+            guess = "".join(f" Did you mean `{it}`?" for it in get_close_matches(name, _TYPES, 1))
+            raise BadInput(f"{path}: `{name}` is not a setting.{guess}")
+        values[name] = _convert(name, value, f"{path}: `{name}`")
+    return values | ({"data": str(path.parent / table["data"])} if "data" in table else {})
+
+
+def _rule_sets(entries: object, config: Path) -> dict[str, RuleSet]:
+    if not isinstance(entries, dict):
+        raise BadInput(f'{config}: add a rule set as [rules.NAME], or NAME = "FILE" under [rules].')
+    rule_sets = dict(built_in_rules())
+    for name, entry in entries.items():
+        where = f"{config}: rules.{name}"
+        if not is_rules_name(name.lower()):
+            raise BadInput(f"{where}: a name is up to 40 letters, digits, - and _.")
+        if isinstance(entry, str):
+            rules = msgspec.structs.replace(read_rules(config.parent / entry), name=name.lower())
+        elif isinstance(entry, dict):
+            rules = parse_rules(name.lower(), entry, where)
+        else:
+            raise BadInput(f"{where} must be a table of rules, or the path of a file.")
+        rule_sets[rules.name] = rules
+    return rule_sets
+
+
+def _from_environment(environ: Mapping[str, str]) -> dict[str, Any]:
+    values = {}
+    for name, kind in _TYPES.items():
+        variable = f"UPCARD_{name.upper()}"
+        text = environ.get(variable, "").strip()
+        if text and name != "rules":
+            value = text.replace(",", " ").split() if get_origin(kind) is list else text
+            values[name] = _convert(name, value, variable, from_text=True)
+    return values
+
+
+def _convert(name: str, value: object, where: str, from_text: bool = False) -> Any:
+    try:
+        return msgspec.convert(value, _TYPES[name], strict=not from_text)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"{where}: {error}.") from None
+
+
+def _checked(settings: Settings) -> Settings:
+    if settings.min_stake > settings.max_stake:
+        raise BadInput("`min_stake` is above `max_stake`.")
+    if not settings.chips:
+        raise BadInput("`chips` needs at least one value.")
+    if settings.workers > 1 and settings.redis is None:
+        raise BadInput("The embedded store serves one process. More `workers` need `redis`.")
+    for proxy in settings.trusted_proxies:
+        try:
+            ipaddress.ip_network(proxy)
+        except ValueError as error:
+            raise BadInput(f"`trusted_proxies`: {error}.") from None
+    return settings

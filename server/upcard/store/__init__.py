@@ -1,0 +1,1 @@
+"""One small interface to storage, with Redis and SQLite behind it."""

@@ -1,0 +1,94 @@
+"""What the server asks of a store: versioned documents, append-only logs, notices and indexes.
+
+A store knows no game logic, and bodies, entries and notices are opaque to it. Every key carries a
+hash tag in braces, and one commit touches only keys with the same tag.
+
+Every call ends within `TIMEOUT_SECONDS` of being made, time in a queue included, or fails with
+`Unavailable`. A store never repeats a write by itself, and recovers from an outage by itself.
+"""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+TIMEOUT_SECONDS = 2.0
+
+ABSENT = b""
+"""The stamp of a document that does not exist."""
+
+Append = tuple[str, int, bytes]
+"""A log's key, a position (from 1, higher than any before it in that log), and the entry."""
+
+Listener = Callable[[bytes | None], None]
+"""Takes each notice, or None once a lost subscription is back: notices may have been missed."""
+
+
+class Unavailable(Exception):
+    """The store did not answer, or can't write. A write may have landed, or may still land."""
+
+
+class Document(Struct, gc=False):
+    stamp: bytes  # Never repeats, even between the two histories of a failover.
+    body: bytes
+
+
+class Store(Protocol):
+    async def load(self, key: str) -> Document | None:
+        """The document as it now stands, and as durable as a commit would be."""
+
+    def commit(
+        self,
+        key: str,
+        expected: bytes,
+        body: bytes | None,
+        appends: Sequence[Append] = (),
+        notice: bytes | None = None,
+    ) -> Awaitable[bytes | None]:
+        """If the document's stamp is `expected`, do all of this durably, as one step.
+
+        The body is replaced (None deletes the document), the logs grow, and the notice goes to
+        other stores' listeners on `key`. Gives the new stamp (`ABSENT` after a deletion), or None
+        where the stamp differed and nothing changed. Commits made together share one disk write.
+        """
+
+    async def read_log(
+        self,
+        key: str,
+        *,
+        limit: int,
+        after: int = 0,
+        before: int | None = None,
+        newest_first: bool = False,
+    ) -> list[tuple[int, bytes]]:
+        """Up to `limit` positions and entries, strictly between `after` and `before`."""
+
+    async def trim_log(self, key: str, through: int) -> None:
+        """Drop the entries up to and including a position. An emptied log ceases to exist."""
+
+    def document_keys(self, prefix: str) -> AsyncIterator[str]:
+        """Once each, every key that exists throughout the walk. Each step has its own timeout."""
+
+    def log_keys(self, prefix: str) -> AsyncIterator[str]:
+        """Like `document_keys`, for logs."""
+
+    async def subscribe(self, key: str, listener: Listener) -> None:
+        """Set the one listener on a key. It hears of all that is sent after this returns."""
+
+    def unsubscribe(self, key: str) -> None: ...
+
+    async def publish(self, key: str, notice: bytes) -> None:
+        """Send a notice, with no write, to other stores' listeners on `key`."""
+
+    async def index_add(self, index: str, member: str) -> None: ...
+
+    async def index_remove(self, index: str, member: str) -> None: ...
+
+    async def index_page(self, index: str, after: str, limit: int) -> list[str]:
+        """Up to `limit` members that sort after `after`, in order."""
+
+    async def probe(self) -> None:
+        """Raise `Unavailable` unless a commit to any key would succeed now."""
+
+    async def close(self) -> None:
+        """Finish the commits in flight, then let go of everything."""

@@ -1,0 +1,66 @@
+"""Real server processes on one real store."""
+
+import itertools
+import subprocess
+import sys
+from pathlib import Path
+
+from upcard_loadtest.processes import RedisProcess, ServerProcess
+
+ROOT = Path(__file__).parents[2]
+
+
+def upcard(*arguments):
+    """Run the `upcard` command to its end."""
+    command = [sys.executable, "-m", "upcard", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
+class Casino:
+    """`store` is "sqlite", "redis", or the URL of a Redis that the test runs itself."""
+
+    def __init__(self, folder, store="sqlite"):
+        self.folder = folder
+        self.servers = []
+        self.redis = None
+        self._shoes = folder / "shoes"
+        self._shoes.mkdir(parents=True)
+        self._stacks = itertools.count()
+        if store == "sqlite":
+            self.store_options = ["--data", str(folder / "data")]
+        elif store == "redis":
+            self.redis = RedisProcess(folder / "redis")
+            self.redis.start()
+            self.store_options = ["--redis", self.redis.url]
+        else:
+            self.store_options = ["--redis", store]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        for process in filter(None, [*self.servers, self.redis]):
+            process.kill()
+
+    def serve(self, *options, **settings):
+        """Start a server. `serve(bet_seconds=1)` sets UPCARD_BET_SECONDS."""
+        env = {f"UPCARD_{name.upper()}": str(value) for name, value in settings.items()}
+        env |= {"STACKED_SHOES": str(self._shoes), "PYTHONPATH": str(ROOT)}
+        server = ServerProcess(
+            self.folder,
+            *self.store_options,
+            *options,
+            env=env,
+            module="tests.support.stacked_server",
+        )
+        self.servers.append(server)
+        server.start()
+        return server
+
+    def stack(self, cards):
+        """Put cards, such as "TS AH 9D KC", on top of the next round dealt. END empties the shoe."""
+        (self._shoes / f"waiting.{next(self._stacks):06}").write_text(cards)
+
+    def run(self, command, *arguments):
+        """Run an operator's command, such as `audit`, on this store."""
+        return upcard(command, *self.store_options, *arguments)
