@@ -1,0 +1,142 @@
+"""Serves the browser client from memory.
+
+Every asset's URL holds one digest of them all, so a browser may keep them for ever, and never
+mixes two versions. Only the page, which names the digest, is checked on each visit.
+"""
+
+import gzip
+import hashlib
+import json
+from base64 import b64encode
+from collections.abc import Mapping
+from pathlib import Path
+from string import Template
+
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import BaseRoute, Route
+
+import upcard
+import upcard_protocol
+
+_WEB = Path(upcard.__file__).parent / "web"
+_CLIENT = Path(upcard_protocol.__file__).parent / "js"
+_PAGES = ("/", "/play/{rules}", "/table/{table}")
+
+_MEDIA_TYPES = {
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".mjs": "text/javascript",
+    ".svg": "image/svg+xml",
+    ".woff2": "font/woff2",
+}
+_MODULES = {
+    "preact": "web/vendor/preact/preact.module.js",
+    "preact/hooks": "web/vendor/preact/hooks.module.js",
+    "@preact/signals": "web/vendor/signals/signals.module.js",
+    "@preact/signals-core": "web/vendor/signals-core/signals-core.module.js",
+    "htm": "web/vendor/htm/htm.module.js",
+    "upcard/": "client/",
+}
+
+_FOR_EVER = {"Cache-Control": "public, max-age=31536000, immutable"}
+_CHECK_EACH_TIME = {"Cache-Control": "no-cache"}
+_ANY_ORIGIN = {"Access-Control-Allow-Origin": "*"}
+
+
+class _File:
+    """Compressed once, before the server listens."""
+
+    def __init__(self, body: bytes, media_type: str) -> None:
+        self._body = body
+        self._gzipped = gzip.compress(body, mtime=0)
+        self._media_type = media_type
+        self.digest = hashlib.sha256(body).hexdigest()[:16]
+
+    def respond(self, request: Request, extra_headers: Mapping[str, str]) -> Response:
+        headers = {
+            "ETag": f'W/"{self.digest}"',
+            "Vary": "Accept-Encoding",
+            "X-Content-Type-Options": "nosniff",
+            **extra_headers,
+        }
+        if self.digest in request.headers.get("If-None-Match", ""):
+            return Response(status_code=304, headers=headers)
+        if "gzip" in request.headers.get("Accept-Encoding", ""):
+            headers["Content-Encoding"] = "gzip"
+            return Response(self._gzipped, headers=headers, media_type=self._media_type)
+        return Response(self._body, headers=headers, media_type=self._media_type)
+
+
+def site_routes() -> list[BaseRoute]:
+    """The pages, their assets, and the JavaScript client at `/client/` for other authors."""
+    files = _read(_WEB, "web") | _read(_CLIENT, "client")
+    listing = "".join(f"{name} {file.digest}\n" for name, file in files.items())
+    root = f"/assets/{hashlib.sha256(listing.encode()).hexdigest()[:16]}"
+    import_map = json.dumps({"imports": {name: f"{root}/{to}" for name, to in _MODULES.items()}})
+    page_file = _page(root, import_map, files)
+    page_headers = _CHECK_EACH_TIME | _security_headers(import_map)
+
+    def respond(request: Request, name: str, headers: Mapping[str, str]) -> Response:
+        if name not in files:
+            return PlainTextResponse("Not Found", 404)
+        return files[name].respond(request, headers)
+
+    async def page(request: Request) -> Response:
+        return page_file.respond(request, page_headers)
+
+    async def asset(request: Request) -> Response:
+        return respond(request, request.path_params["name"], _FOR_EVER)
+
+    async def client(request: Request) -> Response:
+        name = f"client/{request.path_params['name']}"
+        return respond(request, name, _CHECK_EACH_TIME | _ANY_ORIGIN)
+
+    return [
+        *(Route(path, page) for path in _PAGES),
+        Route(root + "/{name:path}", asset),
+        Route("/client/{name:path}", client),
+    ]
+
+
+def _read(folder: Path, prefix: str) -> dict[str, _File]:
+    return {
+        f"{prefix}/{path.relative_to(folder).as_posix()}": _File(path.read_bytes(), media_type)
+        for path in sorted(folder.rglob("*"))
+        if (media_type := _MEDIA_TYPES.get(path.suffix))
+    }
+
+
+def _page(root: str, import_map: str, files: Mapping[str, _File]) -> _File:
+    # With no bundler, preloading saves a round trip for each level of imports.
+    preloads = "\n".join(
+        f'<link rel="modulepreload" href="{root}/{name}">'
+        for name in files
+        if name.startswith("web/") and name.endswith(".js")
+    )
+    template = Template((_WEB / "index.html").read_text(encoding="utf-8"))
+    html = template.substitute(web=f"{root}/web", import_map=import_map, preloads=preloads)
+    return _File(html.encode(), "text/html")
+
+
+def _security_headers(inline_script: str) -> dict[str, str]:
+    script_hash = b64encode(hashlib.sha256(inline_script.encode()).digest()).decode()
+    policy = (
+        "default-src 'none'",
+        f"script-src 'self' 'sha256-{script_hash}'",
+        "style-src 'self'",
+        "img-src 'self'",
+        "font-src 'self'",
+        "connect-src 'self'",
+        "base-uri 'none'",
+        "form-action 'none'",
+        "frame-ancestors 'none'",
+        "require-trusted-types-for 'script'",
+    )
+    return {
+        "Content-Security-Policy": "; ".join(policy),
+        "Cross-Origin-Resource-Policy": "same-origin",
+        "Permissions-Policy": "camera=(), geolocation=(), microphone=(), payment=()",
+        "Referrer-Policy": "no-referrer",  # An invite link is a secret.
+        "X-Frame-Options": "DENY",
+    }
