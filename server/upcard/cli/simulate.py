@@ -1,0 +1,189 @@
+"""`upcard simulate`: a Monte Carlo audit of the engine and the shuffle."""
+
+import json
+import os
+import secrets
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.progress import Progress, TextColumn
+
+from upcard.errors import BadInput
+from upcard.game.rules import find_rules
+from upcard.odds.chart_file import read_chart
+from upcard.odds.simulation import Simulation, Tally
+from upcard_protocol.model import BOXES
+
+_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+_INTERRUPTED = 130
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@click.command()
+@click.argument("rules")
+@click.option(
+    "--rounds",
+    type=click.IntRange(2, 10**10),
+    default=1_000_000,
+    show_default=True,
+    metavar="N",
+    help="How many rounds to play.",
+)
+@click.option(
+    "--strategy",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Play by this CSV chart, not by basic strategy.",
+)
+@click.option(
+    "--boxes", type=click.IntRange(1, BOXES), default=1, metavar="N", help="Boxes in each round."
+)
+@click.option("--seed", metavar="S", help="Any text. The same seed gives the same result.")
+@click.option(
+    "--processes",
+    type=click.IntRange(1, 1024),
+    default=_cores,
+    metavar="N",
+    help="How many cores to use. By default, all.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    metavar="FILE",
+    help="Save a convergence plot, as PNG, SVG or PDF.",
+)
+def command(
+    rules: str,
+    rounds: int,
+    strategy: Path | None,
+    boxes: int,
+    seed: str | None,
+    processes: int,
+    as_json: bool,
+    plot: Path | None,
+) -> None:
+    """Play many rounds, and compare their RTP with the exact figure.
+
+    RULES is a built-in name or a TOML file. Ctrl-C reports on the rounds played so far.
+    """
+    from upcard.odds.analysis import Analysis  # Each worker imports this module, and needs none.
+
+    rule_set = find_rules(rules)
+    chart = read_chart(strategy) if strategy else None
+    if plot:
+        _check_plot_path(plot)
+    analysis = Analysis(rule_set)
+    chart = chart or analysis.best_chart()
+    exact = 100 - analysis.edge_percent(chart)
+    simulation = Simulation(rule_set, chart, boxes, secrets.token_hex(4) if seed is None else seed)
+
+    started, cpu_before = time.perf_counter(), _cpu_seconds()
+    history = _run(simulation, rounds, processes)
+    if not history:
+        raise SystemExit(_INTERRUPTED)
+    tally = history[-1]
+    seconds = time.perf_counter() - started
+    low, high = tally.interval_percent
+    report = {
+        "rules": rule_set.name,
+        "strategy": str(strategy) if strategy else "basic",
+        "seed": simulation.seed,
+        "boxes": boxes,
+        "rounds": tally.rounds,
+        "interrupted": tally.rounds < rounds,
+        "rtp_percent": tally.rtp_percent,
+        "house_edge_percent": 100 - tally.rtp_percent,
+        "interval_percent": [low, high],
+        "standard_deviation": tally.deviation,
+        "exact_rtp_percent": exact,
+        "exact_inside_interval": low <= exact <= high,
+        "processes": processes,
+        "seconds": round(seconds, 3),
+        "rounds_per_second": round(tally.rounds / seconds),
+        "rounds_per_cpu_second": round(tally.rounds / (_cpu_seconds() - cpu_before)),
+    }
+    click.echo(json.dumps(report, indent=2) if as_json else _in_words(report))
+    if plot:
+        _plot(plot, _heading(report), history, exact)
+    if report["interrupted"]:
+        raise SystemExit(_INTERRUPTED)
+
+
+def _run(simulation: Simulation, rounds: int, processes: int) -> list[Tally]:
+    console = Console(stderr=True)
+    progress = Progress(
+        *Progress.get_default_columns(),
+        TextColumn("{task.fields[rtp]}"),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    )
+    task = progress.add_task("Playing", total=rounds, rtp="")
+    history: list[Tally] = []
+    with suppress(KeyboardInterrupt), progress, closing(simulation.run(rounds, processes)) as run:
+        for tally in run:
+            # The plot can't show steps finer than this, and a long run has a million of them.
+            if len(history) > 1 and tally.rounds < history[-2].rounds * 1.005:
+                history[-1] = tally
+            else:
+                history.append(tally)
+            rtp = f"RTP {tally.rtp_percent:.3f}% ± {tally.margin_percent:.3f}"
+            progress.update(task, completed=tally.rounds, rtp=rtp)
+    return history
+
+
+def _cpu_seconds() -> float:
+    """Of this process, and the workers that have ended."""
+    return sum(os.times()[:4])
+
+
+def _heading(report: dict[str, Any]) -> str:
+    boxes = "1 box" if report["boxes"] == 1 else f"{report['boxes']} boxes"
+    return f"{report['rules']}: {report['rounds']:,} rounds, {boxes}, seed {report['seed']}"
+
+
+def _in_words(report: dict[str, Any]) -> str:
+    low, high = report["interval_percent"]
+    verdict = (
+        click.style("inside the interval", fg="green")
+        if report["exact_inside_interval"]
+        else click.style("outside the interval", fg="red") + " (as in 1 run of 20, by chance)"
+    )
+    rows = {
+        "Strategy": report["strategy"],
+        "Simulated RTP": f"{report['rtp_percent']:.3f}%",
+        "95% interval": f"{low:.3f}% to {high:.3f}%",
+        "Exact RTP": f"{report['exact_rtp_percent']:.3f}%, {verdict}",
+        "Speed": f"{report['rounds_per_second']:,} rounds a second, "
+        f"{report['rounds_per_cpu_second']:,} a CPU-second",
+    }
+    heading = _heading(report) + (" (interrupted)" if report["interrupted"] else "")
+    lines = (f"{name:<15}{value}" for name, value in rows.items())
+    return "\n".join([click.style(heading, bold=True), *lines])
+
+
+def _check_plot_path(path: Path) -> None:
+    """Fail now, not after an hour of play."""
+    if path.suffix.lower() not in _PLOT_SUFFIXES:
+        raise BadInput(f"Can't plot to {path}: end the name in {', '.join(_PLOT_SUFFIXES)}.")
+    if not path.parent.is_dir():
+        raise BadInput(f"Can't write {path}: there is no folder {path.parent}.")
+
+
+def _plot(path: Path, title: str, history: list[Tally], exact_percent: float) -> None:
+    from upcard.odds.plot import save_plot  # matplotlib takes most of a second to import.
+
+    try:
+        save_plot(path, title, history, exact_percent)
+    except OSError as error:
+        raise BadInput(f"Can't write {path}: {error.strerror}.") from None

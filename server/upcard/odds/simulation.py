@@ -1,0 +1,126 @@
+"""Playing many rounds with the server's own dealer and shuffle.
+
+Round `n` of a seed always gets the same cards, and tallies are whole numbers. So the result
+doesn't depend on how the rounds are shared out among processes.
+"""
+
+import hashlib
+import math
+import multiprocessing
+import signal
+from collections.abc import Generator
+from dataclasses import dataclass
+from statistics import NormalDist
+
+from upcard.game.dealer import Dealer
+from upcard.game.round import Round
+from upcard.game.rules import RuleSet
+from upcard_protocol.chart import Chart, chart_move
+from upcard_protocol.model import CREDIT
+from upcard_protocol.shuffle import shuffled
+
+_ERRORS_FOR_95_PERCENT = NormalDist().inv_cdf(0.975)
+_FIRST_BATCH, _LARGEST_BATCH = 20, 10_000
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Sums over rounds. A round's boxes share a dealer, so they count as one sample."""
+
+    rounds: int = 0
+    staked: int = 0  # Initial stakes only.
+    gain: int = 0
+    gain_squared: int = 0
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.rounds + other.rounds,
+            self.staked + other.staked,
+            self.gain + other.gain,
+            self.gain_squared + other.gain_squared,
+        )
+
+    @property
+    def rtp_percent(self) -> float:
+        return 100 + 100 * self.gain / self.staked
+
+    @property
+    def deviation(self) -> float:
+        """The standard deviation of a round's gain, in that round's initial stakes."""
+        spread = self.rounds * self.gain_squared - self.gain**2
+        return math.sqrt(spread * self.rounds / (self.rounds - 1)) / self.staked
+
+    @property
+    def margin_percent(self) -> float:
+        """Half the width of the 95% interval."""
+        return 100 * _ERRORS_FOR_95_PERCENT * self.deviation / math.sqrt(self.rounds)
+
+    @property
+    def interval_percent(self) -> tuple[float, float]:
+        return self.rtp_percent - self.margin_percent, self.rtp_percent + self.margin_percent
+
+
+@dataclass(slots=True)
+class _Purse:
+    balance: int = 0
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """One credit on each box, played by a chart, with insurance and even money declined."""
+
+    rules: RuleSet
+    chart: Chart
+    boxes: int
+    seed: str
+
+    def run(self, rounds: int, processes: int) -> Generator[Tally]:
+        """The running tally after each batch. Closing the generator ends the processes."""
+        # Ctrl-C reaches the workers too. They inherit this, and leave it to their parent.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            pool = multiprocessing.get_context("spawn").Pool(processes)
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        with pool:
+            total = Tally()
+            for tally in pool.imap(self.play, _batches(rounds)):
+                total += tally
+                yield total
+
+    def play(self, numbers: range) -> Tally:
+        """Play the rounds with these numbers."""
+        rules, chart = self.rules, self.chart
+        server_seed = hashlib.sha256(self.seed.encode(errors="surrogateescape")).digest()
+        # It takes more players to fill more boxes than one may hold. They share a purse.
+        bets = [(box, str(box // rules.boxes_per_player), CREDIT) for box in range(self.boxes)]
+        purse = _Purse()
+        purses = {player: purse for _, player, _ in bets}
+        stakes = self.boxes * CREDIT
+        enough = stakes * rules.max_split_hands * 2
+        gains = squares = 0
+        for number in numbers:
+            purse.balance = enough - stakes
+            round = Round()
+            shoe = shuffled(rules.decks, server_seed, "simulation", number, ())
+            dealer = Dealer(rules, round, shoe, purses, [])
+            dealer.deal(bets)
+            while round.phase == "offers":
+                dealer.answer_for(next(iter(round.prompts)))
+            while round.phase == "playing":
+                hand = round.hands[round.active]
+                options = round.prompts[hand.player].options
+                dealer.answer(hand.player, chart_move(chart, hand.cards, round.dealer[0], options))
+            gain = purse.balance - enough
+            gains += gain
+            squares += gain * gain
+        return Tally(len(numbers), len(numbers) * stakes, gains, squares)
+
+
+def _batches(rounds: int) -> Generator[range]:
+    """Batches start small and grow, which spaces the early tallies evenly on a log scale."""
+    played = 0
+    while played < rounds:
+        size = min(max(played // 50, _FIRST_BATCH), _LARGEST_BATCH, rounds - played)
+        yield range(played + 1, played + size + 1)
+        played += size
