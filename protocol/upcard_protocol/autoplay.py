@@ -1,0 +1,177 @@
+"""Playing a number of rounds by a chart, within limits."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Literal
+
+from upcard_protocol.chart import Chart, chart_move
+from upcard_protocol.client import Client
+from upcard_protocol.codes import ErrorCode, Refusal
+from upcard_protocol.model import Choice, Hand, Prompt, Stake
+from upcard_protocol.replies import State
+from upcard_protocol.session import NOT_AT_TABLE
+from upcard_protocol.signals import Signal
+
+Reason = Literal["rounds", "loss_limit", "win_limit", "single_win", "balance", "requested", "error"]
+Action = Literal["bet"] | Choice
+
+
+class AutoPlay:
+    """One run at the client's table. Limits are amounts, and count from the start of the run.
+
+    `before_action` is awaited before each bet and each answer, to set the pace.
+    """
+
+    def __init__(
+        self,
+        client: Client,
+        chart: Chart,
+        stakes: Sequence[Stake],
+        rounds: int,
+        *,
+        loss_limit: int | None = None,
+        win_limit: int | None = None,
+        single_win_limit: int | None = None,
+        before_action: Callable[[Action], Awaitable[object]] | None = None,
+    ) -> None:
+        self.rounds_left = rounds
+        self.net = 0
+        self.reason: Reason | None = None
+        self.on_round = Signal[int]()  # What the round gained; negative for a loss.
+        self._client = client
+        self._table = client.table
+        self._chart = chart
+        self._stakes = stakes
+        self._bet = sum(stake.amount for stake in stakes)
+        self._loss_limit = loss_limit
+        self._win_limit = win_limit
+        self._single_win_limit = single_win_limit
+        self._before_action = before_action
+        self._last_gain = 0
+        self._stopping = False
+        self._wait_for_betting: asyncio.Task[State] | None = None
+
+    def stop(self) -> None:
+        """Finish the round in play, and bet no more."""
+        self._stopping = True
+        if self._wait_for_betting is not None:
+            self._wait_for_betting.cancel()
+
+    async def run(self) -> Reason:
+        """Play, and say why it stopped. A round that the player is already in is the first."""
+        try:
+            welcome = self._client.welcome
+            if welcome is not None and not welcome.house.autoplay:
+                raise Refusal(ErrorCode.SWITCHED_OFF, "This server has AutoPlay switched off.")
+            while self.reason is None:
+                await self._step(await self._until(lambda _: True))
+        except Refusal:
+            self.reason = "error"
+            raise
+        return self.reason
+
+    async def _step(self, state: State) -> None:
+        if wagered := self._wagered(state):
+            returned = sum(hand.returned for hand in self._own(state.view.hands))
+            await self._finish_round(state.view.round, state.you.balance + wagered - returned)
+        elif reason := self._reason_to_stop(state.you.balance):
+            self.reason = reason
+        elif state.view.phase != "betting":
+            await self._sit_out()
+        elif await self._act(
+            "bet", state, lambda: self._client.bet(self._stakes, state.view.round)
+        ):
+            await self._finish_round(state.view.round, state.you.balance)
+
+    def _reason_to_stop(self, balance: int) -> Reason | None:
+        if self._single_win_limit is not None and self._last_gain > self._single_win_limit:
+            return "single_win"
+        if self._win_limit is not None and self.net >= self._win_limit:
+            return "win_limit"
+        if self.rounds_left <= 0:
+            return "rounds"
+        if self._stopping:
+            return "requested"
+        if not self._may_lose(self._bet):
+            return "loss_limit"
+        return "balance" if balance < self._bet else None
+
+    async def _sit_out(self) -> None:
+        wait = asyncio.create_task(self._until(lambda state: state.view.phase == "betting"))
+        self._wait_for_betting = wait
+        try:
+            await asyncio.wait([wait])
+        finally:
+            wait.cancel()
+        if not wait.cancelled():
+            wait.result()
+
+    async def _finish_round(self, round: int, balance_before: int) -> None:
+        while True:
+            state = await self._until(lambda it: it.you.prompt or it.view.round != round)
+            if state.view.round != round or state.you.prompt is None:
+                break
+            await self._answer(state, state.you.prompt)
+        record = state.view.last
+        if record is None or record.round != round:  # The table moved on while the link was down.
+            gain = state.you.balance - balance_before
+        elif record.void:
+            gain = 0
+        else:
+            gain = sum(
+                hand.returned + hand.insurance_returned - hand.stake - hand.insurance
+                for hand in self._own(record.hands)
+            )
+        self._last_gain = gain
+        self.net += gain
+        self.rounds_left -= 1
+        self.on_round.emit(gain)
+
+    async def _answer(self, state: State, prompt: Prompt) -> None:
+        choice: Choice = "no" if "no" in prompt.options else "no_to_all"
+        view = state.view
+        if prompt.kind == "play":
+            assert view.active is not None and view.dealer[0] is not None
+            hand, options = view.hands[view.active], set(prompt.options)
+            if not self._may_lose(self._wagered(state) + hand.stake):
+                options -= {"double", "split"}
+            choice = chart_move(self._chart, hand.cards, view.dealer[0], options)
+        await self._act(choice, state, lambda: self._client.answer(prompt, choice))
+
+    async def _act(self, action: Action, seen: State, send: Callable[[], Awaitable[State]]) -> bool:
+        """Whether it was done. At a shared table, a deadline may pass first."""
+        if self._before_action is not None:
+            await self._before_action(action)
+            await self._until(lambda _: True)
+            if action == "bet" and self._stopping:
+                return False
+        try:
+            await send()
+        except Refusal as refusal:
+            if refusal.code != ErrorCode.STALE:
+                raise
+            await self._until(lambda state: state.version != seen.version)
+            return False
+        return True
+
+    async def _until(self, condition: Callable[[State], object]) -> State:
+        if self._client.table not in (self._table, None):
+            raise Refusal(*NOT_AT_TABLE.args)
+        return await self._client.until(condition)
+
+    def _may_lose(self, amount: int) -> bool:
+        return self._loss_limit is None or amount - self.net <= self._loss_limit
+
+    def _wagered(self, state: State) -> int:
+        """The player's wagers in the open round, dealt to or not."""
+        seats = (seat for seat in state.view.seats if seat.player == self._player)
+        placed = sum(stake.amount for seat in seats for stake in seat.stakes)
+        return placed + sum(hand.stake + hand.insurance for hand in self._own(state.view.hands))
+
+    def _own(self, hands: list[Hand]) -> list[Hand]:
+        return [hand for hand in hands if hand.player == self._player]
+
+    @property
+    def _player(self) -> str:
+        assert self._client.welcome is not None
+        return self._client.welcome.player

@@ -1,0 +1,76 @@
+"""A player's own check of a finished round's shuffle."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from upcard_protocol.model import Record
+from upcard_protocol.shuffle import commitment, shuffled
+
+BoxCards = tuple[int, list[str]]
+
+
+class Witness(Struct, frozen=True, gc=False):
+    """What a player knew as they bet: the house's commitment, and their own seed."""
+
+    table: str
+    round: int
+    commitment: str
+    seed: str
+
+
+class ShuffleCheck(NamedTuple):
+    commitment: bool  # The revealed seed is the one that the house had committed to.
+    seed: bool | None  # The player's seed went into the shuffle. None without a witness.
+    cards: bool  # Each card lies where that shuffle deals it.
+
+    @property
+    def ok(self) -> bool:
+        return False not in self
+
+
+def check_shuffle(record: Record, witness: Witness | None = None) -> ShuffleCheck:
+    """Without a witness, this shows only that the record agrees with itself."""
+    server_seed = bytes.fromhex(record.server_seed)
+    committed = commitment(server_seed) == record.commitment
+    seeded = None
+    if witness is not None:
+        promise = (witness.table, witness.round, witness.commitment)
+        committed &= promise == (record.table, record.round, record.commitment)
+        seeded = witness.seed in record.client_seeds
+    shoe = shuffled(record.decks, server_seed, record.table, record.round, record.client_seeds)
+    count = len(record.dealer) + sum(len(hand.cards) for hand in record.hands)
+    return ShuffleCheck(committed, seeded, is_dealt_from(record, list(islice(shoe, count))))
+
+
+def is_dealt_from(record: Record, shoe: Sequence[str]) -> bool:
+    """Whether dealing `shoe` in order, with some choice of splits, lays out the record's cards."""
+    if not record.hands:
+        return record.void and not record.dealer
+    boxes = sorted({hand.box for hand in record.hands})
+    dealt = 2 * len(boxes) + 2
+    if len(shoe) < dealt or len(record.dealer) < 2:
+        return False
+    *starts, (upcard, hole) = zip(shoe[: dealt // 2], shoe[dealt // 2 : dealt], strict=True)
+    if record.dealer[0] != upcard or record.dealer[1] not in (hole, None):
+        return False
+
+    def plays_out(waiting: list[BoxCards], final: list[BoxCards], rest: list[str]) -> bool:
+        if not waiting or not final:
+            return waiting == final and rest[: len(record.dealer) - 2] == record.dealer[2:]
+        (box, cards), *later = waiting
+        drawn = len(final[0][1]) - 2
+        if final[0] == (box, cards + rest[:drawn]) and plays_out(later, final[1:], rest[drawn:]):
+            return True
+        if sum(it == box for it, _ in waiting) >= sum(it == box for it, _ in final):
+            return False
+        halves = [(box, [card, second]) for card, second in zip(cards, rest, strict=False)]
+        return len(halves) == 2 and plays_out(halves + later, final, rest[2:])
+
+    return plays_out(
+        [(box, list(cards)) for box, cards in zip(boxes, starts, strict=True)],
+        [(hand.box, hand.cards) for hand in record.hands],
+        list(shoe[dealt:]),
+    )
