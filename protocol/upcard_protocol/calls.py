@@ -24,6 +24,10 @@ class Call:
     def type(self) -> object:
         return self.request.__struct_config__.tag
 
+    @property
+    def is_command(self) -> bool:
+        return isinstance(self.request, Command)
+
     def is_answered_by(self, state: State) -> bool:
         request = self.request
         if self.frame is None:

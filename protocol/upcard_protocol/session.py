@@ -126,21 +126,24 @@ class Session:
         """Send what comes next, unless a reply is awaited."""
         if self._link is None or not self._greeted or self._awaited is not None:
             return
-        entering = self._line and not isinstance(self._line[0].request, Command)
-        if self.table is not None and not self._joined and not entering:
-            return self._await(Call(Join(self.table, resume=True)))
-        if not self._line:
-            self._link.failures = 0
-        elif self._is_ready(self._line[0]):
-            self._await(self._line[0])
-        else:
-            del self._line[0]
-            return self._advance()
+        line = self._line
+        while self.table is None or self._joined or (line and not line[0].is_command):
+            if not line:
+                self._link.failures = 0
+            elif self._is_ready(line[0]):
+                self._await(line[0])
+            else:
+                del line[0]
+                continue
+            self._go_online()
+            return
+        self._await(Call(Join(self.table, resume=True)))
+
+    def _go_online(self) -> None:
         if self.status != "online":
             for query in self._queries.values():
                 self._send(query)
             self._set_status("online")
-        return None
 
     def _is_ready(self, call: Call) -> bool:
         """Number and encode the head of the line, or refuse it."""
@@ -225,12 +228,12 @@ class Session:
 
     def _take_state(self, state: State) -> None:
         entry = self._awaited
-        if entry and not isinstance(entry.request, Command) and entry.is_answered_by(state):
+        if entry and not entry.is_command and entry.is_answered_by(state):
             self.table, self._joined, self._attempt = state.table, True, self._attempt or 0
             self._settle(entry, state)
         if state.table != self.table:
             return
-        if self._line and (head := self._line[0]).is_answered_by(state):
+        if self._line and (head := self._line[0]).is_command and head.is_answered_by(state):
             self.witness = head.witness or self.witness
             self._settle(head, state)
         self.state, self.info = state, state.info or self.info
@@ -243,7 +246,7 @@ class Session:
         if self._awaited is not None and self._awaited not in self._line:
             self._settle(self._awaited, left)
         asked = False
-        for call in [call for call in self._line if isinstance(call.request, Command)]:
+        for call in [call for call in self._line if call.is_command]:
             leaving = isinstance(call.request, Leave) and call.table == left.table
             asked |= leaving
             self._settle(call, left if leaving else refusal)
@@ -270,7 +273,7 @@ class Session:
             self.on_error.emit(error)
         else:
             # After a refused entry, resume the old table: the server may have let go of it.
-            self._joined &= isinstance(call.request, Command)
+            self._joined &= call.is_command
             self._settle(call, refusal)
 
     def _refused_call(self, error: Error) -> Call | None:

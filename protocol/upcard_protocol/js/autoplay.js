@@ -1,0 +1,205 @@
+// Playing a number of rounds by a chart, within limits.
+
+import { chartMove } from "./chart.js";
+import { notAtTable, Refusal } from "./codes.js";
+import { signal } from "./signals.js";
+
+/** @import { Hand, Prompt, Stake, State } from "./types.js" */
+/** @import { Choice, Client } from "./client.js" */
+
+/** @typedef {"rounds" | "loss_limit" | "win_limit" | "single_win" | "balance" | "requested" | "error"} Reason */
+/** @typedef {"bet" | Choice} Action */
+
+/**
+ * Limits are amounts, and count from the start of the run.
+ * @typedef {object} Options
+ * @property {number | null} [lossLimit]
+ * @property {number | null} [winLimit]
+ * @property {number | null} [singleWinLimit]
+ * @property {(action: Action) => unknown} [beforeAction] Awaited before each, to set the pace.
+ */
+
+/** @type {<T>(items: readonly T[], amount: (item: T) => number) => number} */
+const sum = (items, amount) => items.reduce((total, item) => total + amount(item), 0);
+
+/** One run at the client's table. */
+export class AutoPlay {
+  net = 0;
+  /** @type {Reason | null} */
+  reason = null;
+  /** @type {import("./signals.js").Signal<number>} What the round gained; negative for a loss. */
+  onRound = signal();
+
+  #client;
+  #table;
+  #chart;
+  #stakes;
+  #options;
+  #lastGain = 0;
+  #stopping = false;
+  #stopWaiting = () => {};
+
+  /**
+   * @param {Client} client
+   * @param {import("./chart.js").Chart} chart
+   * @param {readonly Stake[]} stakes
+   * @param {number} rounds
+   * @param {Options} options
+   */
+  constructor(client, chart, stakes, rounds, options = {}) {
+    this.roundsLeft = rounds;
+    this.#client = client;
+    this.#table = client.table;
+    this.#chart = chart;
+    this.#stakes = stakes;
+    this.#options = options;
+  }
+
+  /** Finish the round in play, and bet no more. */
+  stop() {
+    this.#stopping = true;
+    this.#stopWaiting();
+  }
+
+  /**
+   * Play, and say why it stopped. A round that the player is already in is the first.
+   * @returns {Promise<Reason>}
+   */
+  async run() {
+    try {
+      if (this.#client.welcome?.house.autoplay === false) {
+        throw new Refusal("switched_off", "This server has AutoPlay switched off.");
+      }
+      while (this.reason === null) await this.#step(await this.#until(() => true));
+      return this.reason;
+    } catch (error) {
+      this.reason = "error";
+      throw error;
+    }
+  }
+
+  /** @param {State} state */
+  async #step(state) {
+    const { view, you } = state;
+    const wagered = this.#wagered(state);
+    if (wagered > 0) {
+      const returned = sum(this.#own(view.hands), (hand) => hand.returned);
+      return this.#finishRound(view.round, you.balance + wagered - returned);
+    }
+    this.reason = this.#reasonToStop(you.balance);
+    if (this.reason !== null) return;
+    if (view.phase !== "betting") return this.#sitOut();
+    if (await this.#act("bet", state, () => this.#client.bet(this.#stakes, view.round))) {
+      await this.#finishRound(view.round, you.balance);
+    }
+  }
+
+  /**
+   * @param {number} balance
+   * @returns {Reason | null}
+   */
+  #reasonToStop(balance) {
+    const bet = sum(this.#stakes, (stake) => stake.amount);
+    if (this.#lastGain > (this.#options.singleWinLimit ?? Infinity)) return "single_win";
+    if (this.net >= (this.#options.winLimit ?? Infinity)) return "win_limit";
+    if (!(this.roundsLeft > 0)) return "rounds";
+    if (this.#stopping) return "requested";
+    if (!this.#mayLose(bet)) return "loss_limit";
+    return balance < bet ? "balance" : null;
+  }
+
+  /** @returns {Promise<unknown>} */
+  #sitOut() {
+    return new Promise((resolve, reject) => {
+      this.#stopWaiting = () => resolve(null);
+      this.#until((state) => state.view.phase === "betting").then(resolve, reject);
+    });
+  }
+
+  /**
+   * @param {number} round
+   * @param {number} balanceBefore
+   */
+  async #finishRound(round, balanceBefore) {
+    const next = () => this.#until(({ view, you }) => you.prompt || view.round !== round);
+    let state = await next();
+    for (; state.view.round === round && state.you.prompt; state = await next()) {
+      await this.#answer(state, state.you.prompt);
+    }
+    const record = state.view.last;
+    if (record?.round !== round) {
+      this.#lastGain = state.you.balance - balanceBefore; // The table moved on while the link was down.
+    } else {
+      this.#lastGain = sum(
+        record.void ? [] : this.#own(record.hands),
+        (hand) => hand.returned + hand.insurance_returned - hand.stake - hand.insurance,
+      );
+    }
+    this.net += this.#lastGain;
+    this.roundsLeft--;
+    this.onRound.emit(this.#lastGain);
+  }
+
+  /**
+   * @param {State} state
+   * @param {Prompt} prompt
+   */
+  #answer(state, prompt) {
+    const { hands, active, dealer } = state.view;
+    /** @type {Choice} */
+    let choice = prompt.options.includes("no") ? "no" : "no_to_all";
+    if (prompt.kind === "play" && active !== null && dealer[0]) {
+      const { cards, stake } = hands[active];
+      const mayWager = this.#mayLose(this.#wagered(state) + stake);
+      const options = prompt.options.filter((it) => mayWager || !["double", "split"].includes(it));
+      choice = chartMove(this.#chart, cards, dealer[0], options);
+    }
+    return this.#act(choice, state, () => this.#client.answer(prompt, choice));
+  }
+
+  /**
+   * Whether it was done. At a shared table, a deadline may pass first.
+   * @param {Action} action
+   * @param {State} seen
+   * @param {() => Promise<State>} send
+   */
+  async #act(action, seen, send) {
+    await this.#options.beforeAction?.(action);
+    await this.#until(() => true);
+    if (action === "bet" && this.#stopping) return false;
+    try {
+      await send();
+      return true;
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === "stale")) throw error;
+      await this.#until((state) => state.version !== seen.version);
+      return false;
+    }
+  }
+
+  /** @param {(state: State) => unknown} condition */
+  async #until(condition) {
+    if (this.#client.table !== null && this.#client.table !== this.#table) throw notAtTable();
+    return this.#client.until(condition);
+  }
+
+  /** @param {number} amount */
+  #mayLose(amount) {
+    return amount - this.net <= (this.#options.lossLimit ?? Infinity);
+  }
+
+  /**
+   * The player's wagers in the open round, dealt to or not.
+   * @param {State} state
+   */
+  #wagered({ view }) {
+    const placed = this.#own(view.seats).flatMap((seat) => seat.stakes);
+    const dealt = sum(this.#own(view.hands), (hand) => hand.stake + hand.insurance);
+    return dealt + sum(placed, (stake) => stake.amount);
+  }
+
+  /** @type {<T extends Pick<Hand, "player">>(items: T[]) => T[]} */
+  #own(items) {
+    return items.filter((item) => item.player === this.#client.welcome?.player);
+  }
+}

@@ -1,0 +1,161 @@
+// The JavaScript client. docs/clients.md is its manual.
+//
+// Each call outlasts lost connections and store outages. It resolves once the server has stored
+// its effect, or rejects with a `Refusal`.
+
+import { randomHex } from "./bytes.js";
+import { notAtTable } from "./codes.js";
+import { Session } from "./session.js";
+
+export { Refusal } from "./codes.js";
+
+/** @import * as wire from "./types.js" */
+/** @typedef {wire.Prompt["options"][number]} Choice */
+/** @typedef {import("./session.js").Status} Status */
+
+/** A command gets its `seq` when it reaches the head of the line. */
+const UNNUMBERED = 0;
+
+export class Client extends Session {
+  // Entering a table.
+
+  /**
+   * @param {string} rules
+   * @param {{ shared?: boolean, listed?: boolean, key?: string }} options
+   * @returns {Promise<wire.State>}
+   */
+  open(rules, { shared = false, listed = true, key = randomHex(12) } = {}) {
+    return this.enqueue({ type: "open", rules, shared, listed, key });
+  }
+
+  /** @type {(table: string) => Promise<wire.State>} */
+  join(table) {
+    return this.enqueue({ type: "join", table });
+  }
+
+  /** @type {(rules: string) => Promise<wire.State>} */
+  quickSeat(rules) {
+    return this.enqueue({ type: "quick_seat", rules });
+  }
+
+  // Commands.
+
+  /** @type {(amount: number) => Promise<wire.State>} */
+  buyIn(amount) {
+    return this.enqueue({ type: "buy_in", seq: UNNUMBERED, amount });
+  }
+
+  /** @type {(box: number) => Promise<wire.State>} */
+  sit(box) {
+    return this.enqueue({ type: "sit", seq: UNNUMBERED, box });
+  }
+
+  /** @type {(box: number) => Promise<wire.State>} */
+  unsit(box) {
+    return this.enqueue({ type: "unsit", seq: UNNUMBERED, box });
+  }
+
+  /**
+   * @param {readonly wire.Stake[]} stakes
+   * @param {number} [round] The one that the caller saw; by default, that of the newest state.
+   * @returns {Promise<wire.State>}
+   */
+  async bet(stakes, round) {
+    this.requireLink();
+    if (!this.state) throw notAtTable();
+    const { table, view } = this.state;
+    const seed = randomHex(16);
+    round ??= view.round;
+    return this.enqueue(
+      { type: "bet", seq: UNNUMBERED, round, stakes: stakes.map((it) => ({ ...it })), seed },
+      { table, round, commitment: view.commitment, seed },
+    );
+  }
+
+  /**
+   * A second answer to one prompt is refused as `stale`.
+   * @type {(prompt: wire.Prompt, choice: Choice) => Promise<wire.State>}
+   */
+  answer(prompt, choice) {
+    const request = { type: prompt.kind, seq: UNNUMBERED, prompt: prompt.id, choice };
+    return this.enqueue(/** @type {wire.Request} */ (request));
+  }
+
+  /** @returns {Promise<wire.State>} */
+  resetStatistics() {
+    return this.enqueue({ type: "reset_statistics", seq: UNNUMBERED });
+  }
+
+  /** @returns {Promise<wire.Left>} */
+  leave() {
+    return this.enqueue({ type: "leave", seq: UNNUMBERED });
+  }
+
+  // Queries.
+
+  /** @returns {Promise<wire.AccountInfo>} */
+  account() {
+    return this.ask({ type: "get_account" });
+  }
+
+  /** @type {(name: string) => Promise<wire.AccountInfo>} */
+  rename(name) {
+    return this.ask({ type: "rename", name });
+  }
+
+  /** @type {(login: string, password: string) => Promise<wire.AccountInfo>} */
+  register(login, password) {
+    return this.ask({ type: "register", login, password });
+  }
+
+  /** @type {(cursor?: string | null, limit?: number) => Promise<wire.Lobby>} */
+  lobby(cursor, limit) {
+    return this.ask({ type: "get_lobby", cursor, limit });
+  }
+
+  /** @type {(rules: string) => Promise<wire.Strategy>} */
+  strategy(rules) {
+    return this.ask({ type: "get_strategy", rules });
+  }
+
+  /**
+   * With neither `chart` nor `csv`, this goes back to basic strategy.
+   * @param {string} rules
+   * @param {{ chart?: import("./chart.js").Chart, csv?: string }} source
+   * @returns {Promise<wire.Strategy>}
+   */
+  saveStrategy(rules, { chart, csv } = {}) {
+    return this.ask({ type: "save_strategy", rules, chart, csv });
+  }
+
+  /** @type {(prompt: wire.Prompt) => Promise<wire.Hint>} */
+  hint(prompt) {
+    return this.ask({ type: "get_hint", prompt: prompt.id });
+  }
+
+  /** @returns {Promise<wire.Statistics>} */
+  statistics() {
+    return this.ask({ type: "get_statistics" });
+  }
+
+  /** @type {(cursor?: string | null, limit?: number) => Promise<wire.Logs>} */
+  logs(cursor, limit) {
+    return this.ask({ type: "get_logs", cursor, limit });
+  }
+
+  /**
+   * The player's whole log, as the text of a file.
+   * @param {"csv" | "jsonl"} format
+   */
+  async export(format) {
+    let text = "";
+    let cursor = null;
+    do {
+      /** @type {wire.Export} */
+      const page = await this.ask({ type: "get_export", format, cursor });
+      text += page.text;
+      cursor = page.cursor;
+    } while (cursor !== null);
+    return text;
+  }
+}

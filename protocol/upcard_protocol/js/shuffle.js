@@ -1,0 +1,110 @@
+// The shuffle, and a player's own check of it.
+
+import { fromHex, toHex } from "./bytes.js";
+import { DECK } from "./cards.js";
+
+/** @typedef {import("./types.js").Record} RoundRecord */
+/** @typedef {{ box: number, cards: string[] }} BoxCards */
+/** @typedef {Uint8Array<ArrayBuffer>} Bytes */
+
+/**
+ * What a player knew as they bet: the house's commitment, and their own seed.
+ * @typedef {{ table: string, round: number, commitment: string, seed: string }} Witness
+ */
+
+/**
+ * The caller brings these, since a page on plain HTTP has no `crypto.subtle`.
+ * @typedef {object} Hashes
+ * @property {(data: Bytes) => Uint8Array | Promise<Uint8Array>} sha256
+ * @property {(key: Bytes, data: Bytes) => Uint8Array | Promise<Uint8Array>} hmacSha256
+ */
+
+/**
+ * @typedef {object} ShuffleCheck
+ * @property {boolean} commitment The revealed seed is the one that the house had committed to.
+ * @property {boolean | null} seed The player's seed went into the shuffle. Null without a witness.
+ * @property {boolean} cards Each card lies where that shuffle deals it.
+ * @property {boolean} ok
+ */
+
+const WORD_RANGE = 2 ** 32;
+
+/**
+ * The first `count` cards of a round's shoe, in dealing order.
+ * @param {Hashes} hashes
+ * @param {Pick<RoundRecord, "decks" | "server_seed" | "table" | "round" | "client_seeds">} record
+ * @param {number} count
+ */
+export async function shuffled(hashes, record, count) {
+  const shoe = Array.from({ length: record.decks }, () => DECK).flat();
+  const key = fromHex(record.server_seed);
+  const label = `upcard-v1|${record.table}|${record.round}|${record.client_seeds.join(",")}|`;
+  const wanted = Math.min(count, shoe.length);
+  for (let block = 0, dealt = 0; dealt < wanted; block++) {
+    const digest = await hashes.hmacSha256(key, new TextEncoder().encode(label + block));
+    const words = new DataView(digest.buffer, digest.byteOffset);
+    for (let at = 0; at < digest.length && dealt < wanted; at += 4) {
+      const word = words.getUint32(at);
+      const left = shoe.length - dealt;
+      if (word >= WORD_RANGE - (WORD_RANGE % left)) continue; // It would favour the low places.
+      const place = dealt + (word % left);
+      [shoe[dealt], shoe[place]] = [shoe[place], shoe[dealt]];
+      dealt++;
+    }
+  }
+  return shoe.slice(0, wanted);
+}
+
+/**
+ * Without a witness, this shows only that the record agrees with itself.
+ * @param {Hashes} hashes
+ * @param {RoundRecord} record
+ * @param {Witness | null} [witness]
+ * @returns {Promise<ShuffleCheck>}
+ */
+export async function checkShuffle(hashes, record, witness) {
+  const commitment =
+    toHex(await hashes.sha256(fromHex(record.server_seed))) === record.commitment &&
+    (!witness ||
+      (witness.table === record.table &&
+        witness.round === record.round &&
+        witness.commitment === record.commitment));
+  const seed = witness ? record.client_seeds.includes(witness.seed) : null;
+  const count = record.dealer.length + record.hands.flatMap((hand) => hand.cards).length;
+  const cards = isDealtFrom(record, await shuffled(hashes, record, count));
+  return { commitment, seed, cards, ok: commitment && seed !== false && cards };
+}
+
+/**
+ * Whether dealing `shoe` in order, with some choice of splits, lays out the record's cards.
+ * @param {RoundRecord} record
+ * @param {string[]} shoe
+ */
+export function isDealtFrom({ hands, dealer, void: isVoid }, shoe) {
+  if (hands.length === 0) return isVoid && dealer.length === 0;
+  const boxes = [...new Set(hands.map((hand) => hand.box))].sort();
+  const lap = boxes.length + 1;
+  if (shoe.length < 2 * lap || dealer[0] !== shoe[lap - 1]) return false;
+  if (dealer[1] !== null && dealer[1] !== shoe[2 * lap - 1]) return false;
+
+  /** @type {(waiting: BoxCards[], final: BoxCards[], rest: string[]) => boolean} */
+  function playsOut(waiting, final, rest) {
+    if (waiting.length === 0 || final.length === 0) {
+      return waiting.length === final.length && dealer.slice(2).every((it, i) => it === rest[i]);
+    }
+    const [{ box, cards }, ...later] = waiting;
+    const drawn = final[0].cards.length - 2;
+    const played = [...cards, ...rest.slice(0, drawn)];
+    const matches = final[0].box === box && final[0].cards.join() === played.join();
+    if (matches && playsOut(later, final.slice(1), rest.slice(drawn))) return true;
+
+    /** @param {BoxCards[]} some */
+    const inBox = (some) => some.filter((hand) => hand.box === box).length;
+    if (inBox(waiting) >= inBox(final) || rest.length < 2) return false;
+    const halves = cards.map((card, i) => ({ box, cards: [card, rest[i]] }));
+    return playsOut([...halves, ...later], final, rest.slice(2));
+  }
+
+  const starts = boxes.map((box, i) => ({ box, cards: [shoe[i], shoe[lap + i]] }));
+  return playsOut(starts, hands, shoe.slice(2 * lap));
+}
