@@ -1,0 +1,26 @@
+"""Opens the store that the settings name."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from upcard.settings import Settings
+from upcard.store.interface import Store
+from upcard.store.redis.start import open_redis
+from upcard.store.sqlite.store import SqliteStore
+
+
+async def open_store(settings: Settings, *, serving: bool) -> Store:
+    """Raises `BadInput` where the store can't be used.
+
+    A server creates a missing store, and refuses one that is unsafe to serve from. An operator's
+    command (`serving=False`) does neither, and works beside a live server.
+    """
+    if settings.redis is not None:
+        return await open_redis(settings.redis, settings, serving=serving)
+    return SqliteStore(data_folder(settings), serving=serving)
+
+
+def data_folder(settings: Settings) -> Path:
+    """Where the embedded store lives."""
+    return Path(settings.data).expanduser() if settings.data else user_data_path("upcard")

@@ -1,0 +1,87 @@
+"""One connection to one Redis node. Whatever goes wrong with it is `Unavailable`."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any, Self
+
+from redis.exceptions import AuthenticationError, RedisError, ResponseError
+
+from upcard.store.interface import TIMEOUT_SECONDS, Unavailable
+from upcard.store.redis.url import Address, RedisUrl
+
+Command = Sequence[bytes | str | int]
+
+
+def fields(reply: list[Any]) -> dict[str, Any]:
+    """Redis gives a map as a flat list of names and values."""
+    return {name.decode(): value for name, value in zip(reply[::2], reply[1::2], strict=True)}
+
+
+class Link:
+    def __init__(self, url: RedisUrl, address: Address) -> None:
+        self.address = address
+        self._url = url
+        self._connection = url.connection(address)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    async def is_open(self) -> bool:
+        """For an idle link: anything to read on it means that Redis has hung up."""
+        try:
+            return self._connection.is_connected and not await self._connection.can_read()
+        except (RedisError, OSError):
+            return False
+
+    async def open_to_primary(self) -> None:
+        """Connect afresh. A Cluster replica redirects us, but a standalone one would answer."""
+        await self.close()
+        hello = fields(await self.ask("HELLO", 2))
+        if hello["mode"] == b"standalone" and hello["role"] != b"master":
+            await self.close()
+            raise Unavailable(f"Redis at {self.address} is a replica. Upcard needs the primary.")
+
+    async def ask(self, *command: bytes | str | int, seconds: float = TIMEOUT_SECONDS) -> Any:
+        (reply,) = await self.exchange([command], seconds)
+        if isinstance(reply, ResponseError):
+            raise self.failure(reply)
+        return reply
+
+    async def exchange(
+        self, commands: Sequence[Command], seconds: float = TIMEOUT_SECONDS
+    ) -> list[Any]:
+        """Send a pipeline, once. A command that Redis refused has the error as its reply."""
+        try:
+            async with asyncio.timeout(seconds):
+                await self.send(commands)
+                return [await self.receive() for _ in commands]
+        except TimeoutError:
+            await self.close()
+            raise Unavailable(f"Redis at {self.address} did not answer in time.") from None
+
+    async def send(self, commands: Sequence[Command]) -> None:
+        try:
+            packed = b"".join(self._connection.pack_commands(commands))
+            await self._connection.send_packed_command(packed, check_health=False)
+        except (RedisError, OSError) as error:
+            raise self.failure(error) from None
+
+    async def receive(self) -> Any:
+        try:
+            return await self._connection.read_response()
+        except ResponseError as refusal:
+            return refusal
+        except (RedisError, OSError) as error:
+            raise self.failure(error) from None
+
+    async def close(self) -> None:
+        await self._connection.disconnect(nowait=True)
+
+    def failure(self, error: Exception) -> Unavailable:
+        if isinstance(error, AuthenticationError):
+            return Unavailable(f"Redis at {self.address} needs another user name or password.")
+        cause = self._url.without_password(str(error)).rstrip(".")
+        return Unavailable(f"Redis at {self.address}: {cause}.")

@@ -1,0 +1,123 @@
+"""How a run of like requests becomes one Redis command, and its reply their results."""
+
+import hashlib
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any, Protocol
+
+import msgpack
+
+from upcard.store.batching import Call
+from upcard.store.interface import ABSENT, Document, Unavailable
+from upcard.store.numbering import STAMP_BYTES
+from upcard.store.redis.link import Command
+from upcard.store.redis.url import Address
+
+PREFIX = b"upcard:"
+DAMAGED = b"damaged"  # The stamp of a key that holds something Upcard did not write.
+
+
+def redis_key(key: str) -> bytes:
+    return PREFIX + key.encode()
+
+
+def plain_key(key: bytes) -> str:
+    return key.removeprefix(PREFIX).decode(errors="replace")
+
+
+class Script:
+    def __init__(self, name: str) -> None:
+        self.source = (files(__package__) / f"{name}.lua").read_bytes()
+        self._sha = hashlib.sha1(self.source, usedforsecurity=False).hexdigest().encode()
+
+    def command(self, keys: Sequence[bytes], *arguments: bytes | int) -> Command:
+        return (b"EVALSHA", self._sha, len(keys), *keys, *arguments)
+
+
+SCRIPTS = COMMIT, LOAD, TRIM, TOUCH = [Script(it) for it in ("commit", "load", "trim", "touch")]
+
+
+class Request(Call, gc=False):
+    operation: "Operation"
+    key: bytes
+    slot: int
+    payload: Any
+    logs: Sequence[bytes] = ()
+    alone: bool = False  # Its slot is migrating, so its keys and its neighbours' may be apart.
+    importer: Address | None = None  # The node that an ASK redirection named.
+
+
+class Operation(Protocol):
+    most: int
+    """How many requests one command takes."""
+
+    writes: bool
+
+    def command(self, requests: list[Request]) -> Command: ...
+
+    def settle(self, requests: list[Request], reply: Any) -> None: ...
+
+
+class Plain:
+    """The payload is a command, and the result is its reply."""
+
+    most = 1
+
+    def __init__(self, *, writes: bool) -> None:
+        self.writes = writes
+
+    def command(self, requests: list[Request]) -> Command:
+        command: Command = requests[0].payload
+        return command
+
+    def settle(self, requests: list[Request], reply: Any) -> None:
+        requests[0].resolve(reply)
+
+
+class Load:
+    most = 500
+    writes = False
+
+    def command(self, requests: list[Request]) -> Command:
+        return LOAD.command([request.key for request in requests])
+
+    def settle(self, requests: list[Request], reply: list[bytes | None]) -> None:
+        for request, value in zip(requests, reply, strict=True):
+            if value is None:
+                request.resolve(None)
+            elif len(value) < STAMP_BYTES:
+                request.resolve(Document(DAMAGED, value))
+            else:
+                request.resolve(Document(value[:STAMP_BYTES], value[STAMP_BYTES:]))
+
+
+class Commit:
+    """The payload is one commit as `commit.lua` reads it."""
+
+    most = 500  # Lua passes at most 8,000 arguments to a command.
+    writes = True
+
+    def __init__(self, mark: bytes) -> None:
+        self._mark = mark
+        self._pack = msgpack.Packer(use_bin_type=False).pack  # Redis's decoder has no binary type.
+
+    def command(self, requests: list[Request]) -> Command:
+        keys = [request.key for request in requests]
+        keys += [log for request in requests for log in request.logs]
+        return COMMIT.command(keys, self._pack([it.payload for it in requests]), self._mark)
+
+    def settle(self, requests: list[Request], reply: list[int]) -> None:
+        for index, reason in zip(reply[::2], reply[1::2], strict=True):
+            request = requests[index - 1]
+            if reason == 0:
+                request.resolve(None)
+            else:
+                log, position = request.logs[reason - 1], int(request.payload[2][2 * reason - 2])
+                refusal = f"{plain_key(log)} can't take an entry at position {position}."
+                request.fail(Unavailable(refusal))
+        for request in requests:
+            value = request.payload[1]
+            request.resolve(value[:STAMP_BYTES] if value else ABSENT)
+
+
+READ, WRITE, LOADS = Plain(writes=False), Plain(writes=True), Load()

@@ -1,0 +1,114 @@
+"""Takes each request to the node that holds its key, and follows a Cluster's redirections.
+
+A request is sent again only where Redis has said that it did not run.
+"""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from time import monotonic
+from typing import Any
+
+from redis.exceptions import (
+    AskError,
+    ClusterCrossSlotError,
+    MovedError,
+    NoScriptError,
+    ResponseError,
+    TryAgainError,
+)
+
+from upcard.store.batching import PATIENCE_SECONDS
+from upcard.store.interface import TIMEOUT_SECONDS, Unavailable
+from upcard.store.redis.lane import Lane
+from upcard.store.redis.link import Link
+from upcard.store.redis.operations import Operation, Request
+from upcard.store.redis.topology import Topology
+from upcard.store.redis.url import Address
+
+RETRY_SECONDS = 0.02
+
+
+class Router:
+    """Each node has a lane for writes and one for reads, so a flood of either spares the other."""
+
+    def __init__(
+        self,
+        topology: Topology,
+        replicas: Callable[[Address], int],
+        imported: Callable[[Request], None],
+    ) -> None:
+        self._topology = topology
+        self._replicas = replicas
+        self._imported = imported
+        self._loop = asyncio.get_running_loop()
+        self._lanes: dict[tuple[Address, bool], Lane] = {}
+        self._pausing = 0
+        self._closed = False
+
+    def request(
+        self, operation: Operation, key: bytes, payload: Any = None, logs: Sequence[bytes] = ()
+    ) -> asyncio.Future[Any]:
+        future = self._loop.create_future()
+        slot = self._topology.slot(key)
+        self._route(Request(future, monotonic(), operation, key, slot, payload, logs))
+        return future
+
+    async def close(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                while self._pausing or any(lane.batcher.busy for lane in self._lanes.values()):
+                    await asyncio.sleep(RETRY_SECONDS)
+        self._closed = True
+        await asyncio.gather(*(lane.close() for lane in self._lanes.values()))
+
+    def _route(self, request: Request) -> None:
+        if self._closed:
+            request.fail(Unavailable("The store is closed."))
+            return
+        address = request.importer or self._topology.owners[request.slot]
+        lane = self._lanes.get((address, request.operation.writes))
+        if lane is None:
+            lane = Lane(self._topology, address, self._replicas(address), self._answered)
+            self._lanes[address, request.operation.writes] = lane
+        lane.batcher.submit(request)
+
+    def _answered(self, link: Link, run: list[Request], reply: Any) -> None:
+        if not isinstance(reply, ResponseError):
+            run[0].operation.settle(run, reply)
+            if run[0].importer:
+                self._imported(run[0])
+        elif isinstance(reply, MovedError):
+            self._topology.moved(reply, link.address)
+            self._resend(run)
+        elif isinstance(reply, NoScriptError):
+            self._resend(run)
+        elif len(run) > 1 and isinstance(reply, AskError | TryAgainError | ClusterCrossSlotError):
+            for request in run:
+                request.alone = True
+                self._route(request)
+        elif isinstance(reply, AskError):
+            run[0].alone = True
+            run[0].importer = Address(reply.host or link.address.host, reply.port)
+            self._route(run[0])
+        elif isinstance(reply, TryAgainError):
+            # Its keys are on two nodes, or a new log is on neither, until the slot has moved.
+            self._resend(run)
+        else:
+            for request in run:
+                request.fail(link.failure(reply))
+
+    def _resend(self, run: list[Request]) -> None:
+        """Start again from the slot's owner, after a pause in which the nodes can agree."""
+
+        def resume() -> None:
+            self._pausing -= 1
+            for request in run:
+                request.importer = None
+                if monotonic() - request.made > PATIENCE_SECONDS:
+                    request.fail(Unavailable("The key's slot is still migrating."))
+                else:
+                    self._route(request)
+
+        self._pausing += 1
+        self._loop.call_later(RETRY_SECONDS, resume)

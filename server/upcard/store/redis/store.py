@@ -1,0 +1,147 @@
+"""`Store` on Redis.
+
+A document is a string (its stamp, then its body), a log is a stream whose ids are the positions,
+an index is a sorted set, and notices go to a shard channel that is named like the key.
+"""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from typing import Any
+
+from upcard.store.interface import ABSENT, Append, Document, Listener
+from upcard.store.numbering import LAST_POSITION, positions_between, stamps
+from upcard.store.redis.operations import (
+    LOADS,
+    READ,
+    TRIM,
+    WRITE,
+    Commit,
+    Request,
+    plain_key,
+    redis_key,
+)
+from upcard.store.redis.router import Router
+from upcard.store.redis.subscriptions import Subscriptions
+from upcard.store.redis.topology import Topology
+from upcard.store.redis.url import Address
+from upcard.store.redis.walk import walk
+
+FORMAT_KEY = redis_key("format")
+
+
+class RedisStore:
+    def __init__(self, topology: Topology, replicas: Callable[[Address], int]) -> None:
+        self._topology = topology
+        self._mark = b"@" + secrets.token_urlsafe(9).encode()
+        self._stamps = stamps()
+        self._commits = Commit(self._mark)
+        self._router = Router(topology, replicas, self._forward_notice)
+        self._subscriptions = Subscriptions(topology, self._mark)
+
+    async def load(self, key: str) -> Document | None:
+        document: Document | None = await self._router.request(LOADS, redis_key(key))
+        return document
+
+    def commit(
+        self,
+        key: str,
+        expected: bytes,
+        body: bytes | None,
+        appends: Sequence[Append] = (),
+        notice: bytes | None = None,
+    ) -> Awaitable[bytes | None]:
+        logs, entries = [], []
+        for log, position, entry in appends:
+            logs.append(redis_key(log))
+            entries += (b"%d" % position, entry)
+        value = body is not None and next(self._stamps) + body
+        payload = (expected, value, entries or False, notice is not None and notice)
+        return self._router.request(self._commits, redis_key(key), payload, logs)
+
+    async def read_log(
+        self,
+        key: str,
+        *,
+        limit: int,
+        after: int = 0,
+        before: int | None = None,
+        newest_first: bool = False,
+    ) -> list[tuple[int, bytes]]:
+        positions = positions_between(after, before)
+        if not positions or limit < 1:
+            return []
+        verb, order = ("XREVRANGE", positions[::-1]) if newest_first else ("XRANGE", positions)
+        entries = await self._read(verb, redis_key(key), order[0], order[-1], "COUNT", limit)
+        return [(int(entry_id.partition(b"-")[0]), values[1]) for entry_id, values in entries]
+
+    async def trim_log(self, key: str, through: int) -> None:
+        log, first_kept = redis_key(key), min(max(through, 0), LAST_POSITION) + 1
+        await self._router.request(WRITE, log, TRIM.command([log], first_kept))
+
+    async def document_keys(self, prefix: str) -> AsyncIterator[str]:
+        async for keys in walk(self._topology, redis_key(prefix)):
+            # Whatever is no log or index is a document, so that an audit meets damaged ones too.
+            kinds = await asyncio.gather(*(self._read("TYPE", key) for key in keys))
+            for key, kind in zip(keys, kinds, strict=True):
+                if kind not in (b"stream", b"zset", b"none") and key != FORMAT_KEY:
+                    yield plain_key(key)
+
+    async def log_keys(self, prefix: str) -> AsyncIterator[str]:
+        async for keys in walk(self._topology, redis_key(prefix), "TYPE", "stream"):
+            for key in keys:
+                yield plain_key(key)
+
+    async def subscribe(self, key: str, listener: Listener) -> None:
+        await self._subscriptions.add(redis_key(key), listener)
+
+    def unsubscribe(self, key: str) -> None:
+        self._subscriptions.remove(redis_key(key))
+
+    async def publish(self, key: str, notice: bytes) -> None:
+        await self._write("SPUBLISH", redis_key(key), self._mark + notice)
+
+    async def index_add(self, index: str, member: str) -> None:
+        await self._write("ZADD", redis_key(index), 0, member.encode())
+
+    async def index_remove(self, index: str, member: str) -> None:
+        await self._write("ZREM", redis_key(index), member.encode())
+
+    async def index_page(self, index: str, after: str, limit: int) -> list[str]:
+        span = (b"(" + after.encode(), "+", "BYLEX", "LIMIT", 0, max(limit, 0))
+        return [member.decode() for member in await self._read("ZRANGE", redis_key(index), *span)]
+
+    async def probe(self) -> None:
+        """Commit the deletion of a key that isn't there, on every primary."""
+        keys = [plain_key(self._topology.spare_key(it)) for it in self._topology.primaries]
+        await asyncio.gather(*(self.commit(key, ABSENT, None) for key in keys))
+
+    async def stored_format(self, default: int | None) -> bytes | None:
+        """The version of the layout in this Redis, which becomes `default` if it has none."""
+        found: bytes | None = await self._read("GET", FORMAT_KEY)
+        if found is None and default is not None:
+            await self._write("SET", FORMAT_KEY, default, "NX")
+            return await self.stored_format(None)
+        return found
+
+    async def close(self) -> None:
+        await asyncio.gather(self._router.close(), self._subscriptions.close())
+        await self._topology.close()
+
+    def _read(self, verb: str, key: bytes, *arguments: object) -> asyncio.Future[Any]:
+        return self._router.request(READ, key, (verb, key, *arguments))
+
+    def _write(self, verb: str, key: bytes, *arguments: object) -> asyncio.Future[Any]:
+        return self._router.request(WRITE, key, (verb, key, *arguments))
+
+    def _forward_notice(self, request: Request) -> None:
+        """A commit ran on the node that its slot is moving to, but listeners move last.
+
+        Should this fail, they are told of a gap when they do move.
+        """
+        if request.operation is not self._commits or request.payload[3] is False:
+            return
+        future = request.future
+        if future.cancelled() or future.exception() or future.result() is not None:
+            sent = self._write("SPUBLISH", request.key, self._mark + request.payload[3])
+            sent.add_done_callback(asyncio.Future.exception)

@@ -1,0 +1,110 @@
+"""Keeps each listener subscribed at the node that holds its key, whatever happens to the node."""
+
+import asyncio
+import itertools
+import logging
+from collections.abc import Iterable
+from functools import partial
+from time import monotonic
+
+from upcard.store.batching import PATIENCE_SECONDS, TICK_SECONDS
+from upcard.store.interface import Listener, Unavailable
+from upcard.store.redis.feed import Feed
+from upcard.store.redis.topology import Topology
+from upcard.store.redis.url import Address
+
+log = logging.getLogger(__name__)
+
+TICKS_PER_LINK_TEST = 10
+RETRY_SECONDS = 0.02
+
+
+class Subscriptions:
+    """A message starts with its sender's `mark`, which is how a store knows its own."""
+
+    def __init__(self, topology: Topology, mark: bytes) -> None:
+        self._topology = topology
+        self._mark = mark
+        self._listeners: dict[bytes, Listener] = {}
+        self._homes: dict[bytes, Feed] = {}  # Where each channel was last asked for.
+        self._feeds: dict[Address, Feed] = {}
+        self._broken: set[bytes] = set()
+        self._keeper = asyncio.create_task(self._keep())
+
+    async def add(self, channel: bytes, listener: Listener) -> None:
+        made = monotonic()
+        self._listeners[channel] = listener
+        try:
+            while self._listeners.get(channel) is listener and not await self._join(channel, made):
+                if monotonic() - made > PATIENCE_SECONDS:
+                    raise Unavailable("Redis did not take the subscription.")
+                await asyncio.sleep(RETRY_SECONDS)
+        except BaseException:
+            if self._listeners.get(channel) is listener:
+                self.remove(channel)
+            raise
+
+    def remove(self, channel: bytes) -> None:
+        self._listeners.pop(channel, None)
+        self._broken.discard(channel)
+        if feed := self._homes.pop(channel, None):
+            feed.leave(channel)
+
+    async def close(self) -> None:
+        self._keeper.cancel()
+        self._listeners.clear()
+        await asyncio.gather(*(feed.close() for feed in self._feeds.values()))
+
+    def _join(self, channel: bytes, made: float) -> asyncio.Future[bool]:
+        if self._keeper.cancelling():
+            raise Unavailable("The store is closed.")
+        address = self._topology.owner(channel)
+        if address not in self._feeds:
+            self._feeds[address] = Feed(
+                self._topology, address, self._mark, self._heard, self._lost
+            )
+        feed, former = self._feeds[address], self._homes.get(channel)
+        if former is not None and former is not feed:
+            if channel in former.channels:
+                self._broken.add(channel)
+            former.leave(channel)
+        self._homes[channel] = feed
+        return feed.change(channel, True, made)
+
+    def _heard(self, channel: bytes, message: bytes) -> None:
+        if not message.startswith(self._mark):
+            self._tell(channel, message[len(self._mark) :])
+
+    def _lost(self, channels: Iterable[bytes]) -> None:
+        self._broken.update(channel for channel in channels if channel in self._listeners)
+
+    def _tell(self, channel: bytes, notice: bytes | None) -> None:
+        try:
+            if listener := self._listeners.get(channel):
+                listener(notice)
+        except Exception:
+            log.exception("A listener failed")
+
+    async def _keep(self) -> None:
+        changes = self._topology.changes
+        for tick in itertools.count():
+            await asyncio.sleep(TICK_SECONDS)
+            if tick % TICKS_PER_LINK_TEST == 0:
+                for feed in self._feeds.values():
+                    feed.test()
+            if changes != self._topology.changes:
+                changes = self._topology.changes
+                self._lost(filter(self._is_misplaced, self._homes))
+            for channel in list(self._broken):
+                joined = self._join(channel, monotonic())
+                joined.add_done_callback(partial(self._rejoined, channel))
+            self._broken.clear()
+
+    def _is_misplaced(self, channel: bytes) -> bool:
+        return self._homes[channel] is not self._feeds.get(self._topology.owner(channel))
+
+    def _rejoined(self, channel: bytes, joined: asyncio.Future[bool]) -> None:
+        if joined.exception() is None and joined.result():
+            self._tell(channel, None)
+        else:
+            self._lost([channel])

@@ -1,0 +1,87 @@
+"""The store's verbs in SQL. Each runs inside a worker's transaction."""
+
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import Any, Literal
+
+from upcard.store.interface import ABSENT, Append, Document, Unavailable
+from upcard.store.numbering import LAST_POSITION
+
+KeyedTable = Literal["documents", "logs"]
+
+
+def rows(database: Connection, sql: str, *values: object) -> list[Any]:
+    return database.execute(sql, values).fetchall()
+
+
+def load(database: Connection, key: str) -> Document | None:
+    sql = "SELECT CAST(stamp AS BLOB), CAST(body AS BLOB) FROM documents WHERE key = ?"
+    found = rows(database, sql, key)
+    return Document(*found[0]) if found else None
+
+
+def commit(
+    database: Connection,
+    key: str,
+    expected: bytes,
+    stamp: bytes,
+    body: bytes | None,
+    appends: Sequence[Append],
+) -> bytes | None:
+    if refusal := _refusal(database, appends):
+        # A writer who lost the race often has stale positions too. That is only a conflict.
+        if _stamp(database, key) != expected:
+            return None
+        raise Unavailable(refusal)
+    if not _swap(database, key, expected, stamp, body):
+        return None
+    if appends:
+        database.executemany("INSERT INTO logs VALUES (?, ?, ?)", appends)
+    return ABSENT if body is None else stamp
+
+
+def _stamp(database: Connection, key: str) -> bytes:
+    document = load(database, key)
+    return document.stamp if document else ABSENT
+
+
+def _refusal(database: Connection, appends: Sequence[Append]) -> str | None:
+    ends: dict[str, int] = {}
+    for log, position, _ in appends:
+        if log not in ends:
+            ends[log] = rows(database, "SELECT max(position) FROM logs WHERE key = ?", log)[0][0]
+        if not (ends[log] or 0) < position <= LAST_POSITION:
+            return f"{log} can't take an entry at position {position}."
+        ends[log] = position
+    return None
+
+
+def _swap(
+    database: Connection, key: str, expected: bytes, stamp: bytes, body: bytes | None
+) -> bool:
+    values: tuple[object, ...]
+    if expected == ABSENT and body is None:
+        return _stamp(database, key) == ABSENT
+    if expected == ABSENT:
+        sql, values = "INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", (key, stamp, body)
+    elif body is None:
+        sql, values = "DELETE FROM documents WHERE key = ? AND stamp = ?", (key, expected)
+    else:
+        sql = "UPDATE documents SET stamp = ?, body = ? WHERE key = ? AND stamp = ?"
+        values = (stamp, body, key, expected)
+    return database.execute(sql, values).rowcount == 1
+
+
+def read_log(
+    database: Connection, key: str, positions: range, limit: int, newest_first: bool
+) -> list[tuple[int, bytes]]:
+    sql = (
+        "SELECT position, CAST(entry AS BLOB) FROM logs WHERE key = ? AND position BETWEEN ? AND ?"
+        f" ORDER BY position {'DESC' if newest_first else 'ASC'} LIMIT ?"
+    )
+    return rows(database, sql, key, positions[0], positions[-1], limit)
+
+
+def keys_from(database: Connection, table: KeyedTable, first: str, limit: int) -> list[str]:
+    sql = f"SELECT DISTINCT key FROM {table} WHERE key >= ? ORDER BY key LIMIT ?"
+    return [key for (key,) in rows(database, sql, first, limit)]

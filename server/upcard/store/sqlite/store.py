@@ -1,0 +1,107 @@
+"""`Store` on SQLite."""
+
+from collections.abc import AsyncIterator, Awaitable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from upcard.store.interface import Append, Document, Listener
+from upcard.store.numbering import LAST_POSITION, positions_between, stamps
+from upcard.store.sqlite import statements
+from upcard.store.sqlite.folder import open_folder
+from upcard.store.sqlite.statements import KeyedTable, rows
+from upcard.store.sqlite.worker import Worker
+
+KEYS_PER_STEP = 500
+ROOM_TO_RECOVER = 1 << 20
+
+
+class SqliteStore:
+    """One server has the folder to itself, so a notice has nobody to go to."""
+
+    def __init__(self, folder: Path, *, serving: bool) -> None:
+        self._held = ExitStack()
+        writer, reader = self._held.enter_context(open_folder(folder, serving=serving))
+        self._writer = Worker(writer, "BEGIN IMMEDIATE")
+        self._reader = Worker(reader, "BEGIN")
+        self._stamps = stamps()
+        self._failures_overcome = 0
+
+    async def load(self, key: str) -> Document | None:
+        return await self._reader.run(statements.load, key)
+
+    def commit(
+        self,
+        key: str,
+        expected: bytes,
+        body: bytes | None,
+        appends: Sequence[Append] = (),
+        notice: bytes | None = None,
+    ) -> Awaitable[bytes | None]:
+        stamp = next(self._stamps)
+        return self._writer.run(statements.commit, key, expected, stamp, body, tuple(appends))
+
+    async def read_log(
+        self,
+        key: str,
+        *,
+        limit: int,
+        after: int = 0,
+        before: int | None = None,
+        newest_first: bool = False,
+    ) -> list[tuple[int, bytes]]:
+        positions = positions_between(after, before)
+        if not positions or limit < 1:
+            return []
+        return await self._reader.run(statements.read_log, key, positions, limit, newest_first)
+
+    async def trim_log(self, key: str, through: int) -> None:
+        sql = "DELETE FROM logs WHERE key = ? AND position <= ?"
+        await self._writer.run(rows, sql, key, min(through, LAST_POSITION))
+
+    def document_keys(self, prefix: str) -> AsyncIterator[str]:
+        return self._walk("documents", prefix)
+
+    def log_keys(self, prefix: str) -> AsyncIterator[str]:
+        return self._walk("logs", prefix)
+
+    async def subscribe(self, key: str, listener: Listener) -> None:
+        pass
+
+    def unsubscribe(self, key: str) -> None:
+        pass
+
+    async def publish(self, key: str, notice: bytes) -> None:
+        pass
+
+    async def index_add(self, index: str, member: str) -> None:
+        await self._writer.run(rows, "INSERT OR IGNORE INTO indexes VALUES (?, ?)", index, member)
+
+    async def index_remove(self, index: str, member: str) -> None:
+        sql = "DELETE FROM indexes WHERE name = ? AND member = ?"
+        await self._writer.run(rows, sql, index, member)
+
+    async def index_page(self, index: str, after: str, limit: int) -> list[str]:
+        sql = "SELECT member FROM indexes WHERE name = ? AND member > ? ORDER BY member LIMIT ?"
+        found = await self._reader.run(rows, sql, index, after, max(limit, 0))
+        return [member for (member,) in found]
+
+    async def probe(self) -> None:
+        # A tiny write can fit on a disk where real ones don't. After a failure, ask for room.
+        failures = self._writer.failures
+        size = ROOM_TO_RECOVER if failures > self._failures_overcome else 8
+        await self._writer.run(rows, "REPLACE INTO probe VALUES (1, randomblob(?))", size)
+        self._failures_overcome = failures
+
+    async def close(self) -> None:
+        await self._writer.close()
+        await self._reader.close()
+        self._held.close()
+
+    async def _walk(self, table: KeyedTable, prefix: str) -> AsyncIterator[str]:
+        first = prefix
+        while keys := await self._reader.run(statements.keys_from, table, first, KEYS_PER_STEP):
+            for key in keys:
+                if not key.startswith(prefix):
+                    return
+                yield key
+            first = keys[-1] + "\0"

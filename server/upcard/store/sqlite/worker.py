@@ -1,0 +1,61 @@
+"""A thread that runs each batch of jobs as one transaction, so the event loop never waits."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from time import monotonic
+from typing import Any, TypeVar
+
+from upcard.store.batching import Batcher, Call
+from upcard.store.interface import Unavailable
+
+T = TypeVar("T")
+
+
+class Job(Call, gc=False):
+    work: Callable[..., object]
+    arguments: tuple[object, ...]
+
+
+class Worker:
+    def __init__(self, database: sqlite3.Connection, begin: str) -> None:
+        self.failures = 0
+        self._database = database
+        self._begin = begin
+        self._loop = asyncio.get_running_loop()
+        self._thread = ThreadPoolExecutor(1, "sqlite")
+        self._batcher = Batcher(self._send)
+
+    def run(self, work: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
+        """Call `work(database, *arguments)`. If it refuses, it must do so before it writes."""
+        job = Job(self._loop.create_future(), monotonic(), work, arguments)
+        self._batcher.submit(job)
+        return job.future
+
+    async def close(self) -> None:
+        await self._batcher.close()
+        self._thread.shutdown()
+
+    async def _send(self, jobs: list[Job]) -> None:
+        try:
+            outcomes = await self._loop.run_in_executor(self._thread, self._transact, jobs)
+        except sqlite3.Error as error:
+            self.failures += 1
+            raise Unavailable(f"SQLite: {error}.") from None
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            if isinstance(outcome, Exception):
+                job.fail(outcome)
+            else:
+                job.resolve(outcome)
+
+    def _transact(self, jobs: list[Job]) -> list[Any]:
+        outcomes = []
+        with self._database:
+            self._database.execute(self._begin)
+            for job in jobs:
+                try:
+                    outcomes.append(job.work(self._database, *job.arguments))
+                except (Unavailable, UnicodeError) as refusal:
+                    outcomes.append(refusal)
+        return outcomes
