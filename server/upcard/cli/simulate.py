@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import signal
 import time
 from contextlib import closing, suppress
 from pathlib import Path
@@ -130,6 +131,7 @@ def _run(simulation: Simulation, rounds: int, processes: int) -> list[Tally]:
     )
     task = progress.add_task("Playing", total=rounds, rtp="")
     history: list[Tally] = []
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that `kill` acts as Ctrl-C.
     with suppress(KeyboardInterrupt), progress, closing(simulation.run(rounds, processes)) as run:
         for tally in run:
             # The plot can't show steps finer than this, and a long run has a million of them.
@@ -157,7 +159,7 @@ def _in_words(report: dict[str, Any]) -> str:
     verdict = (
         click.style("inside the interval", fg="green")
         if report["exact_inside_interval"]
-        else click.style("outside the interval", fg="red") + " (as in 1 run of 20, by chance)"
+        else click.style("outside the interval", fg="red") + " (chance does that once in 20 runs)"
     )
     rows = {
         "Strategy": report["strategy"],

@@ -6,10 +6,19 @@ Edges are per initial stake, off the top of a fresh shoe, with insurance and eve
 import numpy as np
 
 from upcard.game.rules import BLACKJACK_ODDS, RuleSet
-from upcard.odds.dealer_odds import dealer_endings
 from upcard.odds.hands import hands_holding
 from upcard.odds.play import MOVES, SPLIT, STAND, Play
-from upcard.odds.shoe import ACE, ONE_CARD, RANKS, TEN, Floats, Ints, draw_chances, full_shoe
+from upcard.odds.shoe import (
+    ACE,
+    NO_CARDS,
+    ONE_CARD,
+    RANKS,
+    TEN,
+    Floats,
+    Ints,
+    draw_chances,
+    full_shoe,
+)
 from upcard.odds.split import Split
 from upcard_protocol.chart import PREFERENCES, ROWS, Cell, Chart
 
@@ -26,9 +35,8 @@ class Analysis:
     """Inside, a chart is `cells`: indexes into `_CELLS`, by row and upcard."""
 
     def __init__(self, rules: RuleSet) -> None:
-        self._rules = rules
-        self._shoe = shoe = full_shoe(rules.decks)
-        hands = hands_holding(np.zeros_like(shoe))
+        shoe = full_shoe(rules.decks)
+        hands = hands_holding(NO_CARDS)
         self._play = play = Play(rules, hands, shoe)
         self._splits = {
             int(hands.index(2 * ONE_CARD[rank])): Split(rules, shoe, rank, rules.max_split_hands)
@@ -42,11 +50,6 @@ class Analysis:
         self._blackjack = hands.index(ONE_CARD[ACE] + ONE_CARD[TEN])
         wins, per = BLACKJACK_ODDS[rules.blackjack_pays]
         play.gains[STAND, self._blackjack] = play.live[self._blackjack] * wins / per
-
-    def dealer_endings(self) -> Floats:
-        """By upcard and ending: the chance of both, given that the dealer has no blackjack."""
-        endings: Floats = dealer_endings(self._shoe[None], self._rules.dealer_hits_soft_17)[0]
-        return endings / float(endings.sum())
 
     def edge_percent(self, chart: Chart) -> float:
         cells = np.array([[*map(_CELLS.index, chart[row])] for row in ROWS])
@@ -62,7 +65,7 @@ class Analysis:
         """Total-dependent basic strategy.
 
         A cell's best move depends on the other cells, both for what follows it and for which
-        hands lead to it. So start from always hitting, and improve them all until nothing changes.
+        hands lead to it. So improve them all, again and again, until nothing changes.
         """
         cells = np.full((len(ROWS), len(RANKS)), _CELLS.index("H"))
         self.composition_edge_percent()  # Leaves gains that make a close first guess.
@@ -124,9 +127,9 @@ def _moves(play: Play, cells: Ints) -> Ints:
 
 def _scores(play: Play, weights: Floats) -> Floats:
     """By cell, row and upcard: what that cell would gain over all the hands of the row."""
-    in_row = (np.arange(len(ROWS))[:, None] == _rows(play)).astype(float)
     gains = play.gains[_moves_by_cell(play), np.arange(len(play.hands))]
     # A pair is always offered surrender, so only this tells Rp from Rh.
     gains += _TIE_BREAK * play.offered[SPLIT, :, None] * play.gains[_OTHERWISE]
-    scores: Floats = in_row @ (gains * weights)
-    return scores
+    places = (_rows(play)[:, None] * len(RANKS) + RANKS).ravel()
+    sums = [np.bincount(places, (gain * weights).ravel(), len(ROWS) * len(RANKS)) for gain in gains]
+    return np.array(sums, dtype=float).reshape(len(_CELLS), len(ROWS), len(RANKS))

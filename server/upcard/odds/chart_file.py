@@ -33,14 +33,14 @@ def parse_chart(text: str, where: str) -> Chart:
     rows, top = _rows_and_header(text.removeprefix("\ufeff"), where)
     header = [_folded(name) for name in rows[top]]
     places = [_place_of(upcard, header, f"{where}, row {top + 1}") for upcard in COLUMNS]
-    names_at = header.index("hand") if "hand" in header else min(places) - 1
-    if names_at < 0:
+    names_at = _place_of_names(rows[top + 1 :], where)
+    if names_at in places:
         raise BadInput(f"{where}, row {top + 1}: the header needs `hand` before the upcards.")
 
     chart: Chart = {}
     for number, row in enumerate(rows[top + 1 :], top + 2):
         here = f"{where}, row {number}"
-        row += [""] * (len(header) - len(row))
+        row += [""] * (max(len(header), names_at + 1) - len(row))
         name = _ROWS.get(_folded(row[names_at]))
         cells = [row[place].strip() for place in places]
         if name is None:
@@ -90,6 +90,14 @@ def _place_of(upcard: str, header: list[str], where: str) -> int:
         fault = "given twice" if places else "missing"
         raise BadInput(f"{where}: the column for upcard {upcard} is {fault}.")
     return places[0]
+
+
+def _place_of_names(rows: list[list[str]], where: str) -> int:
+    for row in rows:
+        for place, cell in enumerate(row):
+            if _folded(cell) in _ROWS:
+                return place
+    raise BadInput(f"{where} has no row with a name such as `{ROWS[0]}`.")
 
 
 def _checked_row(name: str, cells: Sequence[str], where: str) -> list[Cell]:

@@ -1,11 +1,11 @@
-"""Every hand that a player can hold, and which card turns one into another."""
+"""Every hand that can be held, and which card turns one into another."""
 
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
-from upcard.odds.shoe import ACE, RANK_POINTS, RANKS, Ints
+from upcard.odds.shoe import ACE, RANK_POINTS, RANKS, Flags, Ints
 
 _MOST_OF_A_RANK = 21
 _PLACE_VALUES = (_MOST_OF_A_RANK + 2) ** np.arange(len(RANKS))
@@ -17,9 +17,7 @@ class Hands:
     def __init__(self, counts: Ints) -> None:
         self.counts = counts
         self.size: Ints = counts.sum(axis=1)
-        points = counts @ RANK_POINTS
-        self.soft = (counts[:, ACE] > 0) & (points <= 11)
-        self.total: Ints = points + 10 * self.soft
+        self.total, self.soft = best_totals(counts)
         self.is_pair = (self.size == 2) & (counts.max(axis=1) == 2)
         edges = [0, *(np.flatnonzero(np.diff(self.size)) + 1), len(counts)]
         self.by_size = [slice(start, stop) for start, stop in pairwise(edges)]
@@ -41,6 +39,13 @@ class Hands:
     def _find(self, codes: Ints) -> Ints:
         places = np.minimum(np.searchsorted(self._codes, codes), len(self) - 1)
         return np.where(self._codes[places] == codes, self._order[places], len(self))
+
+
+def best_totals(counts: Ints) -> tuple[Ints, Flags]:
+    """Each hand's best total, and whether an ace counts eleven in it."""
+    points = counts @ RANK_POINTS
+    soft = (counts[..., ACE] > 0) & (points <= 11)
+    return points + 10 * soft, soft
 
 
 def hands_holding(cards: Ints, most_cards: int = _MOST_OF_A_RANK) -> Hands:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from upcard.game.rules import DOUBLING_TOTALS, RuleSet
-from upcard.odds.dealer_odds import dealer_endings, no_blackjack
+from upcard.odds.dealer_odds import expected_payoffs, no_blackjack
 from upcard.odds.hands import Hands
 from upcard.odds.shoe import RANKS, Flags, Floats, Ints, draw_chances
 from upcard_protocol.model import PlayChoice
@@ -19,8 +19,8 @@ from upcard_protocol.model import PlayChoice
 MOVES: tuple[PlayChoice, ...] = ("stand", "hit", "double", "surrender", "split")
 STAND, HIT, DOUBLE, SURRENDER, SPLIT = range(len(MOVES))
 
-_STANDING_GAIN = np.sign(np.arange(22)[:, None] - np.array([17, 18, 19, 20, 21, -1]))
-"""By the player's total and the dealer's ending."""
+_STANDING_GAIN = np.sign(np.arange(22.0)[:, None] - np.array([17, 18, 19, 20, 21, -1]))
+"""By the player's total and the dealer's ending. Any total beats a bust."""
 
 
 class Play:
@@ -35,15 +35,15 @@ class Play:
 
         self.gains = np.zeros((len(MOVES), len(hands), len(RANKS)))
         """By move. `follow` and `solve` fill in hitting; splitting is left to the caller."""
-        endings = dealer_endings(left, rules.dealer_hits_soft_17)
-        self.gains[STAND] = np.einsum("hue,he->hu", endings, _STANDING_GAIN[hands.total])
+        payoffs = _STANDING_GAIN[hands.total]
+        self.gains[STAND] = expected_payoffs(left, payoffs, rules.dealer_hits_soft_17)
         self.gains[SURRENDER] = -self.live / 2
         returns = _with_no_hand(self.gains[STAND] + self.live)
         self.gains[DOUBLE] = 2 * self._gain_of_a_card(returns, slice(None))
 
     def follow(self, moves: Ints) -> Floats:
         """The gain of each hand, when it and all that come of it are played by `moves`."""
-        return self._work_back(lambda size: gains_of(self.gains[:, size], moves[size]))
+        return self._work_back(lambda size: np.choose(moves[size], self.gains[:, size]))
 
     def solve(self) -> Ints:
         """The best moves for a player who looks at every card of the hand."""
@@ -76,10 +76,6 @@ class Play:
 
     def _offered_gains(self, size: slice) -> Floats:
         return np.where(self.offered[:, size, None], self.gains[:, size], -np.inf)
-
-
-def gains_of(gains: Floats, moves: Ints) -> Floats:
-    return np.take_along_axis(gains, moves[None], axis=0)[0]  # type: ignore[no-any-return]
 
 
 def _offered(rules: RuleSet, hands: Hands, from_split: bool) -> Flags:

@@ -14,6 +14,7 @@ Flags = NDArray[np.bool_]
 RANK_POINTS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 1)
 RANKS = range(len(RANK_POINTS))
 TEN, ACE = 8, 9
+NO_CARDS = np.zeros(len(RANKS), dtype=np.int64)
 ONE_CARD = np.eye(len(RANKS), dtype=np.int64)
 """For each rank, the counts of a hand of just that card."""
 

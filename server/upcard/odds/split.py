@@ -48,8 +48,8 @@ class Split:
 
     def gain(self, moves: Ints) -> Floats:
         """By upcard, the gain of all the hands together, when each is played by `moves`."""
-        gains = [starts * play.follow(moves) for play, starts in self.parts]
-        return np.sum(gains, axis=(0, 1))  # type: ignore[no-any-return]
+        gains: Floats = np.sum([starts * play.follow(moves) for play, starts in self.parts], (0, 1))
+        return gains
 
 
 def _second_cards(rank: int, most_hands: int) -> list[Ints]:

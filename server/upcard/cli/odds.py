@@ -1,0 +1,38 @@
+"""`upcard odds`: a rule set's basic strategy and house edge, by analysis."""
+
+from pathlib import Path
+
+import click
+import msgspec
+from rich.console import Console
+
+from upcard.errors import BadInput
+from upcard.game.rules import find_rules
+from upcard.odds.chart_file import chart_csv, read_chart
+from upcard.odds.report import analyse, rendered
+
+
+@click.command()
+@click.argument("rules")
+@click.option(
+    "--strategy",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Analyse this CSV chart, not basic strategy.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print only the chart, as CSV to edit.")
+def command(rules: str, strategy: Path | None, as_json: bool, as_csv: bool) -> None:
+    """Work out basic strategy and the exact house edge.
+
+    RULES is a built-in name or a TOML file.
+    """
+    if as_json and as_csv:
+        raise BadInput("Give --json or --csv, not both.")
+    report = analyse(find_rules(rules), read_chart(strategy) if strategy else None)
+    if as_json:
+        click.echo(msgspec.json.format(msgspec.json.encode(report)))
+    elif as_csv:
+        click.echo(chart_csv(report.chart), nl=False)
+    else:
+        Console().print(rendered(report, strategy.name if strategy else "Total-dependent"))

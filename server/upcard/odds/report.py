@@ -1,0 +1,140 @@
+"""All that `upcard odds` finds out about a rule set, and how it looks in a terminal."""
+
+from dataclasses import dataclass
+
+from rich.columns import Columns
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from upcard.game.rules import RuleSet
+from upcard.odds.analysis import Analysis
+from upcard.odds.dealer_odds import ENDINGS, dealer_endings
+from upcard.odds.shoe import full_shoe
+from upcard_protocol.chart import COLUMNS, PREFERENCES, ROWS, Chart
+from upcard_protocol.model import Rules
+
+_COLOURS = {
+    "hit": "#ff8a80",
+    "stand": "#ffe478",
+    "double": "#74e08c",
+    "split": "#78d8ff",
+    "surrender": "#e68cff",
+}
+"""Strong enough to stay apart on a terminal of 16 colours."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """The fields are the keys of `upcard odds --json`."""
+
+    rules: Rules
+    house_edge_percent: float
+    rtp_percent: float
+    composition_dependent_house_edge_percent: float
+    composition_dependent_rtp_percent: float
+    dealer: dict[str, float]
+    dealer_by_upcard: dict[str, dict[str, float]]
+    chart: Chart
+
+
+def analyse(rules: RuleSet, chart: Chart | None) -> Report:
+    """The odds under `chart`, or else under basic strategy."""
+    analysis = Analysis(rules)
+    chart = chart or analysis.best_chart()
+    edge, least_edge = analysis.edge_percent(chart), analysis.composition_edge_percent()
+    endings = dealer_endings(full_shoe(rules.decks), rules.dealer_hits_soft_17)
+    return Report(
+        rules.public(),
+        edge,
+        100 - edge,
+        least_edge,
+        100 - least_edge,
+        dict(zip(ENDINGS, endings.sum(axis=0).tolist(), strict=True)),
+        {
+            upcard: dict(zip(ENDINGS, (row / row.sum()).tolist(), strict=True))
+            for upcard, row in zip(COLUMNS, endings, strict=True)
+        },
+        chart,
+    )
+
+
+def rendered(report: Report, strategy: str) -> RenderableType:
+    """`strategy` is what to call the report's chart."""
+    kinds = ("hard", "soft", "pair")
+    return Group(
+        Text(report.rules.name, style="bold"),
+        _rules_in_words(report.rules),
+        "",
+        Columns([_chart_table(report.chart, kind) for kind in kinds], padding=(1, 2)),
+        "",
+        _legend(),
+        "",
+        Text("The dealer's final hand, given no blackjack", style="bold"),
+        _dealer_table(report),
+        "",
+        _edge_table(report, strategy),
+    )
+
+
+def _rules_in_words(rules: Rules) -> Text:
+    parts = [
+        "1 deck" if rules.decks == 1 else f"{rules.decks} decks",
+        f"dealer {'hits' if rules.dealer_hits_soft_17 else 'stands on'} soft 17",
+        f"blackjack pays {rules.blackjack_pays}",
+        f"double on {'any two cards' if rules.double_on == 'any' else f'hard {rules.double_on}'}",
+    ]
+    if rules.max_split_hands == 1:
+        parts.append("no splitting")
+    else:
+        parts.append(f"split to {rules.max_split_hands} hands")
+        parts.append(f"{'' if rules.double_after_split else 'no '}double after split")
+    parts.append("late surrender" if rules.surrender else "no surrender")
+    return Text(", ".join(parts))
+
+
+def _chart_table(chart: Chart, kind: str) -> Table:
+    table = Table(kind, box=None, padding=0)
+    for upcard in COLUMNS:
+        table.add_column(f" {upcard}", width=3)
+    for name in ROWS:
+        if name.startswith(kind):
+            cells = (_coloured(f" {cell:<2}", PREFERENCES[cell][0]) for cell in chart[name])
+            table.add_row(Text(f"{name.removeprefix(kind):>3}", style="bold"), *cells)
+    return table
+
+
+def _legend() -> Text:
+    names = {"hit": "H", "stand": "S", "split": "P", "double": "D", "surrender": "R"}
+    keys = (_coloured(f" {letter} {move} ", move) for move, letter in names.items())
+    note = "\nA small letter is the move to make where the first is not offered."
+    return Text.assemble(Text(" ").join(keys), note)
+
+
+def _coloured(text: str, move: str) -> Text:
+    return Text(text, style=f"#000000 on {_COLOURS[move]}")
+
+
+def _dealer_table(report: Report) -> Table:
+    table = _figures("Upcard", *ENDINGS)
+    for upcard, chances in (*report.dealer_by_upcard.items(), ("Any", report.dealer)):
+        figures = (f"{chance:.6f}" for chance in chances.values())
+        table.add_row(upcard, *figures, style="bold" if upcard == "Any" else None)
+    return table
+
+
+def _edge_table(report: Report, strategy: str) -> Table:
+    table = _figures("Strategy", "RTP", "House edge")
+    for name, edge in (
+        (strategy, report.house_edge_percent),
+        ("Composition-dependent", report.composition_dependent_house_edge_percent),
+    ):
+        table.add_row(Text(name), f"{100 - edge:.4f}%", f"{edge:.4f}%")
+    return table
+
+
+def _figures(first: str, *columns: str) -> Table:
+    table = Table(first, box=None, pad_edge=False)
+    for column in columns:
+        table.add_column(column, justify="right")
+    return table

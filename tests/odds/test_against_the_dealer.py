@@ -1,0 +1,61 @@
+"""The analysis is exact: on a shoe of few ranks, it equals every round the real dealer can deal."""
+
+import random
+from collections import Counter
+from types import SimpleNamespace
+
+import pytest
+
+from upcard.game.dealer import Dealer, EmptyShoe
+from upcard.game.round import Round
+from upcard.game.rules import RuleSet
+from upcard.odds import analysis
+from upcard.odds.shoe import counted
+from upcard_protocol.chart import COLUMNS, ROWS, chart_move
+
+
+def gain(rules, chart, cards):
+    purse, round = SimpleNamespace(balance=10_000), Round()
+    dealer = Dealer(rules, round, iter(cards), {"ann": purse}, [])
+    dealer.deal([(0, "ann", 100)])
+    while round.phase == "offers":
+        dealer.answer_for("ann")
+    while round.phase == "playing":
+        hand, options = round.hands[round.active], round.prompts["ann"].options
+        dealer.answer("ann", chart_move(chart, hand.cards, round.dealer[0], options))
+    return (round.returned() - round.staked()) / 100
+
+
+def expected_gain(rules, chart, shoe, dealt=()):
+    try:
+        return gain(rules, chart, dealt)
+    except EmptyShoe:
+        left = shoe - Counter(dealt)
+        gains = (n * expected_gain(rules, chart, shoe, (*dealt, card)) for card, n in left.items())
+        return sum(gains) / left.total()
+
+
+def random_chart(seed):
+    choose = random.Random(seed).choice
+    totals, pairs = ["H", "S", "S", "Dh", "Ds", "Rh", "Rs"], ["P"] * 6 + ["Rp", "Ds", "H"]
+    return {row: [choose(pairs if "pair" in row else totals) for _ in COLUMNS] for row in ROWS}
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("shoe", "changes"),
+    [
+        ({"8S": 12, "TS": 14}, {"max_split_hands": 4}),
+        ({"7S": 4, "9S": 20}, {"max_split_hands": 4, "double_after_split": False}),
+        ({"AS": 2, "9S": 6, "TS": 14}, {"max_split_hands": 3, "blackjack_pays": "6:5"}),
+        ({"AS": 3, "6S": 4, "TS": 12}, {"dealer_hits_soft_17": True}),
+        ({"AS": 1, "4S": 2, "5S": 3, "TS": 12}, {"double_on": "9-11", "surrender": False}),
+        ({"AS": 3, "5S": 2, "6S": 2, "TS": 9}, {"max_split_hands": 1, "double_on": "10-11"}),
+        ({"AS": 3, "6S": 2, "TS": 12}, {"dealer_hits_soft_17": False, "blackjack_pays": "1:1"}),
+    ],
+)
+def test_edge_of_any_chart_is_the_average_of_all_possible_rounds(monkeypatch, shoe, changes, seed):
+    rules, chart, shoe = RuleSet(**changes), random_chart(seed), Counter(shoe)
+    monkeypatch.setattr(analysis, "full_shoe", lambda decks: counted(shoe.elements()))
+    edge = analysis.Analysis(rules).edge_percent(chart)
+    assert edge == pytest.approx(-100 * expected_gain(rules, chart, shoe), abs=1e-9)

@@ -1,0 +1,132 @@
+import json
+import os
+import pty
+import re
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+from click.testing import CliRunner
+
+from tests.support.casino import upcard
+from upcard.cli import main
+from upcard.odds.chart_file import chart_csv, parse_chart
+from upcard_protocol.chart import ROWS
+
+
+def run(*arguments, **env):
+    return CliRunner().invoke(main, [*map(str, arguments)], env=env, catch_exceptions=False)
+
+
+@pytest.fixture
+def always_stand(tmp_path):
+    path = tmp_path / "stand.csv"
+    path.write_text(chart_csv({row: ["S"] * 10 for row in ROWS}))
+    return path
+
+
+def test_odds_as_json():
+    report = json.loads(run("odds", "american", "--json").stdout)
+    assert report["house_edge_percent"] == pytest.approx(0.583, abs=0.005)
+    assert 99.415 < report["rtp_percent"] < report["composition_dependent_rtp_percent"] < 99.425
+    assert report["rules"]["decks"] == 6
+    assert report["dealer"]["bust"] == pytest.approx(0.300007, abs=1e-6)
+    assert sum(report["dealer_by_upcard"]["A"].values()) == pytest.approx(1)
+    assert report["chart"]["pair A"] == ["P"] * 10
+
+
+def test_odds_shows_a_coloured_chart_the_dealer_and_both_rtps(tmp_path):
+    (tmp_path / "[red].toml").write_text("decks = 6")
+    shown = run(
+        "odds", tmp_path / "[red].toml", FORCE_COLOR="1", NO_COLOR=None, TERM="xterm"
+    ).stdout
+    colours = dict(re.findall(r"\x1b\[([\d;]+)m ([HSPDR])[hsp ]\x1b", shown))
+    assert sorted(colours.values()) == sorted("HSPDR")
+    plain = " ".join(re.sub(r"\x1b\[[\d;]+m", "", shown).split())
+    assert plain.startswith("[red] 6 decks, dealer hits soft 17")
+    assert "Any 0.140113 0.148245 0.142446 0.190581 0.078607 0.300007" in plain
+    assert "Total-dependent 99.4182% 0.5818% Composition-dependent 99.4194% 0.5806%" in plain
+
+
+def test_odds_writes_a_chart_that_can_be_read_back():
+    assert parse_chart(run("odds", "american", "--csv").stdout, "")["hard 11"] == ["Dh"] * 10
+
+
+def test_simulate_compares_a_chart_with_its_own_exact_rtp(always_stand, tmp_path):
+    options = ["--strategy", always_stand, "--json"]
+    plot = tmp_path / "plot.png"
+    done = upcard("simulate", "american", "--rounds=20000", "--seed=1", "--plot", plot, *options)
+    report = json.loads(done.stdout)
+    exact = json.loads(run("odds", "american", *options).stdout)["rtp_percent"]
+
+    low, high = report["interval_percent"]
+    assert 80 < low < exact < high < 90
+    assert report["exact_rtp_percent"] == pytest.approx(exact)
+    assert (report["rounds"], report["exact_inside_interval"]) == (20000, True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+def test_simulate_says_when_the_exact_rtp_is_outside_the_interval():
+    done = upcard("simulate", "american", "--rounds=2", "--seed=0")
+    assert "Exact RTP      99.418%, outside the interval" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)], ids=["^C", "kill"]
+)
+def test_stopped_simulation_reports_the_rounds_so_far_and_leaves_nothing_running(send, number):
+    screen, terminal = pty.openpty()
+    arguments = ["simulate", "american", "--rounds=1000000000", "--processes=2", "--json"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "upcard", *arguments],
+        stdout=subprocess.PIPE,
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm"},
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            shown = b""
+            while b"RTP" not in shown:  # The progress bar has figures.
+                shown += os.read(screen, 4096)
+            workers = [child for child in psutil.Process(process.pid).children() if plays(child)]
+            send(process.pid, number)
+            report = json.loads(process.communicate(timeout=120)[0])
+        finally:
+            process.kill()
+    os.write(terminal, b"the end")
+    while b"the end" not in shown:
+        shown += os.read(screen, 4096)
+    os.close(terminal)
+    os.close(screen)
+
+    assert (process.returncode, report["interrupted"]) == (130, True)
+    assert 0 < report["rounds"] < 1_000_000_000
+    assert b"Traceback" not in shown
+    assert [worker.is_running() for worker in workers] == [False, False]
+
+
+def plays(process):
+    return "--multiprocessing-fork" in process.cmdline()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("odds vegas", "No rule set is named 'vegas'"),
+        ("odds american --json --csv", "Give --json or --csv, not both."),
+        ("odds american --strategy missing.csv", "Can't read missing.csv"),
+        ("simulate american --rounds 1", "1 is not in the range"),
+        ("simulate american --boxes 6", "6 is not in the range"),
+        ("simulate american --plot plot.txt", "end the name in .png, .svg, .pdf"),
+        ("simulate american --plot missing/plot.png", "there is no folder missing"),
+    ],
+)
+def test_bad_argument_is_named(arguments, message):
+    result = run(*arguments.split())
+    assert result.exit_code != 0
+    assert message in result.stderr
+    assert result.stdout == ""
