@@ -22,7 +22,7 @@ class ErrorCode(StrEnum):
     HAND_IN_PLAY = "hand_in_play"
     BOX_TAKEN = "box_taken"
     TABLE_FULL = "table_full"
-    TABLE_DAMAGED = "table_damaged"
+    DAMAGED = "damaged"
     TOO_MANY_TABLES = "too_many_tables"
     RATE_LIMITED = "rate_limited"
     SWITCHED_OFF = "switched_off"
@@ -33,7 +33,6 @@ class ErrorCode(StrEnum):
 class CloseCode(IntEnum):
     TOO_BIG = 1009
     RESTARTING = 1012
-    TOO_SLOW = 4008  # The client stopped reading.
     TRY_LATER = 4029  # A limit per address, or a flood of messages.
     BAD_TOKEN = 4401  # Unknown, or revoked by logging out.
     BAD_ORIGIN = 4403

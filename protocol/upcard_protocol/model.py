@@ -162,3 +162,4 @@ class House(Struct, gc=False):
     chat: bool
     heartbeat_ms: int  # The longest that a live server stays silent.
     log_days: float
+    messages_per_second: int | None  # Past this, replies slow down. Null where there is no limit.

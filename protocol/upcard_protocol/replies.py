@@ -130,20 +130,7 @@ class Export(Answer, tag="export"):
     cursor: str | None
 
 
-Reply = (
-    Welcome
-    | State
-    | Left
-    | Error
-    | Heartbeat
-    | ChatLine
-    | AccountInfo
-    | LoggedIn
-    | LoggedOut
-    | Lobby
-    | Strategy
-    | Hint
-    | Statistics
-    | Logs
-    | Export
+AnyAnswer = (
+    AccountInfo | LoggedIn | LoggedOut | Lobby | Strategy | Hint | Statistics | Logs | Export
 )
+Reply = Welcome | State | Left | Error | Heartbeat | ChatLine | AnyAnswer

@@ -58,7 +58,7 @@ class Casino:
         return server
 
     def stack(self, cards):
-        """Put cards, such as "TS AH 9D KC", on top of the next round dealt. END empties the shoe."""
+        """Put cards, such as "TS AH 9D KC", on top of the next shoe dealt. END empties it."""
         (self._shoes / f"waiting.{next(self._stacks):06}").write_text(cards)
 
     def run(self, command, *arguments):

@@ -1,0 +1,58 @@
+"""One process's casino: everything that its connections use."""
+
+import asyncio
+from importlib.metadata import version
+from typing import Protocol
+
+from upcard.net.limits import Limits
+from upcard.services import Services
+from upcard.table.cashier import Cashier
+from upcard.table.lobby import Lobby
+from upcard.table.tables import Tables
+from upcard_protocol.model import CREDIT, House, Terms
+
+HEARTBEAT_SLICE = 200  # Connections between yields, so that a beat delays no action for long.
+
+
+class Patron(Protocol):
+    token: str | None
+
+    async def beat(self) -> None: ...
+
+    async def revoked(self) -> None: ...
+
+
+class Casino:
+    def __init__(self, services: Services) -> None:
+        self.services = services
+        self.settings = settings = services.settings
+        self.tables = Tables(services)
+        self.cashier = Cashier(services, self.tables)
+        self.lobby = Lobby(services, self.cashier)
+        self.limits = Limits(settings)
+        self.connections: set[Patron] = set()
+        self.draining = False  # Not ready, and lets nobody new in.
+        self.closed = False  # Takes no more messages.
+        limits = (settings.min_stake * CREDIT, settings.max_stake * CREDIT)
+        self.house = House(
+            version=version("upcard"),
+            contact=settings.contact,
+            chips=sorted({chip * CREDIT for chip in settings.chips}),
+            rule_sets=[Terms(rules.public(), *limits) for rules in settings.rules.values()],
+            autoplay=settings.autoplay,
+            hints=settings.hints,
+            chat=settings.chat,
+            heartbeat_ms=int(2000 * settings.ping_seconds),
+            log_days=settings.log_days,
+            messages_per_second=settings.messages_per_second if settings.rate_limits else None,
+        )
+
+    async def keep_beating(self) -> None:
+        """Visit each connection once in `ping_seconds`, a slice at a time."""
+        while True:
+            connections = list(self.connections)
+            starts = range(0, max(1, len(connections)), HEARTBEAT_SLICE)
+            for start in starts:
+                for connection in connections[start : start + HEARTBEAT_SLICE]:
+                    await connection.beat()
+                await asyncio.sleep(0.8 * self.settings.ping_seconds / len(starts))

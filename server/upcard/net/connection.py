@@ -1,0 +1,169 @@
+"""A connection's life: `hello`, then one message at a time until it closes."""
+
+import asyncio
+import hashlib
+import secrets
+
+from starlette.types import Receive
+
+from upcard.failures import error_reply, refusal_for
+from upcard.net import queries
+from upcard.net.casino import Casino
+from upcard.net.place import Place, TableRequest
+from upcard.net.wire import Wire
+from upcard.players.account import Account
+from upcard.players.accounts import bad_token
+from upcard.table.viewer import Identity
+from upcard_protocol.codes import CloseCode, ErrorCode, Refusal
+from upcard_protocol.model import CREDIT, Holding
+from upcard_protocol.replies import Error, Heartbeat, LoggedOut, Welcome
+from upcard_protocol.requests import AnyQuery, Command, Hello, Leave, LogIn, Query, Request
+
+
+class Connection:
+    __slots__ = ("_address", "_casino", "_hello_timer", "_place", "_wire", "token")
+
+    def __init__(self, casino: Casino, wire: Wire, address: str) -> None:
+        self.token: str | None = None
+        self._casino = casino
+        self._wire = wire
+        self._address = address
+        self._place: Place | None = None
+        self._hello_timer = asyncio.get_running_loop().call_later(
+            casino.settings.hello_seconds, self._never_said_hello
+        )
+
+    async def run(self, receive: Receive) -> None:
+        casino, wire = self._casino, self._wire
+        allowance = casino.limits.messages()
+        try:
+            while wire.open:
+                message = await receive()
+                if message["type"] != "websocket.receive":
+                    break
+                if casino.closed:
+                    continue  # The client sends it again to the next process.
+                if allowance and not allowance.take():
+                    if not await self._slow_down(receive):
+                        break
+                    allowance.take()
+                request = wire.read(message)
+                del message
+                if isinstance(request, Error):
+                    await wire.send(request)
+                    continue
+                try:
+                    place = self._place
+                    if isinstance(request, Leave) or not isinstance(request, Command):
+                        await self._handle(request)
+                    elif place is None:
+                        raise _say_hello_first()
+                    elif not place.order(request):
+                        await place.room()
+                except Exception as error:
+                    await self._refuse(request, refusal_for(error))
+        finally:
+            wire.open = False
+            self._hello_timer.cancel()
+            # A process that is shutting down is no reason to mark a player away.
+            if self._place and not casino.closed:
+                self._place.step_away()
+
+    async def beat(self) -> None:
+        if self._wire.quiet:
+            await self._wire.send(Heartbeat())
+        self._wire.quiet = True
+
+    async def revoked(self) -> None:
+        await self._wire.close(CloseCode.BAD_TOKEN, bad_token().message)
+        if self._place:
+            self._place.step_away()
+
+    async def _slow_down(self, receive: Receive) -> bool:
+        """Past the limit, a client that awaits its replies is only delayed. A flood is cut off."""
+        most = self._casino.settings.messages_per_second
+        try:
+            async with asyncio.timeout(1 / most):
+                await receive()
+        except TimeoutError:
+            return True
+        cause = f"More than {most} messages a second (`messages_per_second`)."
+        await self._wire.send(Error(None, ErrorCode.RATE_LIMITED, cause))
+        await self._wire.close(CloseCode.TRY_LATER, cause)
+        return False
+
+    async def _handle(self, request: Hello | AnyQuery | TableRequest) -> None:
+        place = self._place
+        if isinstance(request, Hello):
+            if place is not None:
+                raise Refusal(ErrorCode.BAD_MESSAGE, "This connection has said `hello` already.")
+            await self._hello(request)
+        elif isinstance(request, Query):
+            if isinstance(request, LogIn):
+                answer = await queries.log_in(self._casino, self._address, request)
+            elif place is None:
+                raise _say_hello_first()
+            else:
+                answer = await queries.answer(self._casino, place, self._address, request)
+            answer.id = request.id
+            await self._wire.send(answer)
+            if isinstance(answer, LoggedOut):
+                await self.revoked()
+        elif place is None:
+            raise _say_hello_first()
+        else:
+            await place.handle(request)
+
+    async def _hello(self, hello: Hello) -> None:
+        casino = self._casino
+        token, account, holdings = await self._identify(hello)
+        client = hashlib.blake2b((hello.client or "").encode(), digest_size=8).digest()
+        who = Identity(account.player, account.name, client, hello.attempt, secrets.randbits(63))
+        self.token = token
+        self._place = Place(casino, self._wire, who, token)
+        self._hello_timer.cancel()
+        await self._wire.send(
+            Welcome(
+                token,
+                account.player,
+                account.credits,
+                holdings,
+                account.name,
+                account.login,
+                account.issued,
+                casino.house,
+            )
+        )
+
+    async def _identify(self, hello: Hello) -> tuple[str, Account, list[Holding]]:
+        casino, accounts = self._casino, self._casino.services.accounts
+        name = (hello.name or "").strip()
+        if hello.token is None:
+            casino.limits.guests.take(self._address)
+            credits = casino.settings.starting_credits * CREDIT
+            account, token = await accounts.create_guest(name, credits)
+            return token, account, []
+        account, holdings = await casino.cashier.review(hello.token)
+        if name and name != account.name:
+            account.name = (await accounts.rename(hello.token, name)).name
+        return hello.token, account, holdings
+
+    async def _refuse(self, request: Request, refusal: Refusal) -> None:
+        await self._wire.send(error_reply(refusal, request))
+        if refusal.code == ErrorCode.BAD_TOKEN:
+            await self.revoked()
+        elif isinstance(request, Hello) and refusal.code == ErrorCode.RATE_LIMITED:
+            await self._wire.close(CloseCode.TRY_LATER, refusal.message)
+        elif isinstance(request, Hello) and self._place is None:
+            self._hello_timer.cancel()  # It tried, and may try again.
+            self._hello_timer = asyncio.get_running_loop().call_later(
+                self._casino.settings.hello_seconds, self._never_said_hello
+            )
+
+    def _never_said_hello(self) -> None:
+        closing = self._wire.close(CloseCode.NO_HELLO, "No `hello` came within `hello_seconds`.")
+        self._casino.services.background.spawn(closing)
+
+
+def _say_hello_first() -> Refusal:
+    return Refusal(ErrorCode.BAD_MESSAGE, "Say `hello` first.")

@@ -1,0 +1,62 @@
+"""`/ws`: the handshake, and who is let in."""
+
+from starlette.datastructures import Headers
+from starlette.types import Receive, Scope, Send
+
+from upcard.net.casino import Casino
+from upcard.net.connection import Connection
+from upcard.net.limits import address_of
+from upcard.net.wire import Wire
+from upcard_protocol.codec import CODECS, MSGPACK
+from upcard_protocol.codes import CloseCode, Refusal
+from upcard_protocol.replies import Error
+
+
+class Endpoint:
+    """Plain ASGI: Starlette's `WebSocket` would add a layer to every frame."""
+
+    def __init__(self, casino: Casino) -> None:
+        self._casino = casino
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        casino, metrics = self._casino, self._casino.services.metrics
+        await receive()
+        asked = scope.get("subprotocols", [])
+        chosen = next((name for name in asked if name in CODECS), None)
+        if asked and chosen is None:
+            await _reject(send, f"Ask for one of these subprotocols: {', '.join(CODECS)}.")
+            return
+        await send({"type": "websocket.accept", "subprotocol": chosen})
+        wire = Wire(send, CODECS[chosen] if chosen else MSGPACK)
+        address = address_of(scope["client"][0]) if scope.get("client") else ""
+        if not await self._admit(scope, wire, address):
+            return
+        connection = Connection(casino, wire, address)
+        casino.connections.add(connection)
+        metrics.connections += 1
+        try:
+            await connection.run(receive)
+        finally:
+            metrics.connections -= 1
+            casino.connections.remove(connection)
+            casino.limits.disconnect(address)
+
+    async def _admit(self, scope: Scope, wire: Wire, address: str) -> bool:
+        """Refusals come after the handshake, since a browser can't read why one failed."""
+        casino, headers = self._casino, Headers(scope=scope)
+        if casino.draining:
+            await wire.close(CloseCode.RESTARTING, "The server is restarting.")
+        elif not casino.limits.allows_origin(headers.get("origin"), headers.get("host", "")):
+            await wire.close(CloseCode.BAD_ORIGIN, "This origin is not in `allowed_origins`.")
+        else:
+            try:
+                casino.limits.connect(address)
+            except Refusal as refusal:
+                await wire.send(Error(None, refusal.code, refusal.message))
+                await wire.close(CloseCode.TRY_LATER, refusal.message)
+        return wire.open
+
+
+async def _reject(send: Send, reason: str) -> None:
+    await send({"type": "websocket.http.response.start", "status": 400, "headers": []})
+    await send({"type": "websocket.http.response.body", "body": reason.encode()})

@@ -1,0 +1,35 @@
+"""The sockets under the WebSockets, set up so that a client that stops reading costs little."""
+
+import asyncio
+import socket
+
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+
+from upcard.errors import BadInput
+
+MAX_UNREAD_BYTES = 1024 * 1024
+UNACKNOWLEDGED_MS = 25_000
+BACKLOG = 16_384  # Every client of a process that died comes back at once.
+
+
+class ImpatientProtocol(WebSocketsSansIOProtocol):
+    """Cuts the connection where uvicorn would make `send` wait, so an actor can send directly."""
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self.transport.set_write_buffer_limits(high=MAX_UNREAD_BYTES)
+
+    def pause_writing(self) -> None:
+        self.transport.abort()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
+    except OSError as error:
+        raise BadInput(f"Can't listen on {host} port {port}: {error.strerror}.") from None
+    if hasattr(socket, "TCP_USER_TIMEOUT"):
+        # Closing waits for unsent bytes, which a peer that never reads would make for ever.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNACKNOWLEDGED_MS)
+    return listener

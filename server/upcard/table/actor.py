@@ -1,0 +1,240 @@
+"""The actor: one task that takes a table's letters in turns.
+
+    letters -> (load) -> apply -> commit -> tell
+
+Nobody hears of a change before it is stored. The commit is a compare-and-set, and is the only
+lock: any number of processes may run the same table. On a conflict, or when the outcome is
+unknown, the actor throws away what it holds and loads again. The stored `seq` then says whether
+a command had landed.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from time import monotonic, time
+
+from upcard.failures import refusal_for
+from upcard.services import Services
+from upcard.store.interface import ABSENT, Unavailable
+from upcard.stored import pack
+from upcard.table import errands
+from upcard.table.audience import Audience, refuse
+from upcard.table.clock import Clock
+from upcard.table.deal import Malfunction
+from upcard.table.letters import (
+    Depart,
+    Letter,
+    Order,
+    Refresh,
+    Tend,
+    TimeOut,
+    Void,
+    needs_fresh_table,
+)
+from upcard.table.notices import Changed, Said, read_notice
+from upcard.table.seating import no_such_table
+from upcard.table.state import table_key, unpack_table
+from upcard.table.table import Table
+from upcard.table.turn import Failed, Turn
+from upcard_protocol.events import Event
+from upcard_protocol.replies import ChatLine
+
+MAILBOX_SIZE = 64
+
+log = logging.getLogger(__name__)
+
+
+class Actor:
+    def __init__(self, table_id: str, services: Services, on_exit: Callable[[str], object]) -> None:
+        self.id = table_id
+        self.audience = Audience(services.metrics)
+        self._key = table_key(table_id)
+        self._services = services
+        self._loop = asyncio.get_running_loop()
+        self._mailbox: list[Letter] = []
+        self._parked: list[Letter] = []
+        self._wake: asyncio.Future[None] | None = None
+        self._waiting_for_room: list[asyncio.Future[None]] = []
+
+        self._table: Table | None = None
+        self._stamp = ABSENT
+        self._version = 0  # The latest known to be stored.
+        self._subscribed = False
+        self._must_load = False
+        self._heard: list[Changed] = []
+        self._transfers: set[str] = set()  # Those that this actor is seeing to.
+        self._clock: Clock | None = None
+        services.background.spawn(self._run(on_exit))
+
+    @property
+    def busy(self) -> bool:
+        return self._wake is None
+
+    def post(self, letter: Letter) -> bool:
+        """False if the mailbox is now full: the sender must await `room` before another."""
+        if type(letter) is not Order and needs_fresh_table(letter):
+            self._must_load = True
+        self._mailbox.append(letter)
+        if (wake := self._wake) is not None:
+            self._wake = None
+            wake.set_result(None)
+        return len(self._mailbox) + len(self._parked) < MAILBOX_SIZE
+
+    async def room(self) -> None:
+        self._waiting_for_room.append(waiter := self._loop.create_future())
+        await waiter
+
+    async def say(self, said: Said) -> None:
+        await self._services.store.publish(self._key, pack(said))
+        await self._relay(said)
+
+    async def _run(self, on_exit: Callable[[str], object]) -> None:
+        try:
+            while self._mailbox or self._is_needed():
+                if not self._mailbox:
+                    self._wake = self._loop.create_future()
+                    await self._wake
+                letters = self._parked + self._mailbox if self._parked else self._mailbox
+                self._mailbox = []
+                try:
+                    await self._take_turn(letters)
+                except Exception as error:
+                    await self._give_up(letters, error)
+                if self._waiting_for_room and len(self._parked) < MAILBOX_SIZE:
+                    self._make_room()
+        finally:
+            self._wake = None
+            on_exit(self.id)
+            if self._clock:
+                self._clock.stop()
+            self._services.store.unsubscribe(self._key)
+            self._make_room()
+
+    def _is_needed(self) -> bool:
+        counting = self._clock is not None and self._clock.deadline is not None
+        return bool(self.audience.viewers or self._parked or self._transfers or counting)
+
+    async def _take_turn(self, letters: list[Letter]) -> None:
+        services, metrics = self._services, self._services.metrics
+        while True:
+            table = self._table
+            if table is None or self._must_load:
+                table = await self._load(letters)
+            table.begin_turn(time())
+            try:
+                turn = Turn(table, letters, self.audience)
+            except Failed as failure:
+                self._table = None
+                await self._recover(letters, failure, table.state.round)
+                continue
+            state = table.state
+            if not table.changed:
+                break
+            state.version += 1
+            state.changed_at = int(table.now)
+            notice = pack(Changed(state.version, table.events)) if turn.notify else None
+            started = monotonic()
+            stamp = await services.store.commit(
+                self._key, self._stamp, pack(state), table.appends, notice
+            )
+            metrics.commit_latency.observe(monotonic() - started)
+            if stamp is not None:
+                self._stamp = stamp
+                break
+            metrics.conflicts += 1
+            self._table = None
+
+        self._parked = turn.parked
+        events = self._events_heard(state.version) + table.events if self._heard else table.events
+        self._version = state.version
+        countdown = None
+        if self._clock:
+            self._clock.follow(state.deadline)
+            countdown = self._clock.countdown()
+        await self.audience.tell(state, turn, events, countdown)
+        errands.after_turn(services, table, turn, self._transfers, self.post)
+
+    async def _load(self, letters: list[Letter]) -> Table:
+        services = self._services
+        store, settings, health = services.store, services.settings, services.health
+        self._table, self._must_load = None, False
+        if not self._subscribed:  # First, so that no change falls between the two.
+            await store.subscribe(self._key, self._hear)
+            self._subscribed = True
+        document = await store.load(self._key)
+        state = unpack_table(document.body, self._key) if document else None
+        if document is None or state is None or state.retired:
+            self.audience.dismiss_all()
+            raise no_such_table()
+        if state.version < self._version:
+            log.error("the store has lost commits", extra={"table": self.id})
+            await self.audience.disconnect_all()
+        if state.owner is None and self._clock is None:
+            self._clock = Clock(self.post, settings.idle_seconds)
+            letters.insert(0, Tend())
+        if self._clock and self._clock.deadline and not self._clock.ran_fairly(health):
+            self._restart_deadline(letters, self._clock)
+        self._stamp = document.stamp
+        self._table = Table(state, settings, time())
+        return self._table
+
+    def _restart_deadline(self, letters: list[Letter], clock: Clock) -> None:
+        """An outage costs nobody their turn."""
+        letters[:] = [letter for letter in letters if not isinstance(letter, TimeOut)]
+        clock.follow(None)
+        self.audience.retell()
+
+    async def _recover(self, letters: list[Letter], failure: Failed, round: int) -> None:
+        """Void the round if the game code failed. Otherwise, drop the letter that failed."""
+        letter, cause = failure.letter, failure.__cause__ or failure
+        index = next(i for i, other in enumerate(letters) if other is letter)
+        voided_already = index > 0 and isinstance(letters[index - 1], Void)
+        if isinstance(cause, Malfunction) and not voided_already:
+            log.error("malfunction", exc_info=cause, extra={"table": self.id, "round": round})
+            player = letter.viewer.who.player if isinstance(letter, Order) else None
+            letters.insert(index, Void(round, player))
+        elif isinstance(letter, Void):
+            raise cause
+        else:
+            await refuse(letters.pop(index), refusal_for(cause))
+
+    async def _give_up(self, letters: list[Letter], error: Exception) -> None:
+        """Refuse all that is waiting, rather than have each wait for its own time-out."""
+        letters += self._mailbox
+        self._table, self._mailbox, self._parked = None, [], []
+        if self._clock:
+            self._clock.follow(None)
+            self.audience.retell()
+        if isinstance(error, Unavailable):
+            self._parked = [letter for letter in letters if isinstance(letter, Depart)]
+            self._services.health.when_ready(self._refresh)
+        refusal = refusal_for(error)
+        for letter in letters:
+            await refuse(letter, refusal)
+
+    def _make_room(self) -> None:
+        waiters, self._waiting_for_room = self._waiting_for_room, []
+        for waiter in waiters:
+            if not waiter.done():
+                waiter.set_result(None)
+
+    def _hear(self, raw: bytes | None) -> None:
+        notice = read_notice(raw)
+        if isinstance(notice, Said):
+            self._services.background.spawn(self._relay(notice))
+        elif notice is None or notice.version > self._version:
+            self._heard += [notice] if notice else []
+            self._refresh()
+
+    def _refresh(self) -> None:
+        self._must_load = True
+        if not self._mailbox:  # On an actor that has exited, this does nothing.
+            self.post(Refresh())
+
+    def _events_heard(self, up_to: int) -> list[Event]:
+        new = [notice for notice in self._heard if self._version < notice.version <= up_to]
+        self._heard = [notice for notice in self._heard if notice.version > up_to]
+        return [event for notice in new for event in notice.events]
+
+    async def _relay(self, said: Said) -> None:
+        await self.audience.broadcast(ChatLine(self.id, said.player, said.name, said.text))

@@ -1,0 +1,68 @@
+"""What may be seen of a table. Views are built up from that, never cut down from the snapshot."""
+
+from upcard.table.state import Deal, Member, TableState
+from upcard_protocol.model import Countdown, Phase, Record, Seat, TableInfo, View, You
+from upcard_protocol.shuffle import commitment
+
+
+def view_of(state: TableState, countdown: Countdown | None) -> View:
+    shared = state.owner is None
+    seats = _seats(state) if shared else []
+    watchers = state.watchers() if shared else 0
+    promised = commitment(state.server_seed)
+    if state.deal is None:
+        last = _record(state.id, state.last) if state.last else None
+        return View(
+            state.round, "betting", promised, [], [], None, last, seats, watchers, countdown
+        )
+    round = state.deal.round
+    phase: Phase = "offers" if round.phase == "offers" else "playing"
+    return View(
+        state.round,
+        phase,
+        promised,
+        round.visible_dealer(),
+        [hand.public() for hand in round.hands],
+        round.active if phase == "playing" else None,
+        None,
+        seats,
+        watchers,
+        countdown,
+    )
+
+
+def you_of(state: TableState, player: str, member: Member) -> You:
+    prompt = state.deal.round.prompts.get(player) if state.deal else None
+    return You(member.seq, member.balance, prompt, member.stakes)
+
+
+def info_of(state: TableState) -> TableInfo:
+    return TableInfo(state.terms(), state.owner is None, state.listed)
+
+
+def _seats(state: TableState) -> list[Seat]:
+    return [
+        Seat(
+            player,
+            member.name,
+            member.boxes,
+            member.away or member.leaving,
+            member.stakes if member.seed else [],
+        )
+        for player, member in state.members.items()
+        if member.boxes
+    ]
+
+
+def _record(table: str, deal: Deal) -> Record:
+    return Record(
+        table,
+        deal.number,
+        deal.rules.decks,
+        commitment(deal.server_seed),
+        deal.server_seed.hex(),
+        deal.client_seeds,
+        deal.round.visible_dealer(),
+        [hand.public() for hand in deal.round.hands],
+        deal.void,
+    )
