@@ -66,7 +66,8 @@ def test_chart_is_read_as_spreadsheets_save_it(text, tmp_path):
         ("hand,", "", "the header needs `hand` before the upcards"),
         (TEXT, HEADER, "chart.csv has no row with a name such as `hard 4`"),
         (HEADER, "", "chart.csv has no header row such as `hand,2,3"),
-        (HEADER, "x" * 70_000, "too long for a chart"),
+        (HEADER, "x" * 32_000, "too long for a chart"),
+        (HEADER, HEADER + "\n" * 2000, "too long for a chart"),
     ],
     ids=lambda text: text[:20],
 )

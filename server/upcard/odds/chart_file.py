@@ -9,7 +9,8 @@ from upcard.errors import BadInput
 from upcard.files import read_text
 from upcard_protocol.chart import COLUMNS, PREFERENCES, ROWS, Cell, Chart
 
-MAX_CHARACTERS = 64 * 1024
+MAX_CHARACTERS = 32_000
+MAX_LINES = 2_000
 
 _SEPARATORS = ",;\t|"
 _CELLS = {cell.lower(): cell for cell in PREFERENCES}
@@ -28,8 +29,9 @@ def parse_chart(text: str, where: str) -> Chart:
 
     Rows and columns go by their names, in any order. Titles, empty rows and notes are passed over.
     """
-    if len(text) > MAX_CHARACTERS:
-        raise BadInput(f"{where} is too long for a chart: over {MAX_CHARACTERS:,} characters.")
+    if len(text) > MAX_CHARACTERS or len(text.splitlines()) > MAX_LINES:
+        most = f"{MAX_CHARACTERS:,} characters and {MAX_LINES:,} lines"
+        raise BadInput(f"{where} is too long for a chart, which has {most} at most.")
     rows, top = _rows_and_header(text.removeprefix("\ufeff"), where)
     header = [_folded(name) for name in rows[top]]
     places = [_place_of(upcard, header, f"{where}, row {top + 1}") for upcard in COLUMNS]
@@ -40,12 +42,11 @@ def parse_chart(text: str, where: str) -> Chart:
     chart: Chart = {}
     for number, row in enumerate(rows[top + 1 :], top + 2):
         here = f"{where}, row {number}"
-        row += [""] * (max(len(header), names_at + 1) - len(row))
-        name = _ROWS.get(_folded(row[names_at]))
-        cells = [row[place].strip() for place in places]
+        label, *cells = (row[at].strip() if at < len(row) else "" for at in (names_at, *places))
+        name = _ROWS.get(_folded(label))
         if name is None:
             if any(cells) and row != rows[top]:
-                raise BadInput(f"{here}: {_unknown_row(row[names_at])}")
+                raise BadInput(f"{here}: {_unknown_row(label)}")
             continue
         if name in chart:
             raise BadInput(f"{here}: {name} is given twice.")
