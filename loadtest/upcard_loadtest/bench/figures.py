@@ -1,0 +1,72 @@
+"""What a benchmark is asked for, and what it gives back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from msgspec import Struct
+
+from upcard_loadtest.tally import Tally
+
+
+@dataclass(frozen=True, slots=True)
+class Sizes:
+    """Where one is None, each part has its own default."""
+
+    say: Callable[[str], None]
+    rounds: int | None = None
+    seconds: float | None = None
+    players: int | None = None
+    skip: Sequence[str] = ()
+    logged_rounds: int = 1_000_000
+    played_rounds: int = 50_000
+    soak_minutes: float = 20
+
+
+class Figure(Struct):
+    name: str
+    unit: str
+    median: float
+    low: float
+    high: float
+    samples: list[float]
+    at_most: float | None
+    met: bool | None
+
+
+class Findings(Struct):
+    title: str
+    figures: list[Figure] = []
+    notes: list[str] = []
+    violations: int = 0
+
+    def add(
+        self, name: str, unit: str, samples: Sequence[float], at_most: float | None = None
+    ) -> None:
+        middle = median(samples)
+        met = None if at_most is None else middle <= at_most
+        low, high = min(samples), max(samples)
+        self.figures.append(Figure(name, unit, middle, low, high, list(samples), at_most, met))
+
+    def add_ratio(
+        self, name: str, over: Sequence[float], under: Sequence[float], at_most: float | None = None
+    ) -> None:
+        """Round by round, so that a slow spell of the machine falls on both sides."""
+        pairs = zip(over, under, strict=True)
+        if ratios := [top / bottom for top, bottom in pairs if bottom > 0]:
+            self.add(name, "x", ratios, at_most)
+        else:
+            self.note(f"{name}: the run was too small to measure it.")
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def take_troubles(self, tally: Tally) -> None:
+        self.violations += tally.violations
+        for example in tally.examples:
+            self.note(f"Violation: {example}")
+        for reason, count in tally.stopped.items():
+            self.note(f"{count} bots stopped: {reason}")
+        for code, count in tally.errors.items():
+            self.note(f"{count} errors: {code}")

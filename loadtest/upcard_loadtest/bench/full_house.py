@@ -1,0 +1,99 @@
+"""A full process: its latency through an AOF rewrite, then every connection dropped at once."""
+
+import asyncio
+from time import monotonic, process_time
+
+from redis.asyncio import Redis
+
+from upcard_loadtest.bench.figures import Findings, Sizes
+from upcard_loadtest.bench.meter import cpu_seconds, resident_bytes
+from upcard_loadtest.bot import Shift
+from upcard_loadtest.crowd import Crowd
+from upcard_loadtest.game import find_game
+from upcard_loadtest.pace import Pace
+from upcard_loadtest.runtime import allow_sockets, no_collections, watching_self
+from upcard_loadtest.stage import Stage
+from upcard_loadtest.tally import BUSY_SHARE
+
+PLAYERS = 10_000
+PACE = Pace(interval=4)
+MOST_P99_MS = 50
+MOST_RECOVERY_SECONDS = 20
+LONGEST_WAIT_SECONDS = 120
+
+
+async def measure(sizes: Sizes) -> Findings:
+    players, seconds = sizes.players or PLAYERS, sizes.seconds or 60
+    findings = Findings(f"{players:,} players on one process, an action each per 4 s")
+    allow_sockets(players)
+    with Stage() as stage:
+        redis = stage.redis()
+        server = stage.upcard(redis)
+        sizes.say(f"Seating {players:,} players at process {server.pid}.")
+        async with Crowd(await find_game(server.url)).add(range(players)) as crowd:
+            findings.take_troubles(await crowd.seat())
+            sizes.say(f"Playing for {seconds:g} s.")
+            with no_collections():
+                used = cpu_seconds(server)
+                await _play_through_a_rewrite(crowd, redis.url, seconds, findings)
+                busy = (cpu_seconds(server) - used) / seconds
+            findings.add("server CPU", "% of a core", [100 * busy])
+            findings.add("server memory", "MB", [resident_bytes(server) / 1e6])
+            recoveries = []
+            for _ in range(sizes.rounds or 1):
+                sizes.say("Dropping every connection.")
+                with no_collections():
+                    recoveries.append(await _drop_everyone(crowd, findings))
+    findings.add("all dropped, until all have played again", "s", recoveries, MOST_RECOVERY_SECONDS)
+    return findings
+
+
+async def _play_through_a_rewrite(
+    crowd: Crowd, redis_url: str, seconds: float, findings: Findings
+) -> None:
+    shift = Shift(PACE)
+    async with Redis.from_url(redis_url) as redis, crowd.playing(shift):
+        with watching_self(shift.tally):
+            await asyncio.sleep(seconds / 3)
+            if not (await redis.info("persistence"))["aof_rewrite_in_progress"]:
+                await redis.bgrewriteaof()
+            await asyncio.sleep(seconds * 2 / 3)
+        after = await redis.info("persistence")
+    if after["aof_rewrite_in_progress"] or after["aof_last_bgrewrite_status"] != "ok":
+        findings.note("An AOF rewrite had not finished when the window closed.")
+    tally = shift.tally
+    findings.take_troubles(tally)
+    findings.add("rate", "actions/s", [tally.actions / seconds])
+    findings.add("AOF rewrites so far", "", [after["aof_rewrites"]])
+    for name, value in tally.latency().percentiles().items():
+        if value is not None:
+            findings.add(f"latency {name}", "ms", [value], MOST_P99_MS if name == "p99" else None)
+    findings.add("this tool's own lag, p99", "ms", [tally.lag.milliseconds(99) or 0])
+    findings.add("this tool's CPU", "% of a core", [100 * tally.cpu_share])
+    if reason := tally.bottleneck():
+        findings.note(f"The latency is partly this tool's: {reason}.")
+
+
+async def _drop_everyone(crowd: Crowd, findings: Findings) -> float:
+    """Seconds until the last bot has resumed and had an action acknowledged."""
+    shift = Shift(PACE)
+    async with crowd.playing(shift):
+        await asyncio.sleep(1)
+        waiting = [(bot, bot.client.welcome, bot.actions) for bot in crowd.bots]
+        dropped, used = monotonic(), process_time()
+        for bot in crowd.bots:
+            bot.client.drop()
+        while waiting and monotonic() - dropped < LONGEST_WAIT_SECONDS:
+            await asyncio.sleep(0.2)
+            waiting = [
+                (bot, welcome, actions)
+                for bot, welcome, actions in waiting
+                if bot.client.welcome is welcome or bot.actions == actions
+            ]
+        took = monotonic() - dropped
+    if waiting:
+        findings.note(f"{len(waiting)} players never played again.")
+    if (busy := (process_time() - used) / took) > BUSY_SHARE / 2:
+        findings.note(f"While the players came back, this tool used {busy:.0%} of a core.")
+    findings.take_troubles(shift.tally)
+    return took

@@ -1,0 +1,67 @@
+"""Resident memory per idle player who has a table and has played at it."""
+
+import asyncio
+
+from upcard_loadtest.bench.figures import Findings, Sizes
+from upcard_loadtest.bench.meter import resident_bytes
+from upcard_loadtest.bench.peers import NoColyseus, start_colyseus
+from upcard_loadtest.bench.typical_reply import typical_reply
+from upcard_loadtest.bot import Bot
+from upcard_loadtest.crowd import Crowd
+from upcard_loadtest.game import find_game
+from upcard_loadtest.runtime import allow_sockets
+from upcard_loadtest.stage import Stage
+from upcard_protocol.replies import State
+
+MOST_KB = 50
+FIRST_PLAYERS = 200  # They pay for what a server sets up only once.
+
+
+async def measure(sizes: Sizes) -> Findings:
+    players, idle = sizes.players or 5000, sizes.seconds or 2
+    findings = Findings(f"Memory per idle player with a table, over {players:,} players")
+    allow_sockets(players + FIRST_PLAYERS)
+
+    async def upcard(stage: Stage) -> tuple[float, State]:
+        server = stage.upcard(stage.redis())
+        game = await find_game(server.url)
+        reply, _ = await typical_reply(game)
+        async with Crowd(game) as first, Crowd(game) as rest:
+            findings.take_troubles(await first.add(range(FIRST_PLAYERS)).seat(_play_one_round))
+            before = resident_bytes(server)
+            findings.take_troubles(await rest.add(range(players)).seat(_play_one_round))
+            await asyncio.sleep(idle)
+            return (resident_bytes(server) - before) / players / 1000, reply
+
+    async def colyseus(stage: Stage, reply: State) -> float:
+        peer = start_colyseus(stage, reply)
+        async with peer.entered(FIRST_PLAYERS):
+            before = resident_bytes(peer.process)
+            async with peer.entered(players):
+                await asyncio.sleep(idle)
+                return (resident_bytes(peer.process) - before) / players / 1000
+
+    ours: list[float] = []
+    theirs: list[float] = []
+    for _ in range(sizes.rounds or 3):
+        with Stage() as stage:
+            kilobytes, reply = await upcard(stage)
+        ours.append(kilobytes)
+        sizes.say(f"Upcard: {kilobytes:.1f} KB")
+        if "colyseus" not in sizes.skip:
+            try:
+                with Stage() as stage:
+                    theirs.append(await colyseus(stage, reply))
+                sizes.say(f"Colyseus: {theirs[-1]:.1f} KB")
+            except NoColyseus as reason:
+                findings.note(str(reason))
+    findings.add("Upcard", "KB", ours, MOST_KB)
+    if len(theirs) == len(ours):
+        findings.add("Colyseus", "KB", theirs)
+        findings.add_ratio("Upcard / Colyseus", ours, theirs, 1)
+    return findings
+
+
+async def _play_one_round(bot: Bot) -> None:
+    await bot.sit_down()
+    await bot.play_round()

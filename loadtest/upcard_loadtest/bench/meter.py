@@ -1,0 +1,80 @@
+"""What a process costs, as the operating system counts it."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import psutil
+
+from upcard_loadtest.bench.figures import Findings
+from upcard_loadtest.bot import Shift
+from upcard_loadtest.crowd import Crowd
+from upcard_loadtest.pace import Pace
+from upcard_loadtest.processes import Process, RedisProcess
+from upcard_loadtest.runtime import CannotRun
+
+T = TypeVar("T")
+WARM_UP_SHARE = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    """CPU time is in microseconds an action."""
+
+    server: float
+    redis: float
+    per_second: float
+
+    def __str__(self) -> str:
+        redis = f", Redis {self.redis:.1f} µs" if self.redis else ""
+        return f"{self.server:.1f} µs{redis}, {self.per_second:,.0f} actions/s"
+
+
+def cpu_seconds(process: Process | None) -> float:
+    """User and system time of every thread, and of finished children such as an AOF rewrite."""
+    return 0 if process is None else sum(psutil.Process(process.pid).cpu_times()[:4])
+
+
+def resident_bytes(process: Process) -> int:
+    return psutil.Process(process.pid).memory_info().rss
+
+
+def interleaved(contenders: Sequence[T], rounds: int) -> Iterator[T]:
+    """Every other round runs backwards, so that nobody always goes first."""
+    for round in range(rounds):
+        yield from reversed(contenders) if round % 2 else contenders
+
+
+async def cost_of(
+    actions: Callable[[], int], server: Process, redis: Process | None, seconds: float
+) -> Cost:
+    """Watch a load that is already running."""
+
+    def read() -> tuple[float, ...]:
+        return actions(), cpu_seconds(server), cpu_seconds(redis), time.monotonic()
+
+    await asyncio.sleep(seconds * WARM_UP_SHARE)
+    before = read()
+    await asyncio.sleep(seconds)
+    count, served, stored, took = (end - start for start, end in zip(before, read(), strict=True))
+    if not count:
+        raise CannotRun(f"No action was acknowledged in {seconds:g} s.\n{server.output()[-2000:]}")
+    return Cost(served / count * 1e6, stored / count * 1e6, count / took)
+
+
+@dataclass(frozen=True, slots=True)
+class Floor:
+    """A server, its store and the bots that are seated there."""
+
+    crowd: Crowd
+    server: Process
+    redis: RedisProcess | None
+
+    async def cost(self, pace: Pace, seconds: float, findings: Findings) -> Cost:
+        shift = Shift(pace)
+        async with self.crowd.playing(shift):
+            cost = await cost_of(lambda: shift.tally.actions, self.server, self.redis, seconds)
+        findings.take_troubles(shift.tally)
+        return cost

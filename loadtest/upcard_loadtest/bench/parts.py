@@ -1,0 +1,29 @@
+"""Every benchmark by name, and the machine that they ran on."""
+
+import os
+import platform
+from collections.abc import Callable, Coroutine
+from importlib.metadata import version
+from typing import Any
+
+import psutil
+
+from upcard_loadtest.bench import cpu, full_house, growth, memory, soak
+from upcard_loadtest.bench.figures import Findings, Sizes
+
+PARTS: dict[str, Callable[[Sizes], Coroutine[Any, Any, Findings]]] = {
+    "cpu": cpu.measure,
+    "memory": memory.measure,
+    "full-house": full_house.measure,
+    "players": growth.measure_players,
+    "history": growth.measure_history,
+    "soak": soak.measure,
+}
+
+
+def machine() -> str:
+    gigabytes = psutil.virtual_memory().total / 2**30
+    return (
+        f"{os.cpu_count()} {platform.machine()} cores, {gigabytes:.0f} GiB, {platform.system()},"
+        f" Python {platform.python_version()}, Upcard {version('upcard')}"
+    )

@@ -1,0 +1,125 @@
+"""The servers that Upcard is measured against, and the plain sockets that drive them."""
+
+import asyncio
+import hashlib
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from http.client import HTTPConnection
+from pathlib import Path
+
+import msgspec
+from websockets.asyncio.client import ClientConnection, connect
+
+from upcard_loadtest.processes import LOOPBACK, Process, RedisProcess, free_port
+from upcard_loadtest.stage import Stage, cache_folder
+from upcard_protocol.codec import JSON, MSGPACK
+from upcard_protocol.replies import State
+from upcard_protocol.requests import Play
+
+ROOM = Path(__file__).with_name("colyseus")
+JOIN_ROOM, ROOM_DATA = b"\x0a", b"\x0d"  # Colyseus's frame types.
+ACTION = MSGPACK.encode(Play(1000, 500, "stand"))
+
+
+class NoColyseus(Exception):
+    pass
+
+
+class Peer:
+    """Any server that answers each `request` with one frame."""
+
+    request = ACTION
+
+    def __init__(self, process: Process, redis: RedisProcess | None = None) -> None:
+        self.process = process
+        self.redis = redis
+        self.actions = 0
+
+    async def enter(self) -> ClientConnection:
+        return await self._connect("/ws")
+
+    async def act(self, socket: ClientConnection) -> None:
+        await socket.send(self.request)
+        await socket.recv()
+        self.actions += 1
+
+    @asynccontextmanager
+    async def entered(self, players: int) -> AsyncIterator[list[ClientConnection]]:
+        """Connections that have each done one action."""
+        sockets: list[ClientConnection] = []
+        try:
+            for _ in range(players):
+                sockets.append(await self.enter())
+            await asyncio.gather(*map(self.act, sockets))
+            yield sockets
+        finally:
+            for socket in sockets:
+                socket.transport.abort()
+
+    async def keep_busy(self, socket: ClientConnection) -> None:
+        while True:
+            await self.act(socket)
+
+    async def _connect(self, path: str) -> ClientConnection:
+        url = f"ws://{LOOPBACK}:{self.process.port}{path}"
+        return await connect(url, proxy=None, compression=None, ping_interval=None)
+
+
+class Colyseus(Peer):
+    request = ROOM_DATA + MSGPACK.encode("play") + ACTION
+
+    async def enter(self) -> ClientConnection:
+        """A room for each player, as each of Upcard's has a table."""
+        seat = await asyncio.to_thread(self._reserve_seat)
+        socket = await self._connect(seat)
+        await socket.recv()
+        await socket.send(JOIN_ROOM)
+        return socket
+
+    def _reserve_seat(self) -> str:
+        with closing(HTTPConnection(LOOPBACK, self.process.port, timeout=30)) as link:
+            link.request("POST", "/matchmake/create/table", b"{}")
+            seat = msgspec.json.decode(link.getresponse().read())
+        return (
+            f"/{seat['room']['processId']}/{seat['room']['roomId']}?sessionId={seat['sessionId']}"
+        )
+
+
+def start_echo(stage: Stage) -> Peer:
+    port = free_port()
+    command = [sys.executable, "-m", "upcard_loadtest.bench.echo_server", str(port)]
+    return Peer(stage.start(Process(command, port, stage.folder / "echo.log")))
+
+
+def start_colyseus(stage: Stage, reply: State) -> Colyseus:
+    """A room whose reply is `reply`, encoded anew for each action."""
+    node, npm = shutil.which("node"), shutil.which("npm")
+    if node is None or npm is None:
+        raise NoColyseus("Colyseus was skipped: it needs `node` (18 or newer) and `npm` on PATH.")
+    room = _installed(npm) / "room.mjs"
+    reply_file = stage.folder / "reply.json"
+    reply_file.write_bytes(JSON.encode(reply))
+    redis, port = stage.redis(), free_port()
+    command = [node, str(room), str(port), redis.url, str(reply_file)]
+    process = Process(command, port, stage.folder / "colyseus.log", {"NODE_ENV": "production"})
+    return Colyseus(stage.start(process), redis)
+
+
+def _installed(npm: str) -> Path:
+    """The room with its locked dependencies, fetched once."""
+    contents = b"".join(file.read_bytes() for file in sorted(ROOM.iterdir()))
+    home = cache_folder() / f"colyseus-{hashlib.sha256(contents).hexdigest()[:12]}"
+    if not home.exists():
+        with tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
+            draft = shutil.copytree(ROOM, Path(scratch) / "room")
+            command = [npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
+            done = subprocess.run(command, cwd=draft, capture_output=True, text=True)
+            if done.returncode:
+                raise NoColyseus(f"Colyseus was skipped: `npm ci` failed.\n{done.stderr[-500:]}")
+            if not home.exists():
+                draft.rename(home)
+    return home

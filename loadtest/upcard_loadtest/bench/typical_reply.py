@@ -1,0 +1,30 @@
+"""The reply that a peer must send for the comparison to be even."""
+
+from statistics import fmean
+
+from upcard_loadtest.bot import Bot
+from upcard_loadtest.crowd import Crowd, cash_out
+from upcard_loadtest.game import Game
+from upcard_protocol.codec import MSGPACK
+from upcard_protocol.replies import State
+
+PLAYERS = 20
+ACTIONS_EACH = 50
+
+
+async def typical_reply(game: Game) -> tuple[State, float]:
+    """The mean size of Upcard's replies in play, and the reply that is nearest to it."""
+    states: list[State] = []
+
+    async def collect(bot: Bot) -> None:
+        await bot.sit_down()
+        stop = bot.client.on_state(states.append)
+        for _ in range(ACTIONS_EACH):
+            await bot.act()
+        stop()
+        await cash_out(bot)
+
+    async with Crowd(game).add(range(PLAYERS)) as crowd:
+        await crowd.seat(collect)
+    mean = fmean(len(MSGPACK.encode(state)) for state in states)
+    return min(states, key=lambda state: abs(len(MSGPACK.encode(state)) - mean)), mean

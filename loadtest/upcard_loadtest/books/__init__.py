@@ -1,0 +1,1 @@
+"""A bot's own account of its play, kept without any of the server's arithmetic."""

@@ -1,0 +1,62 @@
+"""Checks on cards: that they stay once seen, and that they came from the committed shuffle."""
+
+import hashlib
+from collections import Counter
+from itertools import islice
+
+from upcard_loadtest.books.payouts import dealer_draws
+from upcard_loadtest.books.violation import Violation, expect
+from upcard_protocol.model import Hand, Record, Rules, View
+from upcard_protocol.shuffle import shuffled
+
+
+def by_box(hands: list[Hand]) -> dict[int, list[Hand]]:
+    boxes: dict[int, list[Hand]] = {}
+    for hand in hands:
+        boxes.setdefault(hand.box, []).append(hand)
+    return boxes
+
+
+def check_cards_stay(earlier: View, later: View | Record) -> None:
+    """Both are of one round."""
+    if not earlier.hands:
+        return
+    if len(earlier.hands) == len(later.hands):
+        pairs = zip(earlier.hands, later.hands, strict=True)
+        stayed = all(new.cards[: len(old.cards)] == old.cards for old, new in pairs)
+    else:  # A split moves a card to another hand of its box.
+        stayed = _placed(earlier.hands) <= _placed(later.hands)
+    if not stayed or later.dealer[:1] != earlier.dealer[:1]:
+        raise Violation("cards", f"{_shown(earlier)} became {_shown(later)}")
+
+
+def check_shuffle(record: Record, rules: Rules) -> None:
+    """Deal the round again from its seeds."""
+    seed = bytes.fromhex(record.server_seed)
+    expect("commitment", "the seed's hash", hashlib.sha256(seed).hexdigest(), record.commitment)
+    shoe = shuffled(rules.decks, seed, record.table, record.round, record.client_seeds)
+    boxes = by_box(record.hands)
+    *firsts, upcard = islice(shoe, len(boxes) + 1)
+    *seconds, hole = islice(shoe, len(boxes) + 1)
+    live = False
+    for hands, first, second in zip(boxes.values(), firsts, seconds, strict=True):
+        held = [card for hand in hands for card in hand.cards]
+        dealt = [first, second, *islice(shoe, max(len(held) - 2, 0))]
+        if len(hands) > 1:  # A record doesn't say in which order a box was split.
+            held[1:], dealt[1:] = sorted(held[1:]), sorted(dealt[1:])
+        expect("shuffle", "a box's cards", held, dealt)
+        live |= any(hand.outcome in ("win", "push", "lose") for hand in hands)
+
+    dealer = [upcard, hole]
+    while live and dealer_draws(dealer, rules):
+        dealer.append(next(shoe))
+    stays_down = all(hand.outcome == "even_money" for hand in record.hands)
+    expect("shuffle", "the dealer's cards", record.dealer, [upcard, None] if stays_down else dealer)
+
+
+def _placed(hands: list[Hand]) -> Counter[tuple[int, str]]:
+    return Counter((hand.box, card) for hand in hands for card in hand.cards)
+
+
+def _shown(round: View | Record) -> str:
+    return f"{[hand.cards for hand in round.hands]} against {round.dealer}"

@@ -1,0 +1,203 @@
+"""One player. Its public methods are what a scenario is written in."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from random import Random
+from time import monotonic
+
+from upcard_loadtest.books.ledger import SeatFreed
+from upcard_loadtest.books.violation import Violation
+from upcard_loadtest.game import Game
+from upcard_loadtest.pace import Pace
+from upcard_loadtest.party import Party
+from upcard_loadtest.tally import Tally
+from upcard_loadtest.watched_client import WatchedClient
+from upcard_protocol.codes import ErrorCode, Refusal
+from upcard_protocol.model import Choice, Prompt, Stake, View
+from upcard_protocol.replies import State
+
+Chooser = Callable[[View, Prompt], Choice]
+
+STAKES_BOUGHT = 300  # In least stakes, for each box.
+STAKES_NEEDED = 45  # Enough to split, double and insure the largest bet.
+
+
+class ShiftOver(Exception):
+    pass
+
+
+@dataclass(slots=True)
+class Shift:
+    """A stretch of play. A share of its actions, `drops`, has the socket cut under it."""
+
+    pace: Pace = field(default_factory=Pace)
+    drops: float = 0
+    tally: Tally = field(default_factory=Tally)
+    begins: float = 0
+    over: bool = False
+
+
+class Bot:
+    def __init__(
+        self, number: int, game: Game, party: Party | None, random: Random, keep_rounds: bool
+    ) -> None:
+        self.number = number
+        self.game = game
+        self.random = random
+        self.actions = 0
+        self.failed = False
+        self._resting = False  # With nothing in flight, so that it may be cancelled.
+        self.task: asyncio.Task[None] | None = None
+        self._shift = Shift()
+        self._due: float | None = None
+        self._party = party
+        first = 0 if party is None else number % game.players_per_shared_table * game.boxes
+        self._boxes = range(first, first + game.boxes)
+        self.client = WatchedClient(game.url, self._shift.tally, self.fail, keep_rounds)
+
+    def begin(self, shift: Shift) -> None:
+        self._shift, self._due, self.client.tally = shift, None, shift.tally
+
+    def fail(self, cause: Exception) -> None:
+        """Stop for good. After a violation the books can't be trusted to find another."""
+        if not self.failed:
+            self.failed = True
+            if isinstance(cause, Violation):
+                self._shift.tally.violated(f"bot {self.number}: {cause}")
+            else:
+                freed = isinstance(cause, SeatFreed)
+                self._shift.tally.gave_up("The server freed its seat." if freed else str(cause))
+            if self.task is not None and self.task is not asyncio.current_task():
+                self.task.cancel()
+
+    async def connect(self) -> None:
+        if self.client.status == "closed":
+            await self._rest(self.client.connect(None))
+
+    async def pause(self, seconds: float) -> None:
+        """Do nothing, with no action falling due meanwhile."""
+        await self._rest(asyncio.sleep(seconds))
+        self._due = None
+
+    async def sit_down(self) -> None:
+        """Connect, take a table and buy in, as far as that is still to do."""
+        client = self.client
+        await self.connect()
+        if client.table is not None:
+            return
+        if self._party is None:
+            await client.open(self.game.terms.rules.name)
+        else:
+            await self._party.enter(client, self.game.terms.rules.name)
+        await self._buy_in()
+        for box in self._boxes if self._party else ():
+            await client.sit(box)
+
+    async def act(self, choose: Chooser | None = None) -> None:
+        """Wait for this player's turn, then bet, answer the prompt or buy more chips."""
+        await self._turn()
+        await self.timed(lambda: self._move(choose))
+
+    async def play_round(self, choose: Chooser | None = None) -> None:
+        books = self.client.books
+        rounds = books.rounds
+        while books.wager is None and books.rounds == rounds:
+            await self.act(choose)
+        await self.finish_round(choose)
+
+    async def finish_round(self, choose: Chooser | None = None) -> None:
+        books = self.client.books
+        while books.wager is not None:
+            await self._turn()
+            if books.wager is not None:
+                await self.act(choose)
+
+    async def leave(self) -> None:
+        """Take the balance back to the account. At a shared table, a dealt hand may be left."""
+        client, books = self.client, self.client.books
+        if self._party is None or not (books.state and books.state.view.hands):
+            await self.finish_round()
+        await client.leave()
+        while books.wager is not None:
+            if (await client.account()).tables:
+                await asyncio.sleep(0.1)
+            else:
+                await self._settle_from_log()
+
+    async def timed(self, send: Callable[[], Awaitable[object]]) -> None:
+        """Do one action when it is due, and count it."""
+        shift, random = self._shift, self.random
+        due = self._due or shift.pace.first_due(max(monotonic(), shift.begins), random)
+        if (early := due - monotonic()) > 0:
+            await self._rest(asyncio.sleep(early))
+            due = min(due, monotonic())  # Timers keep whole milliseconds, and can fire early.
+        if shift.over:
+            raise ShiftOver
+        if shift.drops and random.random() < shift.drops:
+            asyncio.get_running_loop().call_later(random.uniform(0, 0.003), self.client.drop)
+        try:
+            await send()
+        except Refusal as refusal:
+            if refusal.code != ErrorCode.STALE or self._party is None:
+                raise
+            return  # The table's clock ran out first.
+        except asyncio.CancelledError:
+            if not self.failed:
+                shift.tally.error("unanswered")
+                shift.tally.waited(due, monotonic())
+            raise
+        now = monotonic()
+        self.actions += 1
+        shift.tally.acknowledged(due, now)
+        self._due = shift.pace.next_due(due, now, random)
+
+    def _move(self, choose: Chooser | None) -> Awaitable[State]:
+        client, game, state = self.client, self.game, self.client.state
+        if state is None or not self._has_turn(state) or client.books.missed_the_end:
+            raise Refusal(ErrorCode.STALE, "The turn has passed.")
+        if (prompt := state.you.prompt) is not None:
+            view = state.view
+            choice = choose(view, prompt) if choose else game.choose(view, prompt, self.random)
+            return client.answer(prompt, choice)
+        needed = STAKES_NEEDED * game.terms.min_stake * game.boxes
+        if state.you.balance < needed and client.books.account > 0:
+            return self._buy_in()
+        return client.bet([Stake(box, game.stake(self.random)) for box in self._boxes])
+
+    def _buy_in(self) -> Awaitable[State]:
+        wanted = STAKES_BOUGHT * self.game.terms.min_stake * self.game.boxes
+        return self.client.buy_in(min(wanted, self.client.books.account))
+
+    def _has_turn(self, state: State) -> bool:
+        books = self.client.books
+        may_bet = state.view.phase == "betting" and books.wager is None
+        return may_bet or state.you.prompt is not None or books.missed_the_end
+
+    async def _turn(self) -> None:
+        client = self.client
+        while client.state is None or not self._has_turn(client.state):
+            await self._rest(client.until(self._has_turn))
+            if self._due is not None:  # Nothing is due while other players decide.
+                self._due = max(self._due, monotonic() + self._shift.pace.think)
+        if client.books.missed_the_end:
+            await self._settle_from_log()
+            await self._turn()
+
+    async def _settle_from_log(self) -> None:
+        newest = (await self.client.logs(limit=1)).rounds
+        self.client.books.saw_logged(newest[0] if newest else None)
+        self._shift.tally.rounds += 1
+
+    async def _rest(self, wait: Awaitable[object]) -> None:
+        self._resting = True
+        if self._shift.over:
+            asyncio.get_running_loop().call_soon(self.stop_if_resting)
+        try:
+            await wait
+        finally:
+            self._resting = False
+
+    def stop_if_resting(self) -> None:
+        if self._resting and self.task is not None:
+            self.task.cancel()

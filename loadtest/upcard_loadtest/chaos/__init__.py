@@ -1,0 +1,1 @@
+"""Play through faults, then compare the bots' books, the logs and the audit."""

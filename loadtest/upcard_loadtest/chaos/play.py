@@ -1,0 +1,40 @@
+"""What a bot does in a chaos run, and what it checks at the end."""
+
+import msgspec
+
+from upcard_loadtest.books.violation import expect
+from upcard_loadtest.bot import Bot
+from upcard_loadtest.crowd import cash_out
+from upcard_protocol.history import LoggedRound
+
+# Shares of a bot's turns. Transfers are far more common than in life, since they are the hardest.
+BUY_INS = 0.03
+LEAVES = 0.005
+REPEATS = 0.02
+
+_read_log = msgspec.json.Decoder(LoggedRound).decode_lines
+
+
+async def play_restlessly(bot: Bot) -> None:
+    client, random = bot.client, bot.random
+    while True:
+        await bot.sit_down()
+        roll = random.random()
+        if roll < LEAVES:
+            await bot.leave()
+        elif roll < LEAVES + BUY_INS:
+            await bot.timed(lambda: client.buy_in(random.randint(1, 500)))
+        else:
+            await bot.act()
+        if random.random() < REPEATS:
+            client.repeat()
+
+
+async def go_home(bot: Bot) -> None:
+    await cash_out(bot)
+    account = await bot.client.account()  # The books check its credits, as they do every reply.
+    expect("account", "the tables that still hold credits", account.tables, [])
+
+
+async def compare_log(bot: Bot) -> None:
+    bot.client.books.check_log(_read_log(await bot.client.export("jsonl")))

@@ -1,0 +1,66 @@
+"""`upcard serve` with a safeguard taken out, to show that a chaos run would notice.
+
+This is the only module here that imports the server. It patches its own process, and the product
+has no such switch.
+"""
+
+import asyncio
+import os
+import secrets
+from typing import Any
+
+from upcard.cli import main
+from upcard.net import server
+from upcard.settings import Settings
+from upcard.store.connect import open_store
+from upcard.store.interface import Document, Store
+from upcard.table import commands
+
+LATE_SECONDS = 0.02
+
+
+class HastyStore:
+    """Says at once that a table's commit is stored, and writes it a little later."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._late: dict[str, tuple[bytes, asyncio.Task[bytes | None]]] = {}
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._store, name)
+
+    async def load(self, key: str) -> Document | None:
+        if key in self._late:
+            await asyncio.gather(self._late.pop(key)[1], return_exceptions=True)
+        return await self._store.load(key)
+
+    async def commit(self, key: str, expected: bytes, *rest: Any, **named: Any) -> bytes | None:
+        if not key.startswith("table:"):
+            return await self._store.commit(key, expected, *rest, **named)
+        earlier = self._late.get(key)
+
+        async def write() -> bytes | None:
+            await asyncio.sleep(LATE_SECONDS)
+            stamp = await earlier[1] if earlier and earlier[0] == expected else expected
+            return None if stamp is None else await self._store.commit(key, stamp, *rest, **named)
+
+        promised = secrets.token_bytes(16)
+        self._late[key] = (promised, asyncio.create_task(write()))
+        return promised
+
+
+async def _open_hasty_store(settings: Settings, *, serving: bool) -> HastyStore:
+    return HastyStore(await open_store(settings, serving=serving))
+
+
+def _replace(module: object, name: str, replacement: object) -> None:
+    getattr(module, name)  # If it has been renamed, fail rather than sabotage nothing.
+    setattr(module, name, replacement)
+
+
+if __name__ == "__main__":
+    if os.environ["UPCARD_SABOTAGE"] == "no-duplicate-check":
+        _replace(commands, "already_applied", lambda *_: False)
+    else:
+        _replace(server, "open_store", _open_hasty_store)
+    main()

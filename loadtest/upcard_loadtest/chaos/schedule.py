@@ -1,0 +1,45 @@
+"""Which fault strikes after how many actions. The same seed gives the same schedule."""
+
+from random import Random
+from typing import Literal, NamedTuple
+
+LinkFault = Literal["cut", "stall", "lose_reply", "silence", "cut_all"]
+ProcessFault = Literal["kill_server", "kill_redis", "pause_server", "pause_redis", "restart_server"]
+
+LINK_FAULTS: tuple[LinkFault, ...] = ("cut", "stall", "lose_reply", "silence")
+ACTIONS_PER_LINK_FAULT = 200
+LONGEST_HOLD_SECONDS = 3  # Past the store's timeout, so that some outcomes are unknown.
+REDIS_KILL_EVERY = 8
+BETWEEN_KILLS: tuple[LinkFault | ProcessFault, ...] = (
+    "pause_server",
+    "cut_all",
+    "pause_redis",
+    "restart_server",
+)
+
+
+class Fault(NamedTuple):
+    after_actions: int
+    kind: LinkFault | ProcessFault
+    seconds: float  # That a stall or a pause lasts.
+    aim: float  # From 0 to 1, along the list of links.
+
+
+def schedule(seed: int, actions: int, kills: int) -> list[Fault]:
+    """Exactly `kills` SIGKILLs, each in its own stretch of the run, among the milder faults."""
+    random = Random(seed)
+
+    def fault(kind: LinkFault | ProcessFault, place: float) -> Fault:
+        seconds = LONGEST_HOLD_SECONDS * random.random() ** 2
+        return Fault(int(place * actions), kind, seconds, random.random())
+
+    faults = [
+        fault(random.choice(LINK_FAULTS), random.random())
+        for _ in range(actions // ACTIONS_PER_LINK_FAULT)
+    ]
+    for kill in range(kills):
+        place = (kill + random.uniform(0.2, 0.8)) / kills
+        faults.append(fault("kill_redis" if kill % REDIS_KILL_EVERY == 1 else "kill_server", place))
+    for kind in BETWEEN_KILLS:
+        faults += [fault(kind, random.uniform(0, 0.9)) for _ in range(1 + kills // 12)]
+    return sorted(faults)

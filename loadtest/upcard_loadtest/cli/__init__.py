@@ -1,0 +1,26 @@
+"""The `upcard-load` command."""
+
+import signal
+
+import click
+
+from upcard_loadtest.cli import bench, chaos, run
+from upcard_loadtest.processes import StartFailed
+from upcard_loadtest.runtime import CannotRun
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        # End as on Ctrl-C, which takes down the servers that this process started.
+        for ending in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(ending, lambda *_: signal.raise_signal(signal.SIGINT))
+        try:
+            return super().invoke(ctx)
+        except (CannotRun, StartFailed) as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Commands, commands=[run.command, chaos.command, bench.command])
+@click.version_option(package_name="upcard")
+def main() -> None:
+    """Load, chaos and benchmarks for Upcard, with bots that check every credit."""

@@ -1,0 +1,77 @@
+"""`upcard-load bench`."""
+
+from typing import Any
+
+import click
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from upcard_loadtest import runtime
+from upcard_loadtest.bench.figures import Findings, Sizes
+from upcard_loadtest.bench.parts import PARTS, machine
+from upcard_loadtest.cli.common import COUNT, POSITIVE, console, json_option, print_json, say
+
+
+@click.command("bench", context_settings={"show_default": True})
+@click.argument("parts", nargs=-1, type=click.Choice([*PARTS, "all"]), metavar="[PART]...")
+@click.option("--rounds", type=COUNT, help="Times that each thing is measured.")
+@click.option("--seconds", type=POSITIVE, help="The length of one measurement.")
+@click.option("--players", type=COUNT, help="The number of players.")
+@click.option(
+    "--skip",
+    multiple=True,
+    type=click.Choice(["table", "embedded", "colyseus"]),
+    help="Leave out a contender. May be repeated.",
+)
+@click.option("--logged-rounds", type=COUNT, default=1_000_000, help="history: the full store.")
+@click.option(
+    "--played-rounds", type=COUNT, default=50_000, help="history: those played, not copied."
+)
+@click.option("--soak-minutes", type=POSITIVE, default=20, help="soak: its length.")
+@json_option
+def command(parts: tuple[str, ...], as_json: bool, **sizes: Any) -> None:
+    """Measure Upcard on loopback, and compare it with its targets.
+
+    \b
+    cpu         CPU per action, beside a bare echo and Colyseus (the default)
+    memory      memory per idle player, beside Colyseus
+    full-house  10,000 players: latency, then all dropped at once
+    players     cost per action from 1,000 players to 10,000
+    history     cost per action from a new store to a million logged rounds
+    soak        memory over time, with players coming and going
+    all         each of these
+
+    Each part has its own default rounds, seconds and players. The exit status is 1 if a bot's
+    books found a violation; a missed target is only shown.
+    """
+    results = {}
+    for part in PARTS if "all" in parts else dict.fromkeys(parts or ["cpu"]):
+        runtime.allow_sockets(sizes["players"] or 0)
+        results[part] = runtime.run(PARTS[part](Sizes(say, **sizes)))
+        _show(results[part], stderr=as_json)
+    if as_json:
+        print_json({"machine": machine(), "parts": results})
+    else:
+        click.echo(machine())
+    if any(findings.violations for findings in results.values()):
+        raise SystemExit(1)
+
+
+def _show(findings: Findings, stderr: bool) -> None:
+    table = Table("", title=findings.title, title_justify="left", box=box.SIMPLE_HEAD)
+    for heading in ("median", "", "range", "target"):
+        table.add_column(heading, justify="right" if heading else "left", no_wrap=True)
+    for it in findings.figures:
+        spread = f"{_number(it.low)} to {_number(it.high)}" if len(it.samples) > 1 else ""
+        verdict, colour = ("met", "green") if it.met else ("MISSED", "red")
+        target = "" if it.at_most is None else Text(f"≤ {it.at_most:g} {verdict}", colour)
+        table.add_row(it.name, _number(it.median), it.unit, spread, target)
+    out = console(stderr)
+    out.width = max(out.width, 100)
+    out.print(table, *findings.notes, f"Violations: {findings.violations}\n", sep="\n")
+
+
+def _number(value: float) -> str:
+    places = 0 if abs(value) >= 1000 or value % 1 == 0 else 1 if abs(value) >= 10 else 2
+    return f"{value:,.{places}f}"

@@ -1,0 +1,53 @@
+"""`upcard-load chaos`."""
+
+import secrets
+from typing import Any
+
+import click
+
+from upcard_loadtest.chaos.trial import SABOTAGES, Trial
+from upcard_loadtest.cli.common import COUNT, json_option, live_progress, print_json, print_rows
+from upcard_loadtest.rows import counted, tally_rows
+
+
+@click.command("chaos", context_settings={"show_default": True})
+@click.option("--actions", type=COUNT, default=20_000, help="Play at least this many.")
+@click.option("--kills", type=click.IntRange(min=0), default=6, help="SIGKILLs, in all.")
+@click.option("--players", type=COUNT, default=200, help="Half of them share tables.")
+@click.option("--servers", type=click.IntRange(1, 16), default=2, help="Processes on one Redis.")
+@click.option(
+    "--seed",
+    type=int,
+    default=lambda: secrets.randbelow(10**9),
+    show_default="random",
+    help="Decides the schedule of faults.",
+)
+@click.option(
+    "--sabotage",
+    type=click.Choice(SABOTAGES),
+    help="Break the servers on purpose. The run must then report violations.",
+)
+@json_option
+def command(as_json: bool, **trial: Any) -> None:
+    """Play through cut sockets and killed processes, then check every credit.
+
+    Starts its own Redis, servers and relay on loopback. The exit status is 1 on any violation.
+    """
+    with live_progress() as progress:
+        result = Trial(progress=progress, **trial).run()
+    if as_json:
+        print_json(result)
+    else:
+        rows = [
+            ("Seed", str(result["seed"])),
+            ("Process kills", f"{result['kills']:,}"),
+            ("Faults", counted(result["faults"])),
+            ("Logs", f"{result['logged_rounds_compared']:,} rounds agree with the books"),
+            ("Audit", "FAILED" if result["audit_status"] else "passed"),
+            *tally_rows(result),
+        ]
+        if count := result["server_tracebacks"]:
+            rows.append(("Server tracebacks", f"{count}\n{result['first_server_traceback']}"))
+        print_rows(rows)
+    if result["violations"]:
+        raise SystemExit(1)

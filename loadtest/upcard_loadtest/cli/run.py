@@ -1,0 +1,80 @@
+"""`upcard-load run`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from upcard_loadtest import runtime
+from upcard_loadtest.cli.common import (
+    COUNT,
+    POSITIVE,
+    ZERO_OR_MORE,
+    Number,
+    json_option,
+    live_progress,
+    print_json,
+    print_rows,
+)
+from upcard_loadtest.game import find_game
+from upcard_loadtest.load.foreman import run_plan
+from upcard_loadtest.load.plan import Plan
+from upcard_loadtest.rows import run_rows
+from upcard_loadtest.runtime import CannotRun
+from upcard_protocol.model import BOXES
+
+
+@click.command("run", context_settings={"show_default": True})
+@click.option("--url", required=True, help="Such as ws://127.0.0.1:8000/ws.")
+@click.option("--players", type=COUNT, default=100, help="Each is a new guest.")
+@click.option("--seconds", type=POSITIVE, default=30, help="The ramp-up is part of them.")
+@click.option("--game", default="american", help="The name of a rule set.")
+@click.option("--boxes", type=click.IntRange(1, BOXES), default=1, help="For each player.")
+@click.option("--shared/--private", help="Shared tables are filled, and not listed.")
+@click.option("--think", type=ZERO_OR_MORE, default=0, help="Mean seconds before each action.")
+@click.option("--rate", type=POSITIVE, help="Actions due each second, whatever the server does.")
+@click.option("--ramp-up", type=ZERO_OR_MORE, default=0, help="Seconds over which players arrive.")
+@click.option(
+    "--drops", type=Number(0, 1), default=0, help="The share of actions whose connection is cut."
+)
+@click.option("--processes", type=click.IntRange(1, 256), default=1, help="Of this tool.")
+@click.option(
+    "--script",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A Python file with `async def scenario(bot)`.",
+)
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Write a report with plots here.",
+)
+@json_option
+def command(
+    url: str, game: str, boxes: int, html: Path | None, as_json: bool, **options: Any
+) -> None:
+    """Play basic strategy against a server, with bots that check every card and credit.
+
+    The exit status is 1 on any violation, or if no action was acknowledged.
+    """
+    if options["rate"] and options["think"]:
+        raise click.UsageError("Give --rate or --think, not both: each sets the pace.")
+    if options["ramp_up"] > options["seconds"]:
+        raise click.UsageError("--ramp-up is longer than --seconds, which includes it.")
+    if html is not None and not os.access(html.parent, os.W_OK):
+        raise click.UsageError(f"--html: {html.parent} is not a folder that can be written to.")
+    plan = Plan(runtime.run(find_game(url, game, boxes)), **options)
+    with live_progress() as progress:
+        result, tally = run_plan(plan, progress)
+    if as_json:
+        print_json(result)
+    else:
+        print_rows(run_rows(result))
+    if html is not None:
+        from upcard_loadtest.load.report import render  # matplotlib takes a second to import.
+
+        html.write_text(render(plan, result, tally), encoding="utf-8")
+    if result["violations"]:
+        raise SystemExit(1)
+    if not result["actions"]:
+        raise CannotRun("No action was acknowledged.")

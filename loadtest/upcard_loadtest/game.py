@@ -1,0 +1,60 @@
+"""What the bots of one run play, and how they choose."""
+
+from dataclasses import dataclass
+from random import Random
+
+from websockets.exceptions import InvalidURI
+from websockets.uri import parse_uri
+
+from upcard_loadtest.runtime import CannotRun
+from upcard_protocol.chart import Chart, chart_move
+from upcard_protocol.client import Client
+from upcard_protocol.codes import Refusal
+from upcard_protocol.model import BOXES, Choice, House, Prompt, Terms, View
+
+CONNECT_SECONDS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Game:
+    url: str
+    house: House
+    terms: Terms
+    chart: Chart
+    boxes: int
+
+    @property
+    def players_per_shared_table(self) -> int:
+        return BOXES // self.boxes
+
+    def stake(self, random: Random) -> int:
+        return min(self.terms.min_stake * random.choice((1, 2, 5)), self.terms.max_stake)
+
+    def choose(self, view: View, prompt: Prompt, random: Random) -> Choice:
+        """Basic strategy. Offers are answered at random, so that every branch gets played."""
+        if prompt.kind != "play" or view.active is None or view.dealer[0] is None:
+            return random.choice(prompt.options)
+        return chart_move(self.chart, view.hands[view.active].cards, view.dealer[0], prompt.options)
+
+
+async def find_game(url: str, rules: str = "american", boxes: int = 1) -> Game:
+    """Ask the server for a game's terms and chart, and refuse what it doesn't offer."""
+    try:
+        parse_uri(url)
+    except (InvalidURI, ValueError):
+        raise CannotRun(f"{url} is not a WebSocket URL, such as ws://127.0.0.1:8000/ws.") from None
+    client = Client(url)
+    refusals: list[str] = []
+    client.on_error(lambda error: refusals.append(error.message))
+    try:
+        house = (await client.connect(CONNECT_SECONDS)).house
+        offered = {terms.rules.name: terms for terms in house.rule_sets}
+        if rules not in offered:
+            raise CannotRun(f"The server has no game `{rules}`. It has: {', '.join(offered)}.")
+        if boxes > (most := offered[rules].rules.boxes_per_player):
+            raise CannotRun(f"A player of {rules} holds at most {most} of the boxes.")
+        return Game(url, house, offered[rules], (await client.strategy(rules)).basic, boxes)
+    except Refusal as refusal:
+        raise CannotRun(refusals[-1] if refusals else refusal.message) from None
+    finally:
+        await client.close()

@@ -1,0 +1,76 @@
+"""Starts the processes of a load run, and adds up what they report."""
+
+import multiprocessing
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from time import monotonic
+from typing import Any
+
+from upcard_loadtest.load.plan import Plan
+from upcard_loadtest.load.worker import Outcome, Progress, work
+from upcard_loadtest.runtime import CannotRun, allow_sockets
+from upcard_loadtest.tally import Tally
+
+
+def run_plan(plan: Plan, progress: Callable[[str], None]) -> tuple[dict[str, Any], Tally]:
+    """Ctrl-C ends the play early, and still gives the result."""
+    shares = plan.shares()
+    allow_sockets(len(shares[0]))
+    context = multiprocessing.get_context("spawn")
+    pipes: list[Connection] = []
+    for numbers in shares:
+        ours, theirs = context.Pipe()
+        context.Process(target=work, args=(plan, numbers, theirs), daemon=True).start()
+        theirs.close()
+        pipes.append(ours)
+
+    outcomes: list[Outcome] = []
+    try:
+        _listen(plan, pipes, outcomes, progress)
+    except KeyboardInterrupt:
+        for pipe in pipes:
+            with suppress(OSError):
+                pipe.send("stop")
+        _listen(plan, pipes, outcomes, progress)
+
+    tally = Tally()
+    for outcome in outcomes:
+        tally.add(outcome.tally)
+    seconds = max(outcome.seconds for outcome in outcomes)
+    result = tally.summary() | {
+        "players": plan.players,
+        "players_who_played": sum(outcome.players_who_played for outcome in outcomes),
+        "seconds": round(seconds, 1),
+        "actions_per_second": round(tally.actions / seconds, 1),
+        "rate_limits": tally.limits,
+        "bottleneck": tally.bottleneck(),
+        "tool": {"cpu_share": round(tally.cpu_share, 2), "lag_ms": tally.lag.percentiles()},
+    }
+    return result, tally
+
+
+def _listen(
+    plan: Plan, pipes: list[Connection], outcomes: list[Outcome], progress: Callable[[str], None]
+) -> None:
+    latest: dict[Connection, Progress] = {}
+    began = monotonic()
+    while pipes:
+        ready = wait(pipes)
+        for pipe in [pipe for pipe in pipes if pipe in ready]:
+            try:
+                message = pipe.recv()
+            except (EOFError, OSError):
+                raise CannotRun("One of this tool's processes ended without a result.") from None
+            if isinstance(message, CannotRun):
+                raise message
+            if isinstance(message, Outcome):
+                outcomes.append(message)
+                pipes.remove(pipe)
+                continue
+            latest[pipe] = message
+            online, actions, violations, errors = map(sum, zip(*latest.values(), strict=True))
+            progress(
+                f"{monotonic() - began:.0f} of {plan.seconds:g} s: {online:,} players online,"
+                f" {actions:,} actions, {errors:,} errors, {violations:,} violations"
+            )

@@ -1,0 +1,78 @@
+"""Keeping the tool's own process out of the figures."""
+
+import asyncio
+import gc
+import resource
+import time
+from collections.abc import Coroutine, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+import uvloop
+
+from upcard_loadtest.tally import Tally
+
+T = TypeVar("T")
+LAG_PROBE_SECONDS = 0.01
+SPARE_FILES = 200
+
+
+class CannotRun(Exception):
+    """Bad input, or a server or machine that can't do what was asked. The message says which."""
+
+
+def allow_sockets(count: int) -> None:
+    """Raise the limit on open files, for this process and those that it starts."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    needed = count + SPARE_FILES
+    if hard != resource.RLIM_INFINITY and needed > hard:
+        raise CannotRun(f"This needs {needed:,} open files, and `ulimit -Hn` allows {hard:,}.")
+    with suppress(ValueError):  # macOS refuses its own unlimited hard limit.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, needed), hard))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+
+
+def run(main: Coroutine[Any, Any, T]) -> T:
+    # With 10,000 bots a full collection takes long enough to pass for a slow server.
+    gc.set_threshold(200_000, 20, 100)
+    return uvloop.run(main)
+
+
+def raise_first(outcomes: Iterable[object]) -> None:
+    """Of some tasks that were cancelled, the error of one that had failed before."""
+    for outcome in outcomes:
+        if isinstance(outcome, Exception):
+            raise outcome
+
+
+@contextmanager
+def no_collections() -> Iterator[None]:
+    """For a short window in which no pause of this process's may count against the server."""
+    gc.collect()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@contextmanager
+def watching_self(tally: Tally) -> Iterator[None]:
+    """Record this process's share of a core, and how late its timers run."""
+    watch = asyncio.create_task(_watch(tally))
+    try:
+        yield
+    finally:
+        watch.cancel()
+
+
+async def _watch(tally: Tally) -> None:
+    began, used = time.monotonic(), time.process_time()
+    while True:
+        due = time.monotonic() + LAG_PROBE_SECONDS
+        await asyncio.sleep(LAG_PROBE_SECONDS)
+        now = time.monotonic()
+        # One sample for each probe that a long pause swallowed.
+        for missed in range(max(int((now - due) / LAG_PROBE_SECONDS), 0) + 1):
+            tally.lag.record(now - due - missed * LAG_PROBE_SECONDS)
+        tally.cpu_share = (time.process_time() - used) / (now - began)

@@ -1,0 +1,45 @@
+"""A scratch folder with the processes of one run, all ended and removed with it."""
+
+import itertools
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TypeVar
+
+from platformdirs import user_cache_path
+
+from upcard_loadtest.processes import Process, RedisProcess, ServerProcess
+
+P = TypeVar("P", bound=Process)
+
+
+def cache_folder() -> Path:
+    return user_cache_path("upcard", ensure_exists=True)
+
+
+class Stage(ExitStack):
+    def __init__(self) -> None:
+        super().__init__()
+        # Not the usual temporary folder, which may be in memory, where an fsync costs nothing.
+        scratch = tempfile.TemporaryDirectory(prefix="run-", dir=cache_folder())
+        self.folder = Path(self.enter_context(scratch))
+        self._numbers = itertools.count()
+
+    def start(self, process: P) -> P:
+        self.callback(process.kill)
+        process.start()
+        return process
+
+    def redis(self, *options: str) -> RedisProcess:
+        folder = self.folder / f"redis-{next(self._numbers)}"
+        return self.start(RedisProcess(folder, *options))
+
+    def upcard(
+        self, redis: RedisProcess | None, module: str = "upcard", **settings: object
+    ) -> ServerProcess:
+        """A server with no rate limits. Without a Redis it uses the embedded store."""
+        data = self.folder / f"data-{next(self._numbers)}"
+        store = ("--redis", redis.url) if redis else ("--data", str(data))
+        env = {f"UPCARD_{name.upper()}": str(value) for name, value in settings.items()}
+        server = ServerProcess(self.folder, *store, "--no-rate-limits", env=env, module=module)
+        return self.start(server)
