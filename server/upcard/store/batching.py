@@ -21,6 +21,12 @@ TICK_SECONDS = 0.1
 PATIENCE_SECONDS = TIMEOUT_SECONDS - 2 * TICK_SECONDS
 
 
+async def stop(task: asyncio.Task[None] | None) -> None:
+    if task is not None:
+        task.cancel()
+        await asyncio.wait([task])
+
+
 class Call(Struct, gc=False):
     """A caller who waits. One whose future is done has given up, and is not sent."""
 
@@ -68,7 +74,7 @@ class Batcher(Generic[C]):
         self._closing = True
         self._wanted.set()
         await self._sender
-        self._watchdog.cancel()
+        await stop(self._watchdog)
 
     async def _send_batches(self) -> None:
         while self._waiting or not self._closing:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 
 from redis.exceptions import MovedError
 
-from upcard.store.batching import Batcher, Call
+from upcard.store.batching import Batcher, Call, stop
 from upcard.store.interface import TIMEOUT_SECONDS, Unavailable
 from upcard.store.redis.link import Command, Link
 from upcard.store.redis.topology import Topology
@@ -116,7 +116,5 @@ class Feed:
             self.channels = set()
 
     async def _drop(self) -> None:
-        if self._reader is not None:
-            self._reader.cancel()
-            await asyncio.wait([self._reader])
+        await stop(self._reader)
         await self._link.close()

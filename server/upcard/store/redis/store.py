@@ -51,7 +51,8 @@ class RedisStore:
         appends: Sequence[Append] = (),
         notice: bytes | None = None,
     ) -> Awaitable[bytes | None]:
-        logs, entries = [], []
+        logs: list[bytes] = []
+        entries: list[bytes] = []
         for log, position, entry in appends:
             logs.append(redis_key(log))
             entries += (b"%d" % position, entry)

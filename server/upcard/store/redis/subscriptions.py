@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 from time import monotonic
 
-from upcard.store.batching import PATIENCE_SECONDS, TICK_SECONDS
+from upcard.store.batching import PATIENCE_SECONDS, TICK_SECONDS, stop
 from upcard.store.interface import Listener, Unavailable
 from upcard.store.redis.feed import Feed
 from upcard.store.redis.topology import Topology
@@ -51,8 +51,8 @@ class Subscriptions:
             feed.leave(channel)
 
     async def close(self) -> None:
-        self._keeper.cancel()
         self._listeners.clear()
+        await stop(self._keeper)
         await asyncio.gather(*(feed.close() for feed in self._feeds.values()))
 
     def _join(self, channel: bytes, made: float) -> asyncio.Future[bool]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 from redis.exceptions import MovedError
 
+from upcard.store.batching import stop
 from upcard.store.interface import Unavailable
 from upcard.store.redis.link import Link, fields
 from upcard.store.redis.url import Address, RedisUrl
@@ -40,9 +41,7 @@ class Topology:
             self._follower = asyncio.create_task(self._follow())
 
     async def close(self) -> None:
-        if self._follower is not None:
-            self._follower.cancel()
-            await asyncio.wait([self._follower])
+        await stop(self._follower)
         await self._informant.close()
 
     def slot(self, key: bytes) -> int:

@@ -1,0 +1,57 @@
+import asyncio
+import secrets
+
+from upcard.store.interface import Unavailable
+
+LIMIT_SECONDS = 30
+
+
+def new_tag():
+    return f"{{{secrets.token_hex(6)}}}"
+
+
+async def until(condition):
+    async with asyncio.timeout(LIMIT_SECONDS):
+        while not condition():
+            await asyncio.sleep(0.01)
+
+
+async def eventually(call, *arguments):
+    """The result of the first attempt that the store is available for."""
+    async with asyncio.timeout(LIMIT_SECONDS):
+        while True:
+            try:
+                return await call(*arguments)
+            except Unavailable:
+                await asyncio.sleep(0.05)
+
+
+async def listen(store, key):
+    """Subscribe, and give the list that notices are added to."""
+    heard = []
+    await store.subscribe(key, heard.append)
+    return heard
+
+
+async def collect(keys):
+    return sorted([key async for key in keys])
+
+
+async def count_once(store, tag):
+    """Add one to a counter and log it, as a server would: load, then compare and set."""
+    document = await store.load(f"table:{tag}")
+    count = 1 + (int(document.body) if document else 0)
+    body = b"%d" % count
+    stamp = document.stamp if document else b""
+    if await store.commit(f"table:{tag}", stamp, body, [(f"log:{tag}", count, body)], body):
+        return count
+    return None
+
+
+async def assert_counted(store, tag, at_least):
+    """The counter is where it was acknowledged to be, or further, and its log agrees."""
+    count = int((await eventually(store.load, f"table:{tag}")).body)
+    assert count >= at_least
+    log = await store.read_log(f"log:{tag}", limit=count + 1)
+    assert log == [(n, b"%d" % n) for n in range(1, count + 1)]
+    return count

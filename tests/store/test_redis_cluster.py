@@ -1,0 +1,135 @@
+"""Slot migration and failover on a real Cluster."""
+
+import asyncio
+from contextlib import asynccontextmanager, suppress
+
+import pytest
+
+from tests.store.helpers import (
+    assert_counted,
+    collect,
+    count_once,
+    eventually,
+    listen,
+    new_tag,
+    until,
+)
+from tests.support.redis_topologies import Cluster
+from upcard.store.interface import ABSENT, Document, Unavailable
+
+
+@asynccontextmanager
+async def counting(store, tags):
+    """Keeps counting at each tag, and at exit checks that no acknowledged count was lost."""
+    counts = {tag: [] for tag in tags}
+
+    async def keep_counting(tag):
+        while True:
+            with suppress(Unavailable):
+                counts[tag] += filter(None, [await count_once(store, tag)])
+            await asyncio.sleep(0.01)
+
+    async def progress():
+        before = {tag: len(counts[tag]) for tag in tags}
+        await until(lambda: all(len(counts[tag]) > before[tag] + 1 for tag in tags))
+
+    tasks = [asyncio.create_task(keep_counting(tag)) for tag in tags]
+    await progress()
+    yield progress
+    await progress()
+    for task in tasks:
+        task.cancel()
+    await eventually(store.probe)
+    for tag in tags:
+        assert counts[tag] == sorted(set(counts[tag]))
+        await assert_counted(store, tag, counts[tag][-1])
+
+
+async def hears_again(heard):
+    """A listener is told of the gap, and then gets notices again."""
+    await until(lambda: None in heard and heard[-1] is not None)
+    heard.clear()
+
+
+async def test_commits_and_notices_carry_on_as_a_slot_moves_back_and_forth(connect, cluster, tag):
+    here, there = await connect(redis=cluster.url), await connect(redis=cluster.url)
+    heard = await listen(there, f"table:{tag}")
+    neighbour = await listen(there, cluster.key_on(cluster.primary_of(tag)))
+    async with counting(here, [tag]):
+        for _ in range(3):
+            await asyncio.to_thread(cluster.migrate, tag)
+            await hears_again(heard)
+    assert neighbour == []
+
+
+async def test_a_half_migrated_slot_serves_keys_on_either_side(connect, cluster, tag):
+    here, there = await connect(redis=cluster.url), await connect(redis=cluster.url)
+    keys = stayed, moved, _ = [f"{name}:{tag}" for name in ("stayed", "moved", "new")]
+    stamps = [await here.commit(key, ABSENT, b"old") for key in (stayed, moved)] + [ABSENT]
+    with cluster.migrating(tag) as move:
+        move(moved)
+        listeners = [await listen(there, key) for key in keys]
+        commits = [here.commit(*it, b"new", notice=b"hi") for it in zip(keys, stamps, strict=True)]
+        expected = [Document(stamp, b"new") for stamp in await asyncio.gather(*commits)]
+        assert await asyncio.gather(*map(there.load, keys)) == expected
+        assert await there.load(f"missing:{tag}") is None
+        await here.publish(moved, b"chat")
+        await until(lambda: listeners == [[b"hi"], [b"hi", b"chat"], [b"hi"]])
+    assert await asyncio.gather(*map(there.load, keys)) == expected
+
+
+async def test_a_commit_that_starts_a_log_waits_for_the_migration_alone(connect, cluster, tag):
+    store = await connect(redis=cluster.url)
+    key, appends = f"table:{tag}", [(f"log:{tag}", 1, b"1")]
+    stamp = await store.commit(key, ABSENT, b"0")
+    with cluster.migrating(tag):
+        stuck = store.commit(key, stamp, b"1", appends)
+        assert await store.commit(f"neighbour:{tag}", ABSENT, b"")
+        with pytest.raises(Unavailable):
+            await stuck
+        waiting = store.commit(key, stamp, b"1", appends)
+        await store.probe()
+        assert not waiting.done()
+    assert await waiting
+    await assert_counted(store, tag, 1)
+
+
+async def test_a_commit_across_slots_fails_alone(connect, cluster, tag):
+    store = await connect(redis=cluster.url)
+    elsewhere = next(it for it in cluster.primaries if it is not cluster.primary_of(tag))
+    bad = store.commit(tag, ABSENT, b"", [(cluster.key_on(elsewhere, "log"), 1, b"")])
+    assert await store.commit(f"neighbour:{tag}", ABSENT, b"")
+    with pytest.raises(Unavailable, match="same slot"):
+        await bad
+
+
+async def test_a_walk_finds_a_key_that_moves_to_a_node_it_has_passed(connect, cluster, tag):
+    store = await connect(redis=cluster.url)
+    keys = sorted(cluster.key_on(node, tag[1:-1]) for node in cluster.primaries)
+    await asyncio.gather(*(store.commit(key, ABSENT, b"") for key in keys))
+    walk = store.document_keys(tag[1:-1])
+    first, second = await anext(walk), await anext(walk)
+    (last,) = set(keys) - {first, second}
+    cluster.migrate(last, cluster.primary_of(first))
+    assert await collect(walk) == [last]
+
+
+async def test_no_acknowledged_commit_is_lost_in_failovers_and_migrations(connect, tmp_path):
+    with Cluster(tmp_path, replicas=1) as cluster:
+        tags = [cluster.key_on(cluster.nodes[0], "").lstrip(":"), *(new_tag() for _ in range(5))]
+        here, there = await connect(redis=cluster.url), await connect(redis=cluster.url)
+        heard = await listen(there, f"table:{tags[0]}")
+        async with counting(here, tags):
+            dead = await asyncio.to_thread(cluster.kill_primary, tags[0])
+            await until(lambda: None in heard)
+            with pytest.raises(Unavailable):
+                await there.probe()  # The promoted node has no replica of its own yet.
+            await asyncio.to_thread(cluster.rejoin, dead)
+            await hears_again(heard)
+            await asyncio.to_thread(cluster.hand_over, tags[0])
+            await hears_again(heard)
+            with cluster.migrating(tags[0]) as move:
+                move(f"table:{tags[0]}", f"log:{tags[0]}")
+                heard.clear()
+                await until(lambda: len(heard) > 2)
+            await hears_again(heard)
