@@ -5,6 +5,9 @@ from importlib.metadata import version
 from typing import Protocol
 
 from upcard.net.limits import Limits
+from upcard.net.revocations import Revocations
+from upcard.players.analyst import Analyst
+from upcard.players.logins import Logins
 from upcard.services import Services
 from upcard.table.cashier import Cashier
 from upcard.table.lobby import Lobby
@@ -31,6 +34,9 @@ class Casino:
         self.lobby = Lobby(services, self.cashier)
         self.limits = Limits(settings)
         self.connections: set[Patron] = set()
+        self.logins = Logins(settings, services.store)
+        self.revocations = Revocations(services, self.connections)
+        self.analyst = Analyst()
         self.draining = False  # Not ready, and lets nobody new in.
         self.closed = False  # Takes no more messages.
         limits = (settings.min_stake * CREDIT, settings.max_stake * CREDIT)

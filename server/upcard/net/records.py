@@ -1,0 +1,56 @@
+"""Answers about a player's past: logs, exports and statistics."""
+
+import msgspec
+
+from upcard.disputes.reenact import events_of
+from upcard.net.casino import Casino
+from upcard.net.place import Place
+from upcard.players import export
+from upcard.players.history import History
+from upcard.players.logged_round import logged_round
+from upcard.players.statistics import session_statistics
+from upcard.table.seating import not_at_table
+from upcard.table.state import read_table
+from upcard_protocol.replies import Export, Logs, Statistics
+from upcard_protocol.requests import GetExport, GetLogs
+
+PAGE_BYTES = 256 * 1024  # A page ends early once it has this much.
+EXPORT_ROUNDS = 200
+
+
+async def get_logs(casino: Casino, place: Place, query: GetLogs) -> Logs:
+    history = await _history(casino, place, query.cursor)
+    page, size = Logs([], [], None), 0
+    while len(page.rounds) < query.limit and size < PAGE_BYTES and (found := await history.next()):
+        table, number, entry = found
+        round = logged_round(table, place.who.player, number, entry)
+        events = events_of(round, entry.rules)
+        page.rounds.append(round)
+        page.replays.append(events)
+        size += len(msgspec.json.encode((round, events)))
+    page.cursor = history.cursor()
+    return page
+
+
+async def get_export(casino: Casino, place: Place, query: GetExport) -> Export:
+    history = await _history(casino, place, query.cursor)
+    text = export.header(query.format) if query.cursor is None else ""
+    for _ in range(EXPORT_ROUNDS):
+        if len(text) >= PAGE_BYTES or not (found := await history.next()):
+            break
+        table, number, entry = found
+        text += export.line(query.format, logged_round(table, place.who.player, number, entry))
+    return Export(query.format, text, history.cursor())
+
+
+async def get_statistics(casino: Casino, place: Place) -> Statistics:
+    store, table, player = casino.services.store, place.table, place.who.player
+    state = await read_table(store, table)
+    if state is None or player not in state.members:
+        raise not_at_table()
+    return Statistics(await session_statistics(store, state.members[player].session(table, player)))
+
+
+async def _history(casino: Casino, place: Place, cursor: str | None) -> History:
+    account, _ = await casino.services.accounts.authenticate(place.token)
+    return await History.open(casino.services.store, account, cursor)
