@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from random import Random
 from time import monotonic
 
-from upcard_loadtest.books.ledger import SeatFreed
 from upcard_loadtest.books.violation import Violation
 from upcard_loadtest.game import Game
 from upcard_loadtest.pace import Pace
-from upcard_loadtest.party import Party
+from upcard_loadtest.seat import Party, Seat
 from upcard_loadtest.tally import Tally
 from upcard_loadtest.watched_client import WatchedClient
 from upcard_protocol.codes import ErrorCode, Refusal
@@ -18,9 +17,6 @@ from upcard_protocol.model import Choice, Prompt, Stake, View
 from upcard_protocol.replies import State
 
 Chooser = Callable[[View, Prompt], Choice]
-
-STAKES_BOUGHT = 300  # In least stakes, for each box.
-STAKES_NEEDED = 45  # Enough to split, double and insure the largest bet.
 
 
 class ShiftOver(Exception):
@@ -51,10 +47,8 @@ class Bot:
         self.task: asyncio.Task[None] | None = None
         self._shift = Shift()
         self._due: float | None = None
-        self._party = party
-        first = 0 if party is None else number % game.players_per_shared_table * game.boxes
-        self._boxes = range(first, first + game.boxes)
         self.client = WatchedClient(game.url, self._shift.tally, self.fail, keep_rounds)
+        self._seat = Seat(self.client, game, party, number)
 
     def begin(self, shift: Shift) -> None:
         self._shift, self._due, self.client.tally = shift, None, shift.tally
@@ -66,8 +60,7 @@ class Bot:
             if isinstance(cause, Violation):
                 self._shift.tally.violated(f"bot {self.number}: {cause}")
             else:
-                freed = isinstance(cause, SeatFreed)
-                self._shift.tally.gave_up("The server freed its seat." if freed else str(cause))
+                self._shift.tally.gave_up(str(cause))
             if self.task is not None and self.task is not asyncio.current_task():
                 self.task.cancel()
 
@@ -82,24 +75,18 @@ class Bot:
 
     async def sit_down(self) -> None:
         """Connect, take a table and buy in, as far as that is still to do."""
-        client = self.client
         await self.connect()
-        if client.table is not None:
-            return
-        if self._party is None:
-            await client.open(self.game.terms.rules.name)
-        else:
-            await self._party.enter(client, self.game.terms.rules.name)
-        await self._buy_in()
-        for box in self._boxes if self._party else ():
-            await client.sit(box)
+        await self._seat.take()
 
     async def act(self, choose: Chooser | None = None) -> None:
         """Wait for this player's turn, then bet, answer the prompt or buy more chips."""
-        await self._turn()
-        await self.timed(lambda: self._move(choose))
+        if self.client.table is None:
+            await self.sit_down()
+        if await self._turn():
+            await self.timed(lambda: self._move(choose))
 
     async def play_round(self, choose: Chooser | None = None) -> None:
+        await self.sit_down()
         books = self.client.books
         rounds = books.rounds
         while books.wager is None and books.rounds == rounds:
@@ -108,22 +95,15 @@ class Bot:
 
     async def finish_round(self, choose: Chooser | None = None) -> None:
         books = self.client.books
-        while books.wager is not None:
-            await self._turn()
-            if books.wager is not None:
-                await self.act(choose)
+        while books.wager is not None and await self._turn() and books.wager is not None:
+            await self.timed(lambda: self._move(choose))
 
     async def leave(self) -> None:
-        """Take the balance back to the account. At a shared table, a dealt hand may be left."""
-        client, books = self.client, self.client.books
-        if self._party is None or not (books.state and books.state.view.hands):
+        """Take the balance back to the account. At a shared table, a dealt hand is left behind."""
+        state = self.client.state
+        if not (self._seat.shared and state and state.view.hands):
             await self.finish_round()
-        await client.leave()
-        while books.wager is not None:
-            if (await client.account()).tables:
-                await asyncio.sleep(0.1)
-            else:
-                await self._settle_from_log()
+        await self._seat.give_up()
 
     async def timed(self, send: Callable[[], Awaitable[object]]) -> None:
         """Do one action when it is due, and count it."""
@@ -137,11 +117,8 @@ class Bot:
         if shift.drops and random.random() < shift.drops:
             asyncio.get_running_loop().call_later(random.uniform(0, 0.003), self.client.drop)
         try:
-            await send()
-        except Refusal as refusal:
-            if refusal.code != ErrorCode.STALE or self._party is None:
-                raise
-            return  # The table's clock ran out first.
+            if not await self._seat.in_time(send()):
+                return
         except asyncio.CancelledError:
             if not self.failed:
                 shift.tally.error("unanswered")
@@ -152,42 +129,37 @@ class Bot:
         shift.tally.acknowledged(due, now)
         self._due = shift.pace.next_due(due, now, random)
 
-    def _move(self, choose: Chooser | None) -> Awaitable[State]:
+    async def _move(self, choose: Chooser | None) -> None:
         client, game, state = self.client, self.game, self.client.state
         if state is None or not self._has_turn(state) or client.books.missed_the_end:
             raise Refusal(ErrorCode.STALE, "The turn has passed.")
         if (prompt := state.you.prompt) is not None:
             view = state.view
             choice = choose(view, prompt) if choose else game.choose(view, prompt, self.random)
-            return client.answer(prompt, choice)
-        needed = STAKES_NEEDED * game.terms.min_stake * game.boxes
-        if state.you.balance < needed and client.books.account > 0:
-            return self._buy_in()
-        return client.bet([Stake(box, game.stake(self.random)) for box in self._boxes])
-
-    def _buy_in(self) -> Awaitable[State]:
-        wanted = STAKES_BOUGHT * self.game.terms.min_stake * self.game.boxes
-        return self.client.buy_in(min(wanted, self.client.books.account))
+            await client.answer(prompt, choice)
+        elif self._seat.is_short(state.you.balance):
+            await self._seat.buy_in()
+        else:
+            await client.bet([Stake(box, game.stake(self.random)) for box in self._seat.boxes])
 
     def _has_turn(self, state: State) -> bool:
         books = self.client.books
         may_bet = state.view.phase == "betting" and books.wager is None
         return may_bet or state.you.prompt is not None or books.missed_the_end
 
-    async def _turn(self) -> None:
+    async def _turn(self) -> bool:
+        """False if the player is no longer at the table."""
         client = self.client
-        while client.state is None or not self._has_turn(client.state):
-            await self._rest(client.until(self._has_turn))
-            if self._due is not None:  # Nothing is due while other players decide.
-                self._due = max(self._due, monotonic() + self._shift.pace.think)
-        if client.books.missed_the_end:
-            await self._settle_from_log()
-            await self._turn()
-
-    async def _settle_from_log(self) -> None:
-        newest = (await self.client.logs(limit=1)).rounds
-        self.client.books.saw_logged(newest[0] if newest else None)
-        self._shift.tally.rounds += 1
+        while client.state is not None:
+            if client.books.missed_the_end:
+                await self._seat.settle_from_log()
+            elif self._has_turn(client.state):
+                return True
+            else:
+                await self._seat.in_time(self._rest(client.until(self._has_turn)))
+                if self._due is not None:  # Nothing is due while other players decide.
+                    self._due = max(self._due, monotonic() + self._shift.pace.think)
+        return False
 
     async def _rest(self, wait: Awaitable[object]) -> None:
         self._resting = True

@@ -11,8 +11,8 @@ from typing import Self
 from upcard_loadtest.books.violation import Violation
 from upcard_loadtest.bot import Bot, Shift, ShiftOver
 from upcard_loadtest.game import Game
-from upcard_loadtest.party import Party
 from upcard_loadtest.runtime import raise_first
+from upcard_loadtest.seat import Party
 from upcard_loadtest.tally import Tally
 from upcard_protocol.codes import Refusal
 
@@ -24,15 +24,13 @@ SECONDS_TO_START_A_BOT = 50e-6
 
 
 async def keep_playing(bot: Bot) -> None:
-    await bot.sit_down()
     while True:
         await bot.act()
 
 
 async def cash_out(bot: Bot) -> None:
-    if bot.client.table is not None:
-        await bot.finish_round()
-        await bot.leave()
+    await bot.finish_round()
+    await bot.leave()
 
 
 class Crowd:

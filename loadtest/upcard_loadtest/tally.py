@@ -48,8 +48,8 @@ class Tally(Struct):
         if message not in self.limits and len(self.limits) < EXAMPLES_KEPT:
             self.limits.append(message)
 
-    def violated(self, description: str) -> None:
-        self.violations += 1
+    def violated(self, description: str, count: int = 1) -> None:
+        self.violations += count
         if len(self.examples) < EXAMPLES_KEPT:
             self.examples.append(description)
 

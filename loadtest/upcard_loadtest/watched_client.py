@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from upcard_loadtest.books.ledger import Books, SeatFreed
+from upcard_loadtest.books.ledger import Books
 from upcard_loadtest.books.violation import Violation
 from upcard_loadtest.tally import Tally
 from upcard_protocol.client import Client
@@ -49,7 +49,7 @@ class WatchedClient(Client):
                 self.books.sent(command)
         except UNREADABLE:
             pass  # A type that this tool doesn't know, or a request that the server will refuse.
-        except (Violation, SeatFreed) as failure:
+        except Violation as failure:
             self._stop_watching()
             self._failed(failure)
 

@@ -27,9 +27,9 @@ async def measure(sizes: Sizes) -> Findings:
         game = await find_game(server.url)
         reply, _ = await typical_reply(game)
         async with Crowd(game) as first, Crowd(game) as rest:
-            findings.take_troubles(await first.add(range(FIRST_PLAYERS)).seat(_play_one_round))
+            findings.take_troubles(await first.add(range(FIRST_PLAYERS)).seat(Bot.play_round))
             before = resident_bytes(server)
-            findings.take_troubles(await rest.add(range(players)).seat(_play_one_round))
+            findings.take_troubles(await rest.add(range(players)).seat(Bot.play_round))
             await asyncio.sleep(idle)
             return (resident_bytes(server) - before) / players / 1000, reply
 
@@ -60,8 +60,3 @@ async def measure(sizes: Sizes) -> Findings:
         findings.add("Colyseus", "KB", theirs)
         findings.add_ratio("Upcard / Colyseus", ours, theirs, 1)
     return findings
-
-
-async def _play_one_round(bot: Bot) -> None:
-    await bot.sit_down()
-    await bot.play_round()

@@ -78,7 +78,6 @@ def add_trend(minutes: list[float], megabytes: list[float], findings: Findings) 
 
 async def _visit(bot: Bot) -> None:
     """A new guest plays a while. Most leave, and some just close the tab, even in mid-round."""
-    await bot.sit_down()
     for _ in range(bot.random.randint(10, 30)):
         await bot.act()
     if bot.random.random() < 0.8:

@@ -5,6 +5,7 @@ has reached it, and from then on every state must agree.
 """
 
 from upcard_loadtest.books.cards import check_cards_stay
+from upcard_loadtest.books.logs import Entry
 from upcard_loadtest.books.violation import Violation, expect
 from upcard_loadtest.books.wager import Wager
 from upcard_protocol.codes import ErrorCode
@@ -12,13 +13,6 @@ from upcard_protocol.history import LoggedRound
 from upcard_protocol.model import Prompt, Record, Rules
 from upcard_protocol.replies import AccountInfo, Error, Left, State, Welcome
 from upcard_protocol.requests import Bet, BuyIn, Command, EvenMoney, Insurance, Leave, Play
-
-Entry = tuple[str, int, str, int, int]
-"""A round: its table, number and commitment, and what the player staked and got back."""
-
-
-class SeatFreed(Exception):
-    """The server sent the player away, so their last command's fate can't be known."""
 
 
 class Books:
@@ -29,17 +23,21 @@ class Books:
         self.wager: Wager | None = None
         self.seq = 0
         self.rounds = 0
-        self.entries: list[Entry] | None = [] if keep_rounds else None
+        self.entries: list[Entry] = []
+        self._keep_rounds = keep_rounds
         self._issued = welcome.issued
         self._rules = Rules()
         self._balance = 0  # As it was before the open wager.
+        self._shared = False
+        self._left_table: str | None = None  # Until the balance is back from it.
         self._pending: tuple[Command, State] | None = None
 
     @property
     def missed_the_end(self) -> bool:
-        """Whether the open wager's round ended unseen, so that only the log can settle it."""
-        wager = self.wager
-        return wager is not None and (self.state is None or self.state.view.round > wager.round)
+        """Whether a round or a visit has ended unseen, so that only the log can settle it."""
+        if self.state is None:
+            return self._left_table is not None
+        return self.wager is not None and self.state.view.round > self.wager.round
 
     def sent(self, command: Command) -> None:
         if self._pending is None and self.state is not None and command.seq > self.seq:
@@ -56,13 +54,13 @@ class Books:
     def saw_state(self, state: State) -> None:
         earlier, self.state = self.state, state
         if state.info is not None and self.wager is None:
-            self._rules = state.info.terms.rules
+            self._rules, self._shared = state.info.terms.rules, state.info.shared
         if earlier is None:
             self.seq = state.you.seq
         else:
             _check_order(earlier, state)
         if self._pending is not None and state.you.seq >= self._pending[0].seq:
-            self._apply(*self._pending, state)
+            self._acknowledge(*self._pending, state)
         expect("seq", "the last seq", state.you.seq, self.seq)
 
         wager, view = self.wager, state.view
@@ -73,23 +71,24 @@ class Books:
         self._check_balance()
 
     def saw_left(self, left: Left) -> None:
-        """With a hand in the round, the balance follows later."""
         if self.state is None:
             return
-        if self._pending is None or not isinstance(self._pending[0], Leave):
-            raise SeatFreed
-        self.state = self._pending = None
-        if self.wager is None:
+        asked = self._pending is not None and isinstance(self._pending[0], Leave)
+        if not (asked or self._shared):
+            raise Violation("balance", f"the player's place at private table {left.table} is gone")
+        self.state, self._left_table = None, left.table
+        if asked and self.wager is None and (left.seq is not None or not self._shared):
             self._cash_out()
             expect("account", "the account", left.account, self.account)
 
-    def saw_logged(self, logged: LoggedRound | None) -> None:
-        """The newest round in the player's log, which must be the one whose end was missed."""
-        wager = self.wager
-        assert wager is not None, "nothing to settle"
-        if logged is None or (logged.table, logged.round) != (wager.table, wager.round):
-            raise Violation("log", f"round {wager.round} at {wager.table} was never logged")
-        self._settle(wager, logged)
+    def saw_logged(self, newest: LoggedRound | None) -> None:
+        """Catch up from the newest round in the player's log."""
+        if self.state is None and self._pending and newest and self._was_played(newest):
+            self._play(*self._pending)
+        if (wager := self.wager) is not None:
+            if newest is None or (newest.table, newest.round) != (wager.table, wager.round):
+                raise Violation("log", f"round {wager.round} at {wager.table} was never logged")
+            self._settle(wager, newest)
         if self.state is None:
             self._cash_out()
         self._check_balance()
@@ -104,28 +103,25 @@ class Books:
         theirs, ours = (info.account, info.issued), (self.account, self._issued)
         expect("account", "the account and the credits issued", theirs, ours)
 
-    def check_log(self, log: list[LoggedRound]) -> None:
-        """The whole log holds every round that the books do, once, and no other."""
-        assert self.entries is not None, "these books keep no rounds"
-        logged = [(it.table, it.round, it.commitment, it.staked, it.returned) for it in log]
-        if odd := set(logged) ^ set(self.entries):
-            where = "log" if min(odd) in logged else "books"
-            raise Violation("log", f"{len(odd)} rounds differ; only the {where} have {min(odd)}")
-        expect("log", "the number of rounds", len(logged), len(self.entries))
-        for it in log:
-            after = it.balance_before + it.bought_in - it.staked + it.returned
-            expect("log", f"the balance after round {it.round}", it.balance_after, after)
-
-    def _apply(self, command: Command, sent_in: State, state: State) -> None:
-        self._pending = None
+    def _acknowledge(self, command: Command, sent_in: State, state: State) -> None:
         if isinstance(command, Leave):
             raise Violation("seq", "a state acknowledged `leave`")
         if state.version <= sent_in.version:
             raise Violation("version", f"a command was applied and left it at {state.version}")
-        self.seq = command.seq
+        self.seq, self._pending = command.seq, None
+        self._play(command, sent_in)
+
+    def _was_played(self, logged: LoggedRound) -> bool:
+        """Whether the command that was in flight when the seat was freed shows in the log."""
+        assert self._pending is not None
+        command = self._pending[0]
         if isinstance(command, Bet):
-            commitment = sent_in.view.commitment
-            self.wager = Wager(state.table, commitment, command, self._rules)
+            return (logged.table, logged.round) == (self._left_table, command.round)
+        return self.wager is not None and self.wager.lacks_a_decision(logged.decisions)
+
+    def _play(self, command: Command, sent_in: State) -> None:
+        if isinstance(command, Bet):
+            self.wager = Wager(sent_in.table, sent_in.view.commitment, command, self._rules)
         elif isinstance(command, Play | Insurance | EvenMoney):
             prompt = sent_in.you.prompt
             if self.wager is None or prompt is None or prompt.id != command.prompt:
@@ -140,13 +136,14 @@ class Books:
         self._balance += wager.returned - wager.staked
         self.wager = None
         self.rounds += 1
-        if self.entries is not None:
+        if self._keep_rounds:
             entry = (wager.table, wager.round, record.commitment, wager.staked, wager.returned)
             self.entries.append(entry)
 
     def _cash_out(self) -> None:
         self.account += self._balance
         self._balance = 0
+        self._pending = self._left_table = None
 
     def _check_balance(self) -> None:
         if self.state is not None and not self.missed_the_end:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from upcard_loadtest.books.cards import by_box, check_shuffle
 from upcard_loadtest.books.payouts import is_natural, payout, showdown
 from upcard_loadtest.books.violation import Violation, expect
+from upcard_protocol.history import Decision
 from upcard_protocol.model import Choice, Hand, Outcome, Prompt, Record, Rules
 from upcard_protocol.requests import Bet
 
@@ -30,11 +31,13 @@ class Wager:
         self.returned = 0
         self._commitment = commitment
         self._seed = bet.seed
+        self._decisions = 0
         self._rules = rules
         self._boxes = {stake.box: _Box(stake.amount) for stake in bet.stakes}
 
     def answer(self, prompt: Prompt, choice: Choice, hand_in_box: int) -> None:
         accepted = choice in ("yes", "yes_to_all")
+        self._decisions += 0 if choice == "per_hand" else len(prompt.boxes)
         for number in prompt.boxes:
             box = self._boxes[number]
             if choice == "hit":
@@ -53,6 +56,10 @@ class Wager:
             elif accepted:
                 box.insurance = box.stake // 2
                 self.staked += box.insurance
+
+    def lacks_a_decision(self, logged: list[Decision]) -> bool:
+        made = sum([not it.by_server and it.box in self._boxes for it in logged])
+        return made > self._decisions
 
     def check_hands(self, hands: list[Hand]) -> dict[int, list[Hand]]:
         """A command that was lost or doubled shows as a card or a stake too few or too many."""

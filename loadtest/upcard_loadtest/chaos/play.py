@@ -2,6 +2,7 @@
 
 import msgspec
 
+from upcard_loadtest.books.logs import check_log
 from upcard_loadtest.books.violation import expect
 from upcard_loadtest.bot import Bot
 from upcard_loadtest.crowd import cash_out
@@ -37,4 +38,4 @@ async def go_home(bot: Bot) -> None:
 
 
 async def compare_log(bot: Bot) -> None:
-    bot.client.books.check_log(_read_log(await bot.client.export("jsonl")))
+    check_log(_read_log(await bot.client.export("jsonl")), bot.client.books.entries)

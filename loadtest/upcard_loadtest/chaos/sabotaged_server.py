@@ -16,7 +16,7 @@ from upcard.store.connect import open_store
 from upcard.store.interface import Document, Store
 from upcard.table import commands
 
-LATE_SECONDS = 0.02
+LATE_SECONDS = 0.2
 
 
 class HastyStore:

@@ -4,7 +4,7 @@ import asyncio
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import monotonic
 from typing import Any
 
@@ -24,15 +24,12 @@ SABOTAGES = ("no-duplicate-check", "reply-before-commit")
 PATIENCE_SECONDS = 60
 DROPS = 0.002
 
-# Clocks are short, so that deadlines fire among the faults. Nobody loses a seat for being away:
-# a bot can't tell what became of the command that it had in flight then.
+# Clocks are short, so that deadlines fire and seats are freed among the faults.
 SETTINGS = {
     "bet_seconds": 1,
     "offer_seconds": 1,
     "decision_seconds": 1,
     "ping_seconds": 1,
-    "missed_rounds": 10**6,
-    "idle_seconds": 10**6,
 }
 
 
@@ -80,7 +77,7 @@ class Trial:
     ) -> tuple[Tally, Wrecker, int]:
         async with Relay(*(server.port for server in servers)) as relay:
             wrecker = Wrecker(relay, redis, servers)
-            async with await self._crowd(f"ws://{LOOPBACK}:{relay.port}/ws") as crowd:
+            async with await self._crowd(servers[0], relay) as crowd:
                 tally = await crowd.seat()
                 shift = Shift(drops=DROPS, tally=tally)
                 async with crowd.playing(shift, play_restlessly, PATIENCE_SECONDS):
@@ -90,17 +87,18 @@ class Trial:
                 tally.add(await crowd.each(go_home, PATIENCE_SECONDS))
                 tally.add(await crowd.each(compare_log, PATIENCE_SECONDS + tally.rounds / 500))
         for reason, count in tally.stopped.items():
-            for _ in range(count):
-                tally.violated(f"a bot could not go on: {reason}")
+            tally.violated(f"{count} bots could not go on: {reason}", count)
         return tally, wrecker, sum(bot.client.books.rounds for bot in crowd.bots if not bot.failed)
 
-    async def _crowd(self, url: str) -> Crowd:
+    async def _crowd(self, server: ServerProcess, relay: Relay) -> Crowd:
         """Half at shared tables. The rest play both games alone, with one box or three."""
-        quarter, half = self.players // 4, self.players // 2
-        crowd = Crowd(await find_game(url), self.seed, keep_rounds=True)
-        crowd.add(range(half), shared=True)
-        crowd.add(range(half, half + quarter), game=await find_game(url, "atlantic-city"))
-        return crowd.add(range(half + quarter, self.players), game=await find_game(url, boxes=3))
+        url = f"ws://{LOOPBACK}:{relay.port}/ws"
+        american = replace(await find_game(server.url), url=url)
+        atlantic = replace(await find_game(server.url, "atlantic-city"), url=url)
+        half, most = self.players // 2, self.players * 3 // 4
+        crowd = Crowd(american, self.seed, keep_rounds=True).add(range(half), shared=True)
+        crowd.add(range(half, most), game=atlantic)
+        return crowd.add(range(most, self.players), game=replace(american, boxes=3))
 
     async def _wreck(self, wrecker: Wrecker, crowd: Crowd, tally: Tally) -> None:
         """Until the actions are played and every fault is done and undone, or play has ended."""

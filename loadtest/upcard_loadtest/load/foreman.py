@@ -4,7 +4,6 @@ import multiprocessing
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
-from time import monotonic
 from typing import Any
 
 from upcard_loadtest.load.plan import Plan
@@ -54,7 +53,6 @@ def _listen(
     plan: Plan, pipes: list[Connection], outcomes: list[Outcome], progress: Callable[[str], None]
 ) -> None:
     latest: dict[Connection, Progress] = {}
-    began = monotonic()
     while pipes:
         ready = wait(pipes)
         for pipe in [pipe for pipe in pipes if pipe in ready]:
@@ -69,8 +67,8 @@ def _listen(
                 pipes.remove(pipe)
                 continue
             latest[pipe] = message
-            online, actions, violations, errors = map(sum, zip(*latest.values(), strict=True))
+            _, online, actions, violations, errors = map(sum, zip(*latest.values(), strict=True))
             progress(
-                f"{monotonic() - began:.0f} of {plan.seconds:g} s: {online:,} players online,"
+                f"{message.seconds:.0f} of {plan.seconds:g} s: {online:,} players online,"
                 f" {actions:,} actions, {errors:,} errors, {violations:,} violations"
             )

@@ -19,6 +19,7 @@ NEAR_THE_LIMIT = 0.8
 
 
 class Progress(NamedTuple):
+    seconds: float
     online: int
     actions: int
     violations: int
@@ -71,9 +72,9 @@ async def _play(plan: Plan, numbers: list[int], pipe: Connection) -> Outcome:
                 while (left := ends - monotonic()) > 0 and not stop.is_set():
                     with suppress(TimeoutError):
                         await asyncio.wait_for(stop.wait(), min(left, 1))
-                    errors = sum(tally.errors.values())
+                    counts = (tally.actions, tally.violations, sum(tally.errors.values()))
                     with suppress(OSError):
-                        pipe.send(Progress(crowd.online(), tally.actions, tally.violations, errors))
+                        pipe.send(Progress(monotonic() - shift.begins, crowd.online(), *counts))
                     if _have_ended(tasks):
                         break
             seconds = plan.seconds - (ends - monotonic())

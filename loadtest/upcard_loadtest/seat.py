@@ -1,0 +1,84 @@
+"""A bot's way to a table and away from it."""
+
+import asyncio
+from collections.abc import Awaitable
+
+from upcard_loadtest.game import Game
+from upcard_loadtest.watched_client import WatchedClient
+from upcard_protocol.codes import ErrorCode, Refusal
+from upcard_protocol.replies import State
+
+STAKES_BOUGHT = 300  # In least stakes, for each box.
+STAKES_NEEDED = 45  # Enough to split, double and insure the largest bet.
+POLL_SECONDS = 0.1
+
+
+class Party:
+    """Bots that share a table. It is not listed, so people in the lobby don't see it."""
+
+    def __init__(self) -> None:
+        self._table: str | None = None
+        self._door = asyncio.Lock()
+
+    async def enter(self, client: WatchedClient, rules: str) -> None:
+        async with self._door:
+            if self._table is None:
+                self._table = (await client.open(rules, shared=True, listed=False)).table
+                return
+        await client.join(self._table)
+
+
+class Seat:
+    def __init__(self, client: WatchedClient, game: Game, party: Party | None, number: int) -> None:
+        first = 0 if party is None else number % game.players_per_shared_table * game.boxes
+        self.boxes = range(first, first + game.boxes)
+        self.shared = party is not None
+        self._client = client
+        self._game = game
+        self._party = party
+
+    async def in_time(self, command: Awaitable[object]) -> bool:
+        """False where a shared table's clock ran out first, on the turn or on the seat."""
+        try:
+            await command
+        except Refusal as refusal:
+            if self.shared and refusal.code in (ErrorCode.STALE, ErrorCode.NOT_AT_TABLE):
+                return False
+            raise
+        return True
+
+    async def take(self) -> None:
+        client, rules = self._client, self._game.terms.rules.name
+        while client.table is None:
+            await self._collect()
+            await (self._party.enter(client, rules) if self._party else client.open(rules))
+            await self.buy_in()
+            for box in self.boxes if self.shared else ():
+                await self.in_time(client.sit(box))
+
+    async def give_up(self) -> None:
+        if self._client.table is not None:
+            await self.in_time(self._client.leave())
+        await self._collect()
+
+    def is_short(self, balance: int) -> bool:
+        needed = STAKES_NEEDED * self._game.terms.min_stake * len(self.boxes)
+        return balance < needed and self._client.books.account > 0
+
+    def buy_in(self) -> Awaitable[State]:
+        wanted = STAKES_BOUGHT * self._game.terms.min_stake * len(self.boxes)
+        return self._client.buy_in(min(wanted, self._client.books.account))
+
+    async def settle_from_log(self) -> None:
+        books = self._client.books
+        newest = (await self._client.logs(limit=1)).rounds
+        rounds = books.rounds
+        books.saw_logged(newest[0] if newest else None)
+        self._client.tally.rounds += books.rounds - rounds
+
+    async def _collect(self) -> None:
+        """Wait for a balance that is still on its way back from a shared table."""
+        if self._client.books.missed_the_end:
+            while (await self._client.account()).tables:
+                await asyncio.sleep(POLL_SECONDS)
+            await self.settle_from_log()
