@@ -1,7 +1,7 @@
 """Slot migration and failover on a real Cluster."""
 
 import asyncio
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 
 import pytest
 
@@ -35,7 +35,7 @@ async def counting(store, tags):
 
     tasks = [asyncio.create_task(keep_counting(tag)) for tag in tags]
     await progress()
-    yield progress
+    yield
     await progress()
     for task in tasks:
         task.cancel()
@@ -82,7 +82,8 @@ async def test_a_commit_that_starts_a_log_waits_for_the_migration_alone(connect,
     store = await connect(redis=cluster.url)
     key, appends = f"table:{tag}", [(f"log:{tag}", 1, b"1")]
     stamp = await store.commit(key, ABSENT, b"0")
-    with cluster.migrating(tag):
+    with ExitStack() as migration:
+        migration.enter_context(cluster.migrating(tag))
         stuck = store.commit(key, stamp, b"1", appends)
         assert await store.commit(f"neighbour:{tag}", ABSENT, b"")
         with pytest.raises(Unavailable):
@@ -90,6 +91,7 @@ async def test_a_commit_that_starts_a_log_waits_for_the_migration_alone(connect,
         waiting = store.commit(key, stamp, b"1", appends)
         await store.probe()
         assert not waiting.done()
+        await asyncio.to_thread(migration.close)
     assert await waiting
     await assert_counted(store, tag, 1)
 
@@ -124,11 +126,14 @@ async def test_no_acknowledged_commit_is_lost_in_failovers_and_migrations(connec
             await until(lambda: None in heard)
             with pytest.raises(Unavailable):
                 await there.probe()  # The promoted node has no replica of its own yet.
+            operator = await connect(redis=cluster.url, serving=False)
+            assert len(await collect(operator.document_keys("table:"))) == len(tags)
             await asyncio.to_thread(cluster.rejoin, dead)
             await hears_again(heard)
             await asyncio.to_thread(cluster.hand_over, tags[0])
             await hears_again(heard)
-            with cluster.migrating(tags[0]) as move:
+            newcomer = await asyncio.to_thread(cluster.add_primary)
+            with cluster.migrating(tags[0], newcomer) as move:
                 move(f"table:{tags[0]}", f"log:{tags[0]}")
                 heard.clear()
                 await until(lambda: len(heard) > 2)

@@ -21,12 +21,11 @@ SYNC_AT_ONCE = ("--repl-diskless-sync-delay", "0")
 CALM_MS, ALERT_MS = 120_000, 1000
 
 
-def ask(node, *command, password=None):
+def ask(node, *command):
     """One command to one `RedisProcess`, with the reply as Redis gave it."""
     link = redis.Connection(
         host=LOOPBACK,
         port=node.port,
-        password=password,
         protocol=2,
         socket_timeout=WAIT_SECONDS,
         retry=Retry(NoBackoff(), 0),
@@ -108,6 +107,7 @@ class Cluster(Nodes):
     def __init__(self, folder, *options, replicas=0):
         self._folder = folder
         self._options = options
+        self._replicas = replicas
         self._bus_ports = {}
         super().__init__([self._new_node() for _ in range(self.PRIMARIES * (1 + replicas))])
 
@@ -131,12 +131,13 @@ class Cluster(Nodes):
         return next(key for key in keys if any(key_slot(key.encode()) in it for it in ranges))
 
     def add_primary(self):
-        """A new node that serves no slot yet."""
-        node = self._new_node()
-        self.nodes.append(node)
-        node.start()
-        self._settle()
-        return node
+        """A new primary, with its replicas, that serves no slot yet."""
+        primary, *replicas = added = [self._new_node() for _ in range(1 + self._replicas)]
+        self.nodes += added
+        for node in added:
+            node.start()
+        self._follow({replica: primary for replica in replicas})
+        return primary
 
     def migrate(self, key, target=None):
         """Move the key's slot to another primary."""
@@ -210,8 +211,11 @@ class Cluster(Nodes):
             ask(node, "CLUSTER", "ADDSLOTSRANGE", first, end - 1)
         for number, node in enumerate(self.nodes, 1):
             ask(node, "CLUSTER", "SET-CONFIG-EPOCH", number)
+        self._follow(dict(zip(replicas, itertools.cycle(primaries))))
+
+    def _follow(self, replicas):
         wait_until(self._agree)
-        for replica, primary in zip(replicas, itertools.cycle(primaries)):
+        for replica, primary in replicas.items():
             ask(replica, "CLUSTER", "REPLICATE", _id(primary))
         # A replica is neither listed nor promoted until it has had some of its primary's stream.
         wait_until(lambda: all(is_following(it) and ask(it, "ROLE")[4] > 0 for it in replicas))

@@ -108,7 +108,9 @@ class Lane:
         for _ in range(TOUCH_TRIES):
             if isinstance(touched, NoScriptError):
                 await self._link.ask("SCRIPT", "LOAD", TOUCH.source)
-            elif not isinstance(touched, AskError) or isinstance(copies, ResponseError):
+            elif isinstance(touched, AskError):  # The spare key's slot is moving, or has moved.
+                self._topology.spare_key(self._link.address, another=True)
+            else:
                 break
             *_, touched, copies = await self._exchange(self._replication_barrier(batch))
         for reply in (touched, copies):

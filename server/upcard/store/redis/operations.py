@@ -112,11 +112,12 @@ class Commit:
             if reason == 0:
                 request.resolve(None)
             else:
-                log, position = request.logs[reason - 1], int(request.payload[2][2 * reason - 2])
+                _, _, entries, _ = request.payload
+                log, position = request.logs[reason - 1], int(entries[::2][reason - 1])
                 refusal = f"{plain_key(log)} can't take an entry at position {position}."
                 request.fail(Unavailable(refusal))
         for request in requests:
-            value = request.payload[1]
+            _, value, _, _ = request.payload
             request.resolve(value[:STAMP_BYTES] if value else ABSENT)
 
 

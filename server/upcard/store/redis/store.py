@@ -140,9 +140,10 @@ class RedisStore:
 
         Should this fail, they are told of a gap when they do move.
         """
-        if request.operation is not self._commits or request.payload[3] is False:
+        if request.operation is not self._commits:
             return
-        future = request.future
-        if future.cancelled() or future.exception() or future.result() is not None:
-            sent = self._write("SPUBLISH", request.key, self._mark + request.payload[3])
+        future, (*_, notice) = request.future, request.payload
+        may_have_landed = future.cancelled() or future.exception() or future.result() is not None
+        if notice is not False and may_have_landed:
+            sent = self._write("SPUBLISH", request.key, self._mark + notice)
             sent.add_done_callback(asyncio.Future.exception)

@@ -1,6 +1,7 @@
 """Which node holds which key. A standalone Redis is treated as a Cluster with one slot."""
 
 import asyncio
+import itertools
 import secrets
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -14,7 +15,6 @@ from upcard.store.redis.link import Link, fields
 from upcard.store.redis.url import Address, RedisUrl
 
 REFRESH_SECONDS = 0.5
-SPARE_KEY_TRIES = 20 * REDIS_CLUSTER_HASH_SLOTS
 
 
 class Node(NamedTuple):
@@ -31,6 +31,7 @@ class Topology:
         self.changes = 0  # Rises whenever a slot has a new owner.
         self.demotions = 0  # Rises whenever a link turns out to lead to a former primary.
         self._ranges: list[tuple[int, int, Address]] = []
+        self._spare_keys: dict[Address, bytes] = {}
         self._informants = [url.address]
         self._informant = Link(url, url.address)
         self._follower: asyncio.Task[None] | None = None
@@ -57,13 +58,15 @@ class Topology:
         self._ranges = []
         self.changes += 1
 
-    def spare_key(self, address: Address) -> bytes:
-        """A key that is never stored, in a random one of a node's slots."""
-        for _ in range(SPARE_KEY_TRIES if address in self.owners else 0):
-            key = b"upcard:spare:{%d}" % secrets.randbits(32)
-            if self.owner(key) == address:
-                return key
-        raise Unavailable(f"Redis at {address} no longer serves any slot.")
+    def spare_key(self, address: Address, *, another: bool = False) -> bytes:
+        """A key that is never stored, in one of a node's slots."""
+        key = None if another else self._spare_keys.get(address)
+        if key is None or self.owner(key) != address:
+            if address not in self.owners:
+                raise Unavailable(f"Redis at {address} no longer serves any slot.")
+            keys = (b"upcard:spare:{%d}" % n for n in itertools.count(secrets.randbits(32)))
+            key = self._spare_keys[address] = next(it for it in keys if self.owner(it) == address)
+        return key
 
     async def nodes(self) -> list[Node]:
         """Every node that has not failed, with those that serve no slot yet."""
@@ -79,7 +82,7 @@ class Topology:
                 node["role"] == b"master",
             )
             for node in nodes
-            if node["health"] != b"fail"
+            if not node["health"].startswith(b"fail")
         ]
 
     async def _follow(self) -> None:

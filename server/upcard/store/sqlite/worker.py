@@ -56,6 +56,6 @@ class Worker:
             for job in jobs:
                 try:
                     outcomes.append(job.work(self._database, *job.arguments))
-                except (Unavailable, UnicodeError) as refusal:
+                except (Unavailable, UnicodeError, OverflowError) as refusal:
                     outcomes.append(refusal)
         return outcomes
