@@ -67,7 +67,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     failed_logins_per_hour: Positive = 10
     hello_seconds: Span = 10
     ping_seconds: Span = 10
-    tables_per_player: Positive = 50
+    tables_per_player: Annotated[int, Meta(ge=1, le=100)] = 50  # A log cursor names them all.
     watchers_per_table: Positive = 100
     allowed_origins: list[str] = []
     trusted_proxies: list[str] = []

@@ -57,9 +57,9 @@ class Casino:
         server.start()
         return server
 
-    def stack(self, cards):
+    def stack(self, cards, table="any"):
         """Put cards, such as "TS AH 9D KC", on top of the next shoe dealt. END empties it."""
-        (self._shoes / f"waiting.{next(self._stacks):06}").write_text(cards)
+        (self._shoes / f"waiting.{table}.{next(self._stacks):06}").write_text(cards)
 
     def run(self, command, *arguments):
         """Run an operator's command, such as `audit`, on this store."""

@@ -1,6 +1,13 @@
-"""`upcard serve` with a shoe that tests can stack. The product itself has no such option."""
+"""`upcard serve` with a shoe that tests can stack. The product itself has no such option.
 
+On SIGUSR1 it prints how many tasks and blocks of memory it has.
+"""
+
+import asyncio
+import gc
 import os
+import signal
+import sys
 from itertools import chain
 from pathlib import Path
 
@@ -14,7 +21,8 @@ FOLDER = Path(os.environ["STACKED_SHOES"])
 def stacked(decks, server_seed, table, round, client_seeds):
     """The next waiting stack, then the real shuffle. A round keeps its stack across restarts."""
     claimed = FOLDER / f"{table}-{round}"
-    if not claimed.exists() and (waiting := sorted(FOLDER.glob("waiting.*"))):
+    waiting = sorted(FOLDER.glob(f"waiting.{table}.*")) or sorted(FOLDER.glob("waiting.any.*"))
+    if waiting and not claimed.exists():
         waiting[0].rename(claimed)
     cards = claimed.read_text().split() if claimed.exists() else []
     if "END" in cards:
@@ -22,7 +30,13 @@ def stacked(decks, server_seed, table, round, client_seeds):
     return chain(cards, shuffled(decks, server_seed, table, round, client_seeds))
 
 
+def take_census(*_):
+    gc.collect()
+    print("census", len(asyncio.all_tasks()), sys.getallocatedblocks(), flush=True)
+
+
 deal.shuffled = stacked
+signal.signal(signal.SIGUSR1, take_census)
 
 if __name__ == "__main__":
     main()

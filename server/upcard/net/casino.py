@@ -14,7 +14,8 @@ from upcard.table.lobby import Lobby
 from upcard.table.tables import Tables
 from upcard_protocol.model import CREDIT, House, Terms
 
-HEARTBEAT_SLICE = 200  # Connections between yields, so that a beat delays no action for long.
+HEARTBEAT_SLICE = 100  # Connections between pauses, so that a beat delays no action for long.
+HEARTBEAT_PAUSE_SECONDS = 0.01
 
 
 class Patron(Protocol):
@@ -54,11 +55,12 @@ class Casino:
         )
 
     async def keep_beating(self) -> None:
-        """Visit each connection once in `ping_seconds`, a slice at a time."""
+        """A connection that is quiet from one beat to the next gets a heartbeat."""
         while True:
-            connections = list(self.connections)
-            starts = range(0, max(1, len(connections)), HEARTBEAT_SLICE)
-            for start in starts:
-                for connection in connections[start : start + HEARTBEAT_SLICE]:
-                    await connection.beat()
-                await asyncio.sleep(0.8 * self.settings.ping_seconds / len(starts))
+            await asyncio.gather(asyncio.sleep(0.8 * self.settings.ping_seconds), self._beat())
+
+    async def _beat(self) -> None:
+        for count, connection in enumerate(list(self.connections), 1):
+            await connection.beat()
+            if count % HEARTBEAT_SLICE == 0:
+                await asyncio.sleep(HEARTBEAT_PAUSE_SECONDS)

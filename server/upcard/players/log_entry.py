@@ -56,6 +56,7 @@ class LogEntry(Struct, array_like=True, tag=1, gc=False):
     balance_before: int
     bought_in: int
     balance_after: int
+    carried: int  # What the player's round before this one left, since they last arrived.
 
 
 unpack_entry = Unpacker(LogEntry)

@@ -61,7 +61,7 @@ class Actor:
         self._version = 0  # The latest known to be stored.
         self._subscribed = False
         self._must_load = False
-        self._heard: list[Changed] = []
+        self._heard: dict[int, list[Event]] = {}  # From other processes, by version.
         self._transfers: set[str] = set()  # Those that this actor is seeing to.
         self._clock: Clock | None = None
         services.background.spawn(self._run(on_exit))
@@ -201,7 +201,7 @@ class Actor:
     async def _give_up(self, letters: list[Letter], error: Exception) -> None:
         """Refuse all that is waiting, rather than have each wait for its own time-out."""
         letters += self._mailbox
-        self._table, self._mailbox, self._parked = None, [], []
+        self._table, self._mailbox, self._parked, self._heard = None, [], [], {}
         if self._clock:
             self._clock.follow(None)
             self.audience.retell()
@@ -222,8 +222,11 @@ class Actor:
         notice = read_notice(raw)
         if isinstance(notice, Said):
             self._services.background.spawn(self._relay(notice))
-        elif notice is None or notice.version > self._version:
-            self._heard += [notice] if notice else []
+        elif notice is None:
+            self._heard.clear()  # After a failover, they may be of commits that were lost.
+            self._refresh()
+        elif notice.version > self._version:
+            self._heard[notice.version] = notice.events
             self._refresh()
 
     def _refresh(self) -> None:
@@ -232,9 +235,8 @@ class Actor:
             self.post(Refresh())
 
     def _events_heard(self, up_to: int) -> list[Event]:
-        new = [notice for notice in self._heard if self._version < notice.version <= up_to]
-        self._heard = [notice for notice in self._heard if notice.version > up_to]
-        return [event for notice in new for event in notice.events]
+        versions = sorted(version for version in self._heard if version <= up_to)
+        return [event for version in versions for event in self._heard.pop(version)]
 
     async def _relay(self, said: Said) -> None:
         await self.audience.broadcast(ChatLine(self.id, said.player, said.name, said.text))

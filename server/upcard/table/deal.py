@@ -136,7 +136,9 @@ def _finish(table: Table, deal: Deal, players: set[str]) -> None:
             member.balance_before_bet,
             member.bought_in_since_bet,
             member.balance,
+            member.carried,
         )
+        member.carried = member.balance
         table.appends.append((log_key(state.id, player, member.visit), deal.number, pack(entry)))
     table.events.append(Ended(deal.number, deal.void))
     table.finished.append(deal)

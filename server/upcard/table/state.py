@@ -35,6 +35,7 @@ class Member(Struct, array_like=True, gc=False):
     seed: str | None = None  # Set from the bet until the deal.
     balance_before_bet: int = 0
     bought_in_since_bet: int = 0
+    carried: int = 0  # The balance after their latest round, which links one log entry to the next.
 
     session_ms: int = 0  # When the game session began, which also identifies it.
     session_round: int = 0  # The first round that counts in it.

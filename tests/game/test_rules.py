@@ -1,0 +1,57 @@
+import pytest
+
+from upcard.errors import BadInput
+from upcard.game.rules import RuleSet, find_rules
+
+
+def read(tmp_path, content):
+    path = tmp_path / "house.toml"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return find_rules(str(path))
+
+
+def test_built_in_rule_sets():
+    assert find_rules("american") == RuleSet(
+        "american", 6, True, "3:2", 2, "any", True, True, True, 5
+    )
+    assert find_rules("Atlantic-City") == RuleSet(
+        "atlantic-city", 8, False, "3:2", 4, "any", True, True, False, 1
+    )
+
+
+def test_key_left_out_takes_the_american_value(tmp_path):
+    assert read(tmp_path, "decks = 2") == RuleSet("house", decks=2)
+
+
+def test_file_as_windows_saves_it_reads_the_same(tmp_path):
+    saved = '\ufeffDecks = 2\r\n\r\nDouble-On = "ANY"\r\n'
+    assert read(tmp_path, saved) == RuleSet("house", decks=2)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("decks = 0", "`decks` must be 1 to 8"),
+        ("decks = 9", "`decks` must be 1 to 8"),
+        ("decks = true", "decks"),
+        ("decks = 1.5", "decks"),
+        ("deks = 2", "unknown key `deks`"),
+        ("decks = 2\nDecks = 4", "given twice"),
+        ('blackjack_pays = "2:1"', '"3:2", "6:5", "1:1"'),
+        ('blackjack_pays = "6:5"', "`even_money` needs"),
+        ("decks = 1\nmax_split_hands = 3", "one deck"),
+        ("boxes_per_player = 6", "`boxes_per_player` must be 1 to 5"),
+        ("decks =", "not valid TOML"),
+        pytest.param("decks = " + "[" * 5000 + "]" * 5000, "nested", id="deep"),
+        pytest.param("#" * 2_000_000, "larger than 1 MiB", id="huge"),
+        ("decks = 2".encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_bad_rule_set_is_refused_with_its_cause(tmp_path, content, cause):
+    with pytest.raises(BadInput, match=cause):
+        read(tmp_path, content)
+
+
+def test_unknown_name_lists_the_built_in_ones():
+    with pytest.raises(BadInput, match="american, atlantic-city"):
+        find_rules("vegas")

@@ -1,0 +1,43 @@
+import asyncio
+import os
+import signal
+
+from tests.support.wire import Player
+
+
+async def census(server):
+    """The server's tasks and blocks of memory, once it has come to rest."""
+
+    def taken():
+        return [line for line in server.output().splitlines() if line.startswith("census")]
+
+    await asyncio.sleep(0.5)
+    before = len(taken())
+    os.kill(server.pid, signal.SIGUSR1)
+    while len(taken()) == before:
+        await asyncio.sleep(0.05)
+    return [int(count) for count in taken()[-1].split()[1:]]
+
+
+async def open_and_leave(server, tables):
+    async def visit():
+        player = await Player(server).hello()
+        for number in range(tables // 100):
+            await player.open(shared=number % 4 == 0)
+            if number % 5 == 0:
+                await player.buy_in(100)
+            await player.leave()
+            player.frames.clear()
+        await player.socket.close()
+
+    await asyncio.gather(*(visit() for _ in range(100)))
+
+
+async def test_ten_thousand_tables_opened_and_left_leave_nothing_behind(each_casino):
+    server = each_casino.serve("--no-rate-limits")
+    await open_and_leave(server, 500)
+    tasks, blocks = await census(server)
+    await open_and_leave(server, 10_000)
+    tasks_after, blocks_after = await census(server)
+    assert tasks_after <= tasks + 2  # A probe of the store may be in flight.
+    assert blocks_after < blocks + 2500  # One object left by each table would be 10,000.

@@ -1,0 +1,214 @@
+import asyncio
+import json
+
+from tests.support.wire import Player, at_shared_table, refusal
+
+START = 1_000_000
+
+
+def in_round(number):
+    return lambda state: state["view"]["round"] == number
+
+
+def away(name, is_away=True):
+    return lambda state: any(
+        (seat["name"], seat["away"]) == (name, is_away) for seat in state["view"]["seats"]
+    )
+
+
+async def test_bets_and_offers_from_all_at_once_succeed_across_processes(redis_casino):
+    servers = [redis_casino.serve() for _ in range(3)]
+    players = await at_shared_table(*servers, *servers[:2])
+    redis_casino.stack("TS TS TS TS TS AH 9D 9D 9D 9D 9D KC")
+    bets = [player.next_bet((box, 1000)) for box, player in enumerate(players)]
+    await asyncio.gather(*(it.submit(bet) for it, bet in zip(players, bets, strict=True)))
+    await asyncio.gather(*(it.answer("yes" if n % 2 else "no") for n, it in enumerate(players)))
+    for player in players:
+        await player.until(in_round(2))
+        assert player.view["last"]["client_seeds"] == [bet["seed"] for bet in bets]
+    assert [player.balance for player in players] == [9000, 10_000, 9000, 10_000, 9000]
+
+
+async def test_events_and_chat_reach_other_processes(redis_casino):
+    ann, bob = await at_shared_table(redis_casino.serve(), redis_casino.serve())
+    redis_casino.stack("2S TH 9C 3D 9D 9S 4H")
+    await ann.bet(1000)
+    await bob.bet((1, 500))
+    await ann.answer("hit")
+    await bob.until(lambda state: {"type": "card", "hand": 0, "card": "4H"} in state["events"])
+    await ann.send("chat", text="<b>=1+1</b>")
+    for player in (ann, bob):
+        line = await player.expect("chat")
+        assert (line["name"], line["text"]) == ("Player 0", "<b>=1+1</b>")
+
+
+async def test_sitting(server):
+    ann, bob = await at_shared_table(server, server, rules="atlantic-city")
+    assert (await refusal(bob.command("sit", box=0))).code == "box_taken"
+    assert (await refusal(bob.command("sit", box=3))).code == "illegal_choice"
+    assert (await refusal(bob.bet((0, 100)))).code == "bad_stake"
+    await bob.command("unsit", box=1)
+    await bob.command("sit", box=3)
+    await bob.bet((3, 100))
+    assert (await refusal(bob.command("unsit", box=3))).code == "hand_in_play"
+    assert (await refusal(bob.bet((3, 100)))).code == "stale"
+    await ann.until(lambda state: state["view"]["countdown"])
+    assert [(seat["boxes"], seat["stakes"]) for seat in ann.view["seats"]] == [
+        ([0], []),
+        ([3], [{"box": 3, "amount": 100}]),
+    ]
+
+
+async def test_seeds_are_in_order_of_lowest_box(server, stack):
+    ann, bob = await at_shared_table(server, server)
+    await ann.command("sit", box=4)
+    stack("TS TH KC TD 9D AS", ann.table)
+    bets = [ann.next_bet((4, 100)), bob.next_bet((1, 100))]
+    await ann.submit(bets[0])
+    await bob.submit(bets[1])
+    assert bob.view["last"]["client_seeds"] == [bets[1]["seed"], bets[0]["seed"]]
+
+
+async def test_whoever_joins_mid_round_plays_from_the_next(server, stack):
+    [ann] = await at_shared_table(server)
+    stack("TS 9H TD 9C", ann.table)
+    await ann.bet(1000)
+    late = await Player(server).hello()
+    await late.join(ann.table)
+    assert (late.view["dealer"], late.view["watchers"], late.prompt) == (["9H", None], 1, None)
+    await late.buy_in(1000)
+    await late.command("sit", box=2)
+    assert (await refusal(late.bet((2, 100)))).code == "stale"
+    await ann.answer("stand")
+    await late.until(in_round(2))
+    assert (await late.bet((2, 100)))["you"]["balance"] == 900
+
+
+async def test_nobody_sees_anothers_token_account_or_pending_seed(server, stack):
+    ann, bob = await at_shared_table(server, server)
+    await ann.buy_in(12_345)
+    stack("TS TH 9C TD 9D 9S", ann.table)
+    bet = ann.next_bet(1000)
+    await ann.submit(bet)
+    await bob.bet((1, 500))
+    await ann.answer("stand")
+    await bob.until(lambda state: state["you"]["prompt"])
+    seen = json.dumps(bob.frames)
+    for secret in (ann.token, ann.client, bet["seed"], f": {START - 22_345}", ": 21345"):
+        assert secret not in seen
+
+
+async def test_others_see_a_player_go_and_return_to_finish_the_hand(server, stack):
+    ann, bob = await at_shared_table(server, server)
+    stack("TS TH 9C TD 9D 9S", ann.table)
+    await ann.bet(1000)
+    await bob.bet((1, 500))
+    ann.cut()
+    await bob.until(away("Player 0"))
+    await ann.resume()
+    await bob.until(away("Player 0", False))
+    await ann.answer("stand")
+    await bob.answer("stand")
+    assert bob.balance == 10_500
+
+
+async def test_table_deals_without_a_player_who_has_dropped(server, stack):
+    ann, bob = await at_shared_table(server, server)
+    stack("TS 9H TD 9C", ann.table)
+    await ann.bet(1000)
+    bob.cut()
+    await ann.answer("stand")
+    assert ann.balance == 11_000
+
+
+async def test_first_tabs_late_death_does_not_mark_the_player_away(redis_casino):
+    one, two = redis_casino.serve(), redis_casino.serve()
+    ann, bob = await at_shared_table(one, two)
+    one.pause()
+    second_tab = await Player(two, token=ann.token).hello()
+    await second_tab.join(ann.table)
+    ann.cut()
+    one.resume()
+    watcher = await Player(one).hello()
+    await watcher.join(ann.table)
+    await bob.until(lambda state: state["view"]["watchers"])
+    assert not any(seat["away"] for seat in bob.view["seats"])
+
+
+async def test_leaver_stands_and_is_paid_when_the_round_settles(server, stack):
+    ann, bob = await at_shared_table(server, server)
+    stack("TS TH AC TD 9D 7S", ann.table)
+    await ann.bet(1000)
+    await bob.bet((1, 500))
+    assert (await bob.leave())["account"] == START - 10_000
+    waiting = await bob.ask("get_account", "account")
+    assert [(it["balance"], it["unfinished"]) for it in waiting["tables"]] == [(9500, True)]
+    await ann.answer("no", "stand")
+    paid = await bob.ask("get_account", "account")
+    assert (paid["account"], paid["tables"]) == (START + 500, [])
+    await ann.until(lambda state: len(state["view"]["seats"]) == 1)
+
+
+async def test_leaving_before_the_deal_takes_the_bet_back(server):
+    ann, bob = await at_shared_table(server, server)
+    await bob.bet((1, 500))
+    assert (await bob.leave())["account"] == START
+    await ann.until(lambda state: len(state["view"]["seats"]) == 1)
+    assert ann.view["countdown"] is None
+
+
+async def test_default_deadlines_are_sent_as_time_remaining(casino):
+    server = casino.serve()
+    ann, bob = await at_shared_table(server, server)
+    casino.stack("TS TH AC TD 9D 7S")
+    assert bob.view["countdown"] is None
+    countdowns = [(await ann.bet(1000))["view"]["countdown"]]
+    countdowns.append((await bob.bet((1, 500)))["view"]["countdown"])
+    await ann.answer("no")
+    countdowns.append((await bob.answer("no"))["view"]["countdown"])
+    assert [countdown["total_ms"] for countdown in countdowns] == [15_000, 10_000, 20_000]
+    assert all(0 < it["remaining_ms"] <= it["total_ms"] for it in countdowns)
+    await asyncio.sleep(0.2)
+    assert (await bob.buy_in(1))["view"]["countdown"]["remaining_ms"] <= 19_800
+
+
+async def test_time_outs_decline_and_stand_and_are_logged_as_the_servers(casino):
+    server = casino.serve(bet_seconds=0.2, offer_seconds=0.2, decision_seconds=0.2)
+    ann, bob = await at_shared_table(server, server)
+    await ann.command("sit", box=2)
+    casino.stack("AS TH AC KD 9D 7S")
+    await ann.bet(1000, (2, 1000))
+    await ann.until(in_round(2))
+    assert ann.balance == 12_500
+    [logged] = (await ann.ask("get_logs", "logs"))["rounds"]
+    assert [(it["move"], it["by_server"]) for it in logged["decisions"]] == [
+        ("no_even_money", True),
+        ("no_insurance", True),
+        ("stand", True),
+    ]
+    await bob.until(away("Player 1"))
+
+
+async def test_three_missed_rounds_free_the_seat_and_return_the_balance(casino):
+    server = casino.serve(bet_seconds=0.2)
+    ann, bob = await at_shared_table(server, server)
+    for round in (1, 2, 3):
+        assert len(ann.view["seats"]) == (2 if round > 1 else 1)
+        casino.stack("AS 9H KD 7C")
+        await ann.bet(100)
+        await ann.until(in_round(round + 1))
+    left = await bob.expect("left")
+    assert (left["seq"], left["account"], len(ann.view["seats"])) == (None, START, 1)
+
+
+async def test_idle_seat_is_freed_while_a_watcher_may_stay(casino):
+    server = casino.serve(idle_seconds=2)
+    watcher = await Player(server).hello()
+    await watcher.open(shared=True)
+    idler = await Player(server).hello()
+    await idler.join(watcher.table)
+    await idler.command("sit", box=0)
+    await idler.buy_in(5000)
+    assert (await idler.expect("left"))["account"] == START
+    await watcher.command("sit", box=0)
+    assert [seat["player"] for seat in watcher.view["seats"]] == [watcher.id]
