@@ -65,7 +65,7 @@ class AutoPlay:
                 raise Refusal(ErrorCode.SWITCHED_OFF, "This server has AutoPlay switched off.")
             while self.reason is None:
                 await self._step(await self._until(lambda _: True))
-        except Refusal:
+        except Exception:
             self.reason = "error"
             raise
         return self.reason

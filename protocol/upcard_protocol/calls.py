@@ -6,6 +6,7 @@ from typing import Any
 
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.fairness import Witness
+from upcard_protocol.model import TableInfo
 from upcard_protocol.replies import State
 from upcard_protocol.requests import Command, Join, Leave, LogIn, Open, QuickSeat, Register, Request
 
@@ -28,7 +29,8 @@ class Call:
     def is_command(self) -> bool:
         return isinstance(self.request, Command)
 
-    def is_answered_by(self, state: State) -> bool:
+    def is_answered_by(self, state: State, known: TableInfo | None) -> bool:
+        """`known` is the `info` of the table that the client is at."""
         request = self.request
         if self.frame is None:
             return False
@@ -39,10 +41,10 @@ class Call:
             return False
         if isinstance(request, Join):
             return state.table == request.table
-        # The table being left also sends `info`, at the end of a round, if its terms change.
-        return isinstance(request, Open | QuickSeat) and not (
-            state.table == self.table and state.events
-        )
+        if not isinstance(request, Open | QuickSeat):
+            return False
+        # The table being left also sends `info`, if its terms change.
+        return state.table != self.table or state.info == known
 
     def outlasts(self, code: str) -> bool:
         """Whether to send it again after this error. A limit on logins can last an hour."""

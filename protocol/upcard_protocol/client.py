@@ -16,7 +16,7 @@ from upcard_protocol.codes import Refusal
 from upcard_protocol.fairness import Witness
 from upcard_protocol.model import Choice, Prompt, Stake
 from upcard_protocol.replies import State
-from upcard_protocol.session import BAD_TOKEN, CLOSED, NOT_AT_TABLE, TOO_BIG, Session
+from upcard_protocol.session import CLOSED, NOT_AT_TABLE, TOO_BIG, Session
 
 UNNUMBERED = 0  # A command gets its `seq` when it reaches the head of the line.
 ANSWERS: dict[str, Any] = {
@@ -177,7 +177,6 @@ class Client(Session):
     async def log_out(self) -> None:
         """Revoke the token. The status becomes `bad_token`, and `connect` makes a new guest."""
         await self._ask(requests.LogOut())
-        self._end("bad_token", BAD_TOKEN)
 
     def lobby(self, cursor: str | None = None, limit: int = 20) -> Awaitable[replies.Lobby]:
         return self._ask(requests.GetLobby(cursor, limit))

@@ -121,7 +121,10 @@ class Link:
         finally:
             self._socket = None
             self._watch()
-            await socket.close()
+            try:
+                await socket.close()
+            finally:
+                socket.transport.abort()  # In case `stop` cut the closing handshake short.
         return ABNORMAL_CLOSE, "the connection was lost"
 
     def _watch(self) -> None:

@@ -214,6 +214,8 @@ class Session:
                 self._take_error(reply)
             case ChatLine():
                 self.on_chat.emit(reply)
+            case LoggedOut():
+                self._end("bad_token", BAD_TOKEN)
             case Answer(id=int(id)) if id in self._queries:
                 self._queries.pop(id).finish(reply)
         self._advance()
@@ -228,12 +230,13 @@ class Session:
 
     def _take_state(self, state: State) -> None:
         entry = self._awaited
-        if entry and not entry.is_command and entry.is_answered_by(state):
+        if entry and not entry.is_command and entry.is_answered_by(state, self.info):
             self.table, self._joined, self._attempt = state.table, True, self._attempt or 0
             self._settle(entry, state)
         if state.table != self.table:
             return
-        if self._line and (head := self._line[0]).is_command and head.is_answered_by(state):
+        head = self._line[0] if self._line else None
+        if head and head.is_command and head.is_answered_by(state, self.info):
             self.witness = head.witness or self.witness
             self._settle(head, state)
         self.state, self.info = state, state.info or self.info
@@ -335,5 +338,5 @@ class Session:
     def _set_status(self, status: Status) -> None:
         if status != self.status:
             self.status = status
-            self.on_status.emit(status)
             self._changed.emit(None)
+            self.on_status.emit(status)

@@ -2,7 +2,7 @@
 
 import { Refusal } from "./codes.js";
 
-/** @import { Request, State } from "./types.js" */
+/** @import { Request, State, TableInfo } from "./types.js" */
 
 const MAX_FRAME_BYTES = 4096;
 
@@ -47,16 +47,19 @@ export class Call {
     return null;
   }
 
-  /** @param {State} state */
-  isAnsweredBy(state) {
+  /**
+   * @param {State} state
+   * @param {TableInfo | null} known The `info` of the table that the client is at.
+   */
+  isAnsweredBy(state, known) {
     const { request } = this;
     if (this.frame === null || request.type === "leave") return false;
     if ("seq" in request) return state.table === this.table && state.you.seq >= request.seq;
     if (!state.info) return false;
     if (request.type === "join") return state.table === request.table;
-    // The table being left also sends `info`, at the end of a round, if its terms change.
-    const opens = request.type === "open" || request.type === "quick_seat";
-    return opens && !(state.table === this.table && state.events.length > 0);
+    if (request.type !== "open" && request.type !== "quick_seat") return false;
+    // The table being left also sends `info`, if its terms change.
+    return state.table !== this.table || JSON.stringify(state.info) === JSON.stringify(known);
   }
 
   /**

@@ -108,6 +108,11 @@ export class Client extends Session {
     return this.ask({ type: "register", login, password });
   }
 
+  /** Revoke the token. The status becomes `bad_token`, and `connect` makes a new guest. */
+  async logOut() {
+    await this.ask({ type: "log_out" });
+  }
+
   /** @type {(cursor?: string | null, limit?: number) => Promise<wire.Lobby>} */
   lobby(cursor, limit) {
     return this.ask({ type: "get_lobby", cursor, limit });

@@ -141,12 +141,6 @@ export class Session {
     return this.connect();
   }
 
-  /** Revoke the token. The status becomes `bad_token`, and `connect` makes a new guest. */
-  async logOut() {
-    await this.ask({ type: "log_out" });
-    this.#end("bad_token", badToken());
-  }
-
   // What the client asks.
 
   /**
@@ -289,6 +283,7 @@ export class Session {
     else if (reply.type === "left") this.#takeLeft(reply, notAtTable());
     else if (reply.type === "error") this.#takeError(reply);
     else if (reply.type === "chat") this.onChat.emit(reply);
+    else if (reply.type === "logged_out") this.#end("bad_token", badToken());
     else if ("id" in reply && typeof reply.id === "number") this.#takeAnswer(reply.id, reply);
     this.#advance();
     this.#changed.emit();
@@ -308,7 +303,7 @@ export class Session {
   /** @param {wire.State} state */
   #takeState(state) {
     const entry = this.#awaited;
-    if (entry && !entry.isCommand && entry.isAnsweredBy(state)) {
+    if (entry && !entry.isCommand && entry.isAnsweredBy(state, this.info)) {
       this.table = state.table;
       this.#joined = true;
       this.#attempt ??= 0;
@@ -316,7 +311,7 @@ export class Session {
     }
     if (state.table !== this.table) return;
     const [head] = this.#line;
-    if (head?.isCommand && head.isAnsweredBy(state)) {
+    if (head?.isCommand && head.isAnsweredBy(state, this.info)) {
       this.witness = head.witness ?? this.witness;
       this.#settle(head, state);
     }

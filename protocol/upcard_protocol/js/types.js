@@ -236,6 +236,7 @@
  * @property {boolean} chat
  * @property {number} heartbeat_ms
  * @property {number} log_days
+ * @property {number | null} messages_per_second
  */
 
 /**

@@ -1,0 +1,41 @@
+import pytest
+import pytest_asyncio
+
+from tests.protocol.browser import ORIGIN, chromium
+from tests.protocol.support import Players, Python
+from tests.protocol.tap import tapped
+from tests.support.casino import Casino
+
+
+@pytest.fixture(scope="package")
+def house(tmp_path_factory):
+    """One server for these tests. A test uses up each shoe that it stacks."""
+    with Casino(tmp_path_factory.mktemp("house")) as casino:
+        server = casino.serve("--no-rate-limits", allowed_origins=ORIGIN, missed_rounds=100)
+        casino.url = server.url
+        yield casino
+
+
+@pytest_asyncio.fixture(scope="package", loop_scope="package")
+async def browser():
+    async with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(params=["python", "javascript"])
+def library(request):
+    return Python() if request.param == "python" else request.getfixturevalue("browser")
+
+
+@pytest_asyncio.fixture(loop_scope="package")
+async def players(library):
+    players = Players(library)
+    yield players
+    for client in players.clients:
+        await client.close()
+
+
+@pytest_asyncio.fixture(loop_scope="package")
+async def tap(house):
+    async with tapped(house.url) as tap:
+        yield tap

@@ -1,0 +1,173 @@
+"""AutoPlay in both clients."""
+
+import asyncio
+
+import pytest
+
+from tests.protocol.browser import ORIGIN
+from tests.protocol.support import CHART, ELEVEN, LOSS, TEN, WIN, eventually, recorded, refused
+from upcard_protocol.model import Stake
+
+pytestmark = pytest.mark.asyncio(loop_scope="package")
+
+DOUBLED_WIN = ELEVEN + " TS TD"
+BLACKJACK = "AS 9H KD 9C"
+
+
+@pytest.mark.parametrize(
+    ("reason", "limits", "balance", "shoes", "net"),
+    [
+        ("rounds", {}, 100_00, [WIN, LOSS, DOUBLED_WIN, LOSS, BLACKJACK], 25_00),
+        ("loss_limit", {"loss_limit": 20_00}, 100_00, [WIN, LOSS, LOSS, LOSS], -20_00),
+        ("loss_limit", {"loss_limit": 19_00}, 100_00, [LOSS], -10_00),
+        ("loss_limit", {"loss_limit": 0}, 100_00, [], 0),
+        ("win_limit", {"win_limit": 20_00}, 100_00, [LOSS, WIN, DOUBLED_WIN], 20_00),
+        ("single_win", {"single_win_limit": 10_00}, 100_00, [WIN, WIN, BLACKJACK], 35_00),
+        ("balance", {}, 25_00, [LOSS, LOSS], -20_00),
+    ],
+)
+async def test_it_stops_and_says_why(house, players, reason, limits, balance, shoes, net):
+    client = await players.seated(house.url, balance)
+    for shoe in shoes:
+        house.stack(shoe)
+    auto = players.library.autoplay(client, CHART, TEN, 5, **limits)
+    gains = recorded(auto.on_round)
+    assert await auto.run() == auto.reason == reason
+    assert (auto.rounds_left, auto.net, sum(gains)) == (5 - len(shoes), net, net)
+    assert client.state.you.balance == balance + net
+
+
+@pytest.mark.parametrize(
+    ("limit", "shoe", "actions"),
+    [
+        (20_00, DOUBLED_WIN, ["bet", "double"]),
+        (19_00, DOUBLED_WIN, ["bet", "hit"]),
+        (19_00, "8S 6H 8D TC TS", ["bet", "stand"]),
+        (20_00, "8S 6H 8D TC 3S TH TD TS", ["bet", "split", "hit", "stand"]),
+    ],
+)
+async def test_it_never_doubles_or_splits_past_the_loss_limit(house, players, limit, shoe, actions):
+    client = await players.seated(house.url)
+    house.stack(shoe)
+    assert await actions_of(players, client, TEN, loss_limit=limit) == actions
+
+
+@pytest.mark.parametrize(
+    ("boxes", "shoe", "actions"),
+    [
+        (1, "AS AH KD 9C", ["bet", "no"]),
+        (1, "TS AH KD 9C", ["bet", "no", "stand"]),
+        (2, "AS TS AH KD KH 9C", ["bet", "no_to_all", "no_to_all", "stand"]),
+    ],
+)
+async def test_it_declines_even_money_and_insurance(house, players, boxes, shoe, actions):
+    client = await players.seated(house.url)
+    house.stack(shoe)
+    assert await actions_of(players, client, [Stake(box, 10_00) for box in range(boxes)]) == actions
+
+
+async def actions_of(players, client, stakes, **limits):
+    actions = []
+
+    async def note(action):
+        actions.append(action)
+
+    await players.library.autoplay(client, CHART, stakes, 1, before_action=note, **limits).run()
+    return actions
+
+
+@pytest.mark.parametrize(("stop_at", "rounds"), [("bet", 0), ("stand", 1)])
+async def test_on_request_it_finishes_the_hand_and_bets_no_more(house, players, stop_at, rounds):
+    async def stop(action):
+        if action == stop_at:
+            await asyncio.gather(*filter(None, [auto.stop()]))
+
+    client = await players.seated(house.url)
+    for _ in range(rounds):
+        house.stack(WIN)
+    auto = players.library.autoplay(client, CHART, TEN, 5, before_action=stop)
+    assert await auto.run() == "requested"
+    assert (auto.rounds_left, client.state.you.balance) == (5 - rounds, 100_00 + rounds * 10_00)
+
+
+async def test_it_takes_over_a_hand_and_counts_no_buy_in_as_a_win(house, players):
+    async def buy_in(action):
+        await client.buy_in(50_00)
+
+    client = await players.seated(house.url)
+    house.stack(LOSS)
+    await client.bet(TEN)
+    auto = players.library.autoplay(client, CHART, TEN, 1, before_action=buy_in)
+    assert (await auto.run(), auto.net, client.state.you.balance) == ("rounds", -10_00, 140_00)
+
+
+async def test_it_does_not_follow_the_player_to_another_table(house, players):
+    async def move(action):
+        await client.open("american")
+        await client.buy_in(50_00)
+
+    client = await players.seated(house.url)
+    auto = players.library.autoplay(client, CHART, TEN, 5, before_action=move)
+    with refused("not_at_table"):
+        await auto.run()
+    assert (auto.reason, client.state.you.balance) == ("error", 50_00)
+
+
+async def test_two_play_one_shared_table_through_cuts(house, tap, players):
+    async def cut_at_bets(action):
+        if action == "bet":
+            tap.cut_once("bet", delivered=True)
+
+    ann = await players.seated(tap.url, 1000_00, box=0)
+    bob = await players.seated(house.url, 1000_00, table=ann.table, box=3)
+    runs = [
+        players.library.autoplay(ann, CHART, TEN, 4, before_action=cut_at_bets),
+        players.library.autoplay(bob, CHART, [Stake(3, 5_00)], 4),
+    ]
+
+    async def play(client, auto):
+        assert await auto.run() == "rounds"
+        assert (await client.leave()).account == 10_000_00 + auto.net
+
+    await asyncio.gather(play(ann, runs[0]), play(bob, runs[1]))
+    assert len(tap.sent("hello")) >= 5
+
+
+async def test_it_sits_out_a_round_in_play_and_can_be_stopped_there(house, players):
+    ann = await players.seated(house.url, box=1)
+    house.stack(WIN)
+    prompt = (await ann.bet([Stake(1, 1_00)])).you.prompt
+    bob = await players.seated(house.url, table=ann.table, box=0)
+    stopped, patient = (players.library.autoplay(bob, CHART, TEN, 1) for _ in range(2))
+    runs = [asyncio.ensure_future(auto.run()) for auto in (stopped, patient)]
+    await bob.account()
+    stopped.stop()
+    assert await runs[0] == "requested"
+    house.stack(LOSS)
+    await ann.answer(prompt, "stand")
+    await ann.leave()
+    assert (await runs[1], patient.net) == ("rounds", -10_00)
+
+
+async def test_a_deadline_that_passes_in_its_pause_does_not_end_it(casino, players):
+    async def dawdle(action):
+        if action != "bet":
+            await eventually(lambda: client.state.view.phase == "betting")
+
+    server = await asyncio.to_thread(casino.serve, allowed_origins=ORIGIN, decision_seconds=0.2)
+    client = await players.seated(server.url, box=0)
+    casino.stack(WIN)
+    auto = players.library.autoplay(client, CHART, TEN, 1, before_action=dawdle)
+    assert (await auto.run(), auto.net) == ("rounds", 10_00)
+
+
+async def test_it_refuses_where_the_house_has_it_off(tap, players):
+    async def switch_off(message, from_client):
+        if message["type"] == "welcome":
+            message["house"]["autoplay"] = False
+
+    tap.interfere = switch_off
+    client = await players.seated(tap.url)
+    with refused("switched_off"):
+        await players.library.autoplay(client, CHART, TEN, 5).run()
+    assert tap.sent("bet") == []

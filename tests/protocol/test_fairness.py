@@ -1,0 +1,131 @@
+"""Both clients' check of a shuffle, and the chart that they read alike."""
+
+import json
+import random
+from itertools import combinations_with_replacement
+from types import SimpleNamespace
+
+import pytest
+from msgspec.structs import replace
+
+from tests.protocol.support import CHART, TEN, WIN
+from tests.support.casino import ROOT
+from upcard.game.dealer import Dealer
+from upcard.game.round import Round
+from upcard.game.rules import RuleSet
+from upcard_protocol.cards import score
+from upcard_protocol.chart import chart_move
+from upcard_protocol.fairness import Witness
+from upcard_protocol.model import Record
+from upcard_protocol.shuffle import commitment, shuffled
+
+pytestmark = pytest.mark.asyncio(loop_scope="package")
+
+
+def played(number):
+    """A round of the real engine, by a player who splits whenever they can."""
+    chance = random.Random(number)
+    seed = chance.randbytes(32)
+    round, purses = Round(), {"p": SimpleNamespace(balance=10**6)}
+    shoe = shuffled(6, seed, "t", number, ["aa", "bb"])
+    dealer = Dealer(RuleSet(max_split_hands=4), round, shoe, purses, [])
+    dealer.deal((box, "p", 100) for box in chance.sample(range(5), chance.randint(1, 5)))
+    while prompt := round.prompts.get("p"):
+        dealer.answer("p", "split" if "split" in prompt.options else chance.choice(prompt.options))
+    hands, cards = [hand.public() for hand in round.hands], round.visible_dealer()
+    return Record("t", number, 6, commitment(seed), seed.hex(), ["aa", "bb"], cards, hands, False)
+
+
+@pytest.fixture(scope="module")
+def records():
+    """One of each shape: by boxes, by splits, and by whether the hole card was shown."""
+    by_shape = {}
+    for record in map(played, range(10_000)):
+        boxes = len({hand.box for hand in record.hands})
+        by_shape[boxes, len(record.hands) - boxes, record.dealer[1] is None] = record
+    assert {(1, 0, True), (1, 3, False), (5, 4, False)} <= set(by_shape)
+    return list(by_shape.values())
+
+
+def witness_of(record):
+    return Witness(record.table, record.round, record.commitment, "bb")
+
+
+def other(card):
+    return card[0] + ("C" if card[1] != "C" else "D")
+
+
+async def test_honest_rounds_pass(library, records):
+    for record in records:
+        assert await library.check_shuffle(record, witness_of(record)) == (True, True, True)
+    assert await library.check_shuffle(record) == (True, None, True)
+    assert (await library.check_shuffle(replace(record, void=True, hands=[], dealer=[]))).ok
+
+
+async def test_any_changed_moved_or_missing_card_fails(library, records):
+    record = next(it for it in records if len(it.hands) > 2 and len(it.dealer) > 2)
+    forgeries = [replace(record, hands=record.hands[::-1]), replace(record, hands=[])]
+    for at, card in enumerate(record.dealer):
+        dealer = [*record.dealer[:at], other(card), *record.dealer[at + 1 :]]
+        forgeries.append(replace(record, dealer=dealer))
+    for index, hand in enumerate(record.hands):
+        before, after = record.hands[:index], record.hands[index + 1 :]
+        forgeries.append(replace(record, hands=before + after))
+        for at, card in enumerate(hand.cards):
+            changed = replace(hand, cards=[*hand.cards[:at], other(card), *hand.cards[at + 1 :]])
+            forgeries.append(replace(record, hands=[*before, changed, *after]))
+    for forgery in forgeries:
+        assert await library.check_shuffle(forgery, witness_of(record)) == (True, True, False)
+
+
+async def test_a_house_that_swaps_a_seed_is_caught(library):
+    record = played(1)
+    seen = witness_of(record)
+    for witness, expected in [
+        (replace(seen, commitment=commitment(b"what was shown")), (False, True, True)),
+        (replace(seen, round=2), (False, True, True)),
+        (replace(seen, table="u"), (False, True, True)),
+        (replace(seen, seed="cc"), (True, False, True)),
+    ]:
+        check = await library.check_shuffle(record, witness)
+        assert (check, check.ok) == (expected, False)
+    swapped = replace(record, server_seed="00" * 32)
+    assert await library.check_shuffle(swapped, seen) == (False, True, False)
+
+
+async def test_a_real_round_passes_and_a_stacked_one_does_not(house, players):
+    client = await players.seated(house.url)
+    checks, seeds = [], set()
+    for shoe in ("", WIN):
+        house.stack(shoe)
+        state = await client.bet(TEN)
+        while prompt := state.you.prompt:
+            state = await client.answer(prompt, "stand" if prompt.kind == "play" else "no")
+        checks.append(await players.library.check_shuffle(state.view.last, client.witness))
+        seeds.add(client.witness.seed)
+    assert checks == [(True, True, True), (True, True, False)]
+    assert len(seeds) == 2
+
+
+async def test_javascript_shuffles_as_the_vectors_and_python_do(browser):
+    for line in (ROOT / "tests/data/shuffles.jsonl").read_text().splitlines():
+        vector = json.loads(line)
+        assert await browser.start("shuffled", vector, len(vector["cards"])) == vector["cards"]
+    whole = {"decks": 1, "server_seed": "ab", "table": "é", "round": 1, "client_seeds": []}
+    assert await browser.start("shuffled", whole, 60) == list(shuffled(1, b"\xab", "é", 1, []))
+
+
+async def test_javascript_reads_a_chart_as_python_does(browser):
+    cards = [rank + "S" for rank in "A23456789TK"]
+    cases = []
+    for hand in [*combinations_with_replacement(cards, 2), ("AS", "AS", "6S"), ("AS", "6S", "9S")]:
+        pair = ["split"] * (len(hand) == 2 and score(hand[:1]) == score(hand[1:]))
+        for extras in ([], ["double", "surrender"], pair, ["surrender", *pair]):
+            if score(hand)[0] < 21:
+                cases += [[list(hand), upcard, ["hit", "stand", *extras]] for upcard in cards]
+    script = """json => {
+        const [chart, cases] = JSON.parse(json);
+        return cases.map(it => chartMove(chart, ...it)).join();
+    }"""
+    moves = await browser.page.evaluate(script, json.dumps([CHART, cases]))
+    assert moves.split(",") == [chart_move(CHART, *case) for case in cases]
