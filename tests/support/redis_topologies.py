@@ -136,7 +136,7 @@ class Cluster(Nodes):
         self.nodes += added
         for node in added:
             node.start()
-        self._follow({replica: primary for replica in replicas})
+        self._follow(dict.fromkeys(replicas, primary))
         return primary
 
     def migrate(self, key, target=None):
