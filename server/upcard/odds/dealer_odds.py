@@ -13,7 +13,7 @@ from upcard.odds.shoe import ACE, NO_CARDS, ONE_CARD, RANKS, TEN, Floats, Ints, 
 
 ENDINGS = ("17", "18", "19", "20", "21", "bust")
 
-_SHOES_AT_ONCE = 256  # Keeps the arrays in the processor's cache.
+_SHOES_AT_ONCE = 128  # Keeps the arrays in the processor's cache.
 
 
 def no_blackjack(shoes: Ints) -> Floats:
