@@ -22,6 +22,11 @@ class ImpatientProtocol(WebSocketsSansIOProtocol):
     def pause_writing(self) -> None:
         self.transport.abort()
 
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        # The parser is a generator in a cycle with its owner, which only a full collection frees.
+        self.conn.parser.close()
+
 
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET

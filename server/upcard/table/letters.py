@@ -11,7 +11,7 @@ from upcard_protocol.codes import Refusal
 from upcard_protocol.requests import TableCommand
 
 
-class Order(Struct, gc=False):
+class Order(Struct):
     """A player's command."""
 
     viewer: Viewer
