@@ -19,9 +19,11 @@ class LoggedRound(Record, gc=False):
     rules: Rules
     cards: list[str | None]  # In dealing order.
     decisions: list[Decision]  # Everyone's, in order.
-    balance_before: int  # Before the bet.
+    carried: int  # What the player's last round here left. Zero if they have since left.
+    bought_in_before: int  # Since then.
+    balance_before: int  # Before the bet: the sum of those two.
     bought_in: int  # While the round was open.
-    staked: int  # This player's wagers, with doubles, splits and insurance.
+    staked: int  # This player's wagers, with doubles, splits and insurance. Zero if void.
     returned: int
     balance_after: int
 

@@ -569,6 +569,8 @@
  * @property {Rules} rules
  * @property {Array<string | null>} cards
  * @property {Array<Decision>} decisions
+ * @property {number} carried
+ * @property {number} bought_in_before
  * @property {number} balance_before
  * @property {number} bought_in
  * @property {number} staked

@@ -9,6 +9,7 @@ from starlette.types import Receive
 from upcard.failures import error_reply, refusal_for
 from upcard.net import queries
 from upcard.net.casino import Casino
+from upcard.net.coaching import Analysis
 from upcard.net.place import Place, TableRequest
 from upcard.net.wire import Wire
 from upcard.players.account import Account
@@ -16,18 +17,21 @@ from upcard.players.accounts import bad_token
 from upcard.table.viewer import Identity
 from upcard_protocol.codes import CloseCode, ErrorCode, Refusal
 from upcard_protocol.model import CREDIT, Holding
-from upcard_protocol.replies import Error, Heartbeat, LoggedOut, Welcome
+from upcard_protocol.replies import AnyAnswer, Error, Heartbeat, LoggedOut, Welcome
 from upcard_protocol.requests import AnyQuery, Command, Hello, Leave, LogIn, Query, Request
+
+ANALYSES_AT_ONCE = 8  # Past this, a connection's next message waits.
 
 
 class Connection:
-    __slots__ = ("_address", "_casino", "_hello_timer", "_place", "_wire", "token")
+    __slots__ = ("_address", "_analyses", "_casino", "_hello_timer", "_place", "_wire", "token")
 
     def __init__(self, casino: Casino, wire: Wire, address: str) -> None:
         self.token: str | None = None
         self._casino = casino
         self._wire = wire
         self._address = address
+        self._analyses = 0
         self._place: Place | None = None
         self._hello_timer = asyncio.get_running_loop().call_later(
             casino.settings.hello_seconds, self._never_said_hello
@@ -99,12 +103,16 @@ class Connection:
                 raise Refusal(ErrorCode.BAD_MESSAGE, "This connection has said `hello` already.")
             await self._hello(request)
         elif isinstance(request, Query):
+            answer: AnyAnswer | Analysis
             if isinstance(request, LogIn):
                 answer = await queries.log_in(self._casino, self._address, request)
             elif place is None:
                 raise _say_hello_first()
             else:
                 answer = await queries.answer(self._casino, place, self._address, request)
+            if callable(answer):
+                await self._analyse(request, answer)
+                return
             answer.id = request.id
             await self._wire.send(answer)
             if isinstance(answer, LoggedOut):
@@ -113,6 +121,25 @@ class Connection:
             raise _say_hello_first()
         else:
             await place.handle(request)
+
+    async def _analyse(self, query: AnyQuery, analysis: Analysis) -> None:
+        """In the background, or the player's next move would wait for their hint."""
+
+        async def work() -> None:
+            try:
+                answer = await analysis()
+                answer.id = query.id
+                await self._wire.send(answer)
+            except Exception as error:
+                await self._refuse(query, refusal_for(error))
+            finally:
+                self._analyses -= 1
+
+        self._analyses += 1
+        if self._analyses <= ANALYSES_AT_ONCE:
+            self._casino.services.background.spawn(work())
+        else:
+            await work()
 
     async def _hello(self, hello: Hello) -> None:
         casino = self._casino

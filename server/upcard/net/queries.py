@@ -9,7 +9,10 @@ from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.replies import AccountInfo, AnyAnswer, Lobby, LoggedIn, LoggedOut
 
 
-async def answer(casino: Casino, place: Place, address: str, query: requests.AnyQuery) -> AnyAnswer:
+async def answer(
+    casino: Casino, place: Place, address: str, query: requests.AnyQuery
+) -> AnyAnswer | coaching.Analysis:
+    """The answer, or the work that is left to get it, which nothing else should wait for."""
     match query:
         case requests.GetAccount():
             return await _account(casino, place)
@@ -37,12 +40,11 @@ async def answer(casino: Casino, place: Place, address: str, query: requests.Any
         case requests.GetStatistics():
             return await records.get_statistics(casino, place)
         case requests.GetStrategy():
-            analysis = await coaching.get_strategy(casino, place, query)
+            return await coaching.get_strategy(casino, place, query)
         case requests.SaveStrategy():
-            analysis = await coaching.save_strategy(casino, place, query)
+            return await coaching.save_strategy(casino, place, query)
         case requests.GetHint():
-            analysis = await coaching.get_hint(casino, place, query)
-    return await analysis()
+            return await coaching.get_hint(casino, place, query)
 
 
 async def log_in(casino: Casino, address: str, query: requests.LogIn) -> AnyAnswer:

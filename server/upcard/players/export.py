@@ -18,7 +18,10 @@ Format = Literal["csv", "jsonl"]
 
 FACE_DOWN = "??"
 BY_SERVER = "server"
-AMOUNTS = ("balance_before", "bought_in", "staked", "returned", "balance_after")
+AMOUNTS = (
+    *("carried", "bought_in_before", "balance_before"),
+    *("bought_in", "staked", "returned", "balance_after"),
+)
 COLUMNS = (
     *("time", "table", "round", "player", "void"),
     *AMOUNTS,

@@ -39,6 +39,8 @@ def logged_round(table: str, player: str, number: int, entry: LogEntry) -> Logge
             Decision(int(box), _MOVES[letter.lower()], letter.isupper())
             for box, letter in zip(entry.decisions[::2], entry.decisions[1::2], strict=True)
         ],
+        carried=entry.carried,
+        bought_in_before=entry.balance_before - entry.carried,
         balance_before=entry.balance_before,
         bought_in=entry.bought_in,
         staked=sum(hand.stake + hand.insurance for hand in own),

@@ -1,0 +1,96 @@
+"""`upcard logs`: the operator's export of logged rounds."""
+
+import os
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from upcard.cli.store_options import store_options
+from upcard.errors import BadInput
+from upcard.players import export
+from upcard.players.accounts import Accounts
+from upcard.players.archive import logged_rounds
+from upcard.players.logins import Logins
+from upcard.settings import Settings, load_settings
+from upcard.store.interface import Store
+from upcard.stored import Unreadable, is_id
+from upcard.upkeep.operator import on_store
+
+
+@click.command()
+@store_options
+@click.option("--player", metavar="ID|LOGIN", help="Only this player's rounds.")
+@click.option("--table", metavar="ID", help="Only this table's rounds.")
+@click.option("--round", type=click.IntRange(1, 2**53 - 1), metavar="N", help="Only this round.")
+@click.option("--since", metavar="TIME", help="From this time on.")
+@click.option("--until", metavar="TIME", help="Up to, and not including, this time.")
+@click.option(
+    "--format",
+    type=click.Choice(["jsonl", "csv"], case_sensitive=False),
+    default="jsonl",
+    show_default=True,
+)
+def command(
+    config: Path | None,
+    player: str | None,
+    table: str | None,
+    round: int | None,
+    since: str | None,
+    until: str | None,
+    format: export.Format,
+    **store_named: object,
+) -> None:
+    """Print logged rounds, as a player's own export has them. Safe beside live servers.
+
+    TIME is such as 2026-03-01 or 2026-03-01T18:30+01:00, and is in UTC unless it says otherwise.
+    """
+    settings = load_settings(config, os.environ, **store_named)
+    since_ms, until_ms = _milliseconds(since, "--since"), _milliseconds(until, "--until")
+    if since_ms is not None and until_ms is not None and since_ms >= until_ms:
+        raise BadInput("--since must be before --until, which is not included.")
+    if table is not None and not is_id(table := table.strip().lower()):
+        raise BadInput(f"--table: {table!r} is not a table's id.")
+
+    async def write(store: Store) -> int:
+        who = None if player is None else await _player_id(settings, store, player.strip())
+        sys.stdout.write(export.header(format))
+        count = 0
+        async for logged in logged_rounds(
+            store, player=who, table=table, round=round, since_ms=since_ms, until_ms=until_ms
+        ):
+            sys.stdout.write(export.line(format, logged))
+            count += 1
+        return count
+
+    try:
+        count = on_store(settings, write)
+    except Unreadable as error:
+        raise BadInput(f"The export is not complete. {error}") from None
+    sys.stdout.flush()
+    click.echo(f"Rounds found: {count:,}.", err=True)
+
+
+async def _player_id(settings: Settings, store: Store, name: str) -> str:
+    """An id comes before a login that is spelled like it. Logs can outlive their account."""
+    if is_id(name) and await Accounts(store).find(name):
+        return name
+    if player := await Logins(settings, store).player_of(name):
+        return player
+    if is_id(name):
+        async for _ in logged_rounds(store, player=name):
+            return name
+    raise BadInput(f"No player has the id or login {name!r}.")
+
+
+def _milliseconds(text: str | None, option: str) -> int | None:
+    if text is None:
+        return None
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+        return round(1000 * moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    except (ValueError, OverflowError):
+        raise BadInput(
+            f"{option}: {text!r} is not a time such as 2026-03-01 or 2026-03-01T18:30+01:00."
+        ) from None

@@ -1,0 +1,37 @@
+"""`upcard verify`: checking an export offline."""
+
+from pathlib import Path
+
+import click
+
+from upcard.disputes.narrative import printable
+from upcard.disputes.reenact import Mismatch
+from upcard.disputes.round_file import read_rounds
+from upcard.disputes.verify import Continuity, verify
+from upcard.errors import BadInput
+from upcard_protocol.history import LoggedRound
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path, allow_dash=True))
+def command(file: Path) -> None:
+    """Check an export's commitments, shuffles, play, payouts and balances.
+
+    FILE is an export in JSON Lines or CSV. Use - for standard input.
+    """
+    rounds = failed = 0
+    continuity = Continuity()
+    for where, logged in read_rounds(file):
+        if not isinstance(logged, LoggedRound):
+            raise BadInput(f"{where} is not from an export: it has no `server_seed`.")
+        rounds += 1
+        try:
+            verify(logged)
+            continuity.check(logged)
+        except Mismatch as mismatch:
+            failed += 1
+            click.echo(printable(f"{where}, round {logged.round} at {logged.table}: {mismatch}"))
+    counted = f"{rounds:,} round{'' if rounds == 1 else 's'}"
+    if failed:
+        raise click.ClickException(f"{failed:,} of {counted} failed.")
+    click.echo(f"{counted} verified: commitment, shuffle, play, payouts and balances.")
