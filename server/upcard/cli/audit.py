@@ -1,6 +1,5 @@
-"""`upcard audit`: do the books add up?"""
+"""`upcard audit`: do the books add up, and what has the game returned?"""
 
-import asyncio
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,62 +8,97 @@ import click
 import msgspec
 
 from upcard.cli.store_options import store_options
-from upcard.errors import BadInput
-from upcard.settings import Settings, load_settings
-from upcard.store.connect import open_store
-from upcard.store.interface import Unavailable
-from upcard.upkeep.audit import Books, audit
+from upcard.settings import load_settings
+from upcard.store.interface import Store
+from upcard.stored import Unreadable
+from upcard.upkeep.audit import Books, Finding, audit
 from upcard.upkeep.balances import credits
+from upcard.upkeep.operator import on_store
+from upcard.upkeep.period import period_ms
+from upcard.upkeep.rtp import Rtp, measure_rtp
 
 
 @click.command()
 @store_options
+@click.option("--rtp", is_flag=True, help="Add the actual RTP, from all the logs.")
+@click.option("--since", metavar="TIME", help="Add the RTP from then on.")
+@click.option("--until", metavar="TIME", help="Add the RTP before then.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, in hundredths of a credit.")
-def command(config: Path | None, as_json: bool, **store: object) -> None:
+def command(
+    config: Path | None,
+    rtp: bool,
+    since: str | None,
+    until: str | None,
+    as_json: bool,
+    **options: object,
+) -> None:
     """Check that no credit has been made or lost. Safe beside live servers.
 
-    Exits with 1 where the books don't add up.
+    The exit status is 1 where the books don't add up. A TIME is like 2026-05-01 or
+    2026-05-01T18:00+02:00, and in UTC unless it says otherwise.
     """
-    books = asyncio.run(_audit(load_settings(config, os.environ, **store)))
+    period = period_ms(since, until)
+
+    async def examine(store: Store) -> tuple[Books, list[Rtp] | None]:
+        books = await audit(store)
+        if rtp or since or until:
+            try:
+                return books, await measure_rtp(store, *period)
+            except Unreadable as error:
+                books.findings.append(Finding.of_damage(error))
+        return books, None
+
+    books, returns = on_store(load_settings(config, os.environ, **options), examine)
     if as_json:
-        report = {"ok": not books.findings, **msgspec.structs.asdict(books)}
+        report = {"ok": not books.findings, **msgspec.structs.asdict(books), "rtp": returns}
         click.echo(msgspec.json.format(msgspec.json.encode(report)))
     else:
-        click.echo("\n".join(_lines(books)))
+        rtp_lines = () if returns is None else _rtp_lines(returns)
+        click.echo("\n".join([*_total_lines(books), *rtp_lines, *_verdict_lines(books)]))
     raise SystemExit(1 if books.findings else 0)
 
 
-async def _audit(settings: Settings) -> Books:
-    store = await open_store(settings, serving=False)
-    try:
-        return await audit(store)
-    except Unavailable as error:
-        raise BadInput(f"The store is unavailable: {error}") from None
-    finally:
-        await store.close()
-
-
-def _lines(books: Books) -> Iterator[str]:
+def _total_lines(books: Books) -> Iterator[str]:
     yield f"Accounts: {books.accounts:,}. Tables: {books.tables:,}.\n"
     if (totals := books.totals) is None:
-        yield "There are no totals while a document can't be read."
-    else:
-        held = {
-            "In accounts": totals.accounts,
-            "Balances at tables": totals.balances,
-            "Wagers in play": totals.wagers_in_play,
-            "Transfers under way": totals.transfers_under_way,
-        }
-        due = {"Issued": totals.issued, "Less the house's result": -totals.house_result}
-        for column, name in ((held, "Held by players"), (due, "Due to players")):
-            for label, amount in (column | {f"= {name}": sum(column.values())}).items():
-                yield f"{label:<24}{credits(amount):>20}"
-            yield ""
+        yield "There are no totals while a document can't be read.\n"
+        return
+    held = {
+        "In accounts": totals.accounts,
+        "Balances at tables": totals.balances,
+        "Wagers in play": totals.wagers_in_play,
+        "Transfers under way": totals.transfers_under_way,
+    }
+    due = {"Issued": totals.issued, "Less the house's result": -totals.house_result}
+    for column, name in ((held, "Held by players"), (due, "Due to players")):
+        for label, amount in (column | {f"= {name}": sum(column.values())}).items():
+            yield f"{label:<24}{credits(amount):>20}"
+        yield ""
     if books.moved:
-        yield (
-            f"{credits(books.moved)} credits were transferred during the audit, so the two sums"
-            " were checked to within that.\nEach document and each visit was checked exactly."
+        yield f"{credits(books.moved)} credits were transferred during the audit, so the two sums"
+        yield "were checked to within that. Each document and each visit was checked exactly.\n"
+
+
+def _rtp_lines(returns: list[Rtp]) -> Iterator[str]:
+    if not returns:
+        yield "There is no RTP: no round was logged in that period.\n"
+        return
+    row = "{:<20}{:>12}{:>12}{:>22}{:>13}".format
+    yield row("Rule set", "Rounds", "Actual RTP", "95% interval", "Theoretical")
+    for it in returns:
+        yield row(
+            it.rules.name,
+            f"{it.rounds:,}",
+            f"{it.actual_percent:.2f}%",
+            "{:.2f}% to {:.2f}%".format(*it.interval_percent)
+            if it.interval_percent
+            else "too few rounds",
+            f"{it.theoretical_percent:.2f}%",
         )
+    yield ""
+
+
+def _verdict_lines(books: Books) -> Iterator[str]:
     for finding in books.findings:
         yield f"{' and '.join(finding.documents) or 'In all'}: {finding.problem}"
     yield "The books do NOT add up." if books.findings else "The books add up."

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import math
 import signal
 import socket
 from collections.abc import Callable
@@ -15,10 +16,11 @@ from prometheus_client import REGISTRY, start_http_server
 from upcard.errors import BadInput
 from upcard.net.app import create_app
 from upcard.net.casino import Casino
-from upcard.net.transport import BACKLOG, ImpatientProtocol
+from upcard.net.transport import BACKLOG, ImpatientProtocol, PunctualProtocol
 from upcard.services import Services
 from upcard.settings import Settings
 from upcard.store.connect import open_store
+from upcard.upkeep.sweepers import start_sweepers
 from upcard_protocol.requests import MAX_FRAME_BYTES
 
 UNREADY_SECONDS = 1.0  # For a load balancer to see /readyz fail.
@@ -52,6 +54,7 @@ class _Server(uvicorn.Server):
         log.info("shutting down")
         await asyncio.sleep(self._unready_seconds)
         self._casino.closed = True
+        self._casino.analyst.close()
         with suppress(TimeoutError):
             async with asyncio.timeout(FINISH_SECONDS):
                 while self._casino.tables.busy():
@@ -69,6 +72,8 @@ async def serve(
         _serve_metrics(services, worker)
         services.background.spawn(services.health.watch())
         services.background.spawn(casino.keep_beating())
+        services.background.spawn(casino.revocations.listen())
+        start_sweepers(services, casino.tables)
         await _Server(casino, on_ready).serve([listener])
     finally:
         await services.background.cancel()
@@ -79,6 +84,8 @@ def _config(casino: Casino) -> uvicorn.Config:
     settings = casino.settings
     return uvicorn.Config(
         create_app(casino),
+        http=PunctualProtocol,
+        timeout_keep_alive=math.ceil(settings.hello_seconds),
         ws=ImpatientProtocol,
         ws_max_size=MAX_FRAME_BYTES,
         ws_per_message_deflate=False,

@@ -11,7 +11,7 @@ readings are equal and the check is exact.
 
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from msgspec import Struct
 
@@ -32,6 +32,11 @@ REREADS = 100
 class Finding(Struct, frozen=True):
     documents: tuple[str, ...]  # Empty where only the totals disagree.
     problem: str
+
+    @classmethod
+    def of_damage(cls, error: Unreadable) -> Self:
+        key, _, cause = str(error).partition(" ")
+        return cls((key,), f"It {cause}.")
 
 
 class Totals(Struct):
@@ -123,7 +128,7 @@ class _Audit:
         try:
             ledger, _ = await read_ledger(self._store)
         except Unreadable as error:
-            self._unreadable(LEDGER_KEY, error)
+            self._unreadable(error)
             return Ledger()
         self._note([LEDGER_KEY], balances.ledger_faults(ledger))
         return ledger
@@ -191,11 +196,11 @@ class _Audit:
             try:
                 yield key, document.stamp, unpack(document.body, key)
             except Unreadable as error:
-                self._unreadable(key, error)
+                self._unreadable(error)
 
-    def _unreadable(self, key: str, error: Unreadable) -> None:
+    def _unreadable(self, error: Unreadable) -> None:
         self._all_read = False
-        self._note([key], [f"It {str(error).removeprefix(key).strip()}."])
+        self._findings[Finding.of_damage(error)] = None
 
     def _note(self, keys: list[str], faults: Iterable[str]) -> None:
         self._findings |= {Finding(tuple(keys), fault): None for fault in faults}

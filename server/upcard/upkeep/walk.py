@@ -15,20 +15,21 @@ def tag_of(key: str) -> str:
     return key.partition("{")[2].partition("}")[0]
 
 
+async def batches(keys: AsyncIterator[str], size: int) -> AsyncIterator[list[str]]:
+    batch = []
+    async for key in keys:
+        batch.append(key)
+        if len(batch) == size:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
 async def documents(store: Store, prefix: str) -> AsyncIterator[tuple[str, Document]]:
     """Each document as it stood at some moment of the walk, a batch to a round trip."""
-    keys = store.document_keys(prefix)
-    while batch := await _take(keys):
+    async for batch in batches(store.document_keys(prefix), BATCH):
         loaded = await asyncio.gather(*map(store.load, batch))
         for key, document in zip(batch, loaded, strict=True):
             if document is not None:
                 yield key, document
-
-
-async def _take(keys: AsyncIterator[str]) -> list[str]:
-    batch = []
-    async for key in keys:
-        batch.append(key)
-        if len(batch) == BATCH:
-            break
-    return batch

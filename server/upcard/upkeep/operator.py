@@ -1,0 +1,25 @@
+"""Running an operator's command on a store."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from upcard.errors import BadInput
+from upcard.settings import Settings
+from upcard.store.connect import open_store
+from upcard.store.interface import Store, Unavailable
+
+T = TypeVar("T")
+
+
+def on_store(settings: Settings, job: Callable[[Store], Awaitable[T]]) -> T:
+    async def run() -> T:
+        store = await open_store(settings, serving=False)
+        try:
+            return await job(store)
+        except Unavailable as error:
+            raise BadInput(f"The store became unavailable. Run this again. {error}") from None
+        finally:
+            await store.close()
+
+    return asyncio.run(run())
