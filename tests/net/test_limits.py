@@ -78,6 +78,14 @@ async def test_time_to_hello(casino):
     assert await silent.close_code() == 4408
 
 
+async def test_socket_that_never_finishes_its_handshake_is_closed(casino):
+    server = casino.serve(hello_seconds=0.2)
+    reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
+    writer.write(b"GET /ws HTTP/1.1\r\n")
+    assert await asyncio.wait_for(reader.read(), 30) == b""
+    writer.close()
+
+
 async def test_tables_per_player(casino):
     player = await Player(casino.serve(tables_per_player=2)).hello()
     await player.open()

@@ -1,8 +1,10 @@
-"""The sockets under the WebSockets, set up so that a client that stops reading costs little."""
+"""The sockets under the WebSockets, set up so that a client that stalls costs little."""
 
 import asyncio
 import socket
 
+import h11
+from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from upcard.errors import BadInput
@@ -26,6 +28,22 @@ class ImpatientProtocol(WebSocketsSansIOProtocol):
         super().connection_lost(exc)
         # The parser is a generator in a cycle with its owner, which only a full collection frees.
         self.conn.parser.close()
+
+
+class PunctualProtocol(H11Protocol):
+    """Gives a new socket as long to send a request as uvicorn gives one that is kept alive."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._first_request = self.loop.call_later(self.config.timeout_keep_alive, transport.abort)
+
+    def handle_websocket_upgrade(self, event: h11.Request) -> None:
+        self._first_request.cancel()
+        super().handle_websocket_upgrade(event)
+
+    def on_response_complete(self) -> None:
+        self._first_request.cancel()
+        super().on_response_complete()
 
 
 def listen(host: str, port: int) -> socket.socket:
