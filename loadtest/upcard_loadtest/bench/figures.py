@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import truediv
 from statistics import median
 
 from msgspec import Struct
@@ -52,9 +53,8 @@ class Findings(Struct):
         self, name: str, over: Sequence[float], under: Sequence[float], at_most: float | None = None
     ) -> None:
         """Round by round, so that a slow spell of the machine falls on both sides."""
-        pairs = zip(over, under, strict=True)
-        if ratios := [top / bottom for top, bottom in pairs if bottom > 0]:
-            self.add(name, "x", ratios, at_most)
+        if min(under) > 0:
+            self.add(name, "x", list(map(truediv, over, under)), at_most)
         else:
             self.note(f"{name}: the run was too small to measure it.")
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import sub
 from typing import TypeVar
 
 import psutil
@@ -17,6 +18,7 @@ from upcard_loadtest.runtime import CannotRun
 
 T = TypeVar("T")
 WARM_UP_SHARE = 0.2
+PATIENCE_SECONDS = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +60,13 @@ async def cost_of(
     await asyncio.sleep(seconds * WARM_UP_SHARE)
     before = read()
     await asyncio.sleep(seconds)
-    count, served, stored, took = (end - start for start, end in zip(before, read(), strict=True))
-    if not count:
-        raise CannotRun(f"No action was acknowledged in {seconds:g} s.\n{server.output()[-2000:]}")
-    return Cost(served / count * 1e6, stored / count * 1e6, count / took)
+    while True:
+        count, served, stored, took = map(sub, read(), before)
+        if count and served:
+            return Cost(served / count * 1e6, stored / count * 1e6, count / took)
+        if took > seconds + PATIENCE_SECONDS:
+            raise CannotRun(f"No action was acknowledged.\n{server.output()[-2000:]}")
+        await asyncio.sleep(0.1)  # CPU time is counted in ticks, and a tiny run has had none yet.
 
 
 @dataclass(frozen=True, slots=True)

@@ -94,8 +94,9 @@ class Books:
         self._check_balance()
 
     def saw_account(self, info: AccountInfo | Welcome) -> None:
-        """Only a quiet account can be checked: a transfer may or may not have reached it."""
-        if self._pending is not None or self.missed_the_end:
+        """Only a quiet account can be checked. A transfer may or may not have reached it."""
+        seat_was_freed = self._shared and self.state is not None and not info.tables
+        if self._pending is not None or self.missed_the_end or seat_was_freed:
             return
         if info.issued != self._issued and self.account + self._balance < self._issued // 100:
             self.account += info.issued - self._issued  # A refill, for a player who is broke.

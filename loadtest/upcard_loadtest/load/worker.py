@@ -61,6 +61,7 @@ async def _play(plan: Plan, numbers: list[int], pipe: Connection) -> Outcome:
         await bot.pause(plan.ramp_up * bot.number / plan.players)
         await bot.connect()
         await scenario(bot)
+        await cash_out(bot)  # So that a shared table doesn't wait for it.
 
     loop.add_reader(pipe.fileno(), stop_early)
     async with Crowd(plan.game).add(numbers, plan.shared) as crowd:

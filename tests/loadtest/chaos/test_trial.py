@@ -1,0 +1,28 @@
+from tests.support.load_tool import upcard_load
+
+
+def chaos(*options):
+    return upcard_load("chaos", "--json", "--seed", 5, *options)
+
+
+def test_nothing_is_lost_or_doubled_through_cuts_pauses_and_kills():
+    done = chaos("--actions", 3000, "--kills", 3, "--players", 20)
+    result = done.result
+    assert (done.returncode, result["violation_examples"]) == (0, [])
+    assert result["actions"] >= 3000
+    assert (result["faults"]["kill_server"], result["faults"]["kill_redis"]) == (2, 1)
+    assert result["logged_rounds_compared"] == result["rounds"] > 0
+    assert (result["audit_status"], result["first_server_traceback"]) == (0, None)
+
+
+def test_a_server_without_the_duplicate_check_is_caught():
+    done = chaos("--sabotage=no-duplicate-check", "--kills=0", "--players=4", "--servers=1")
+    assert done.returncode == 1
+    assert any("was applied, and then got" in it for it in done.result["violation_examples"])
+
+
+def test_a_server_that_replies_before_the_commit_is_caught():
+    options = ("--actions=2000", "--kills=4", "--players=4", "--servers=1")
+    done = chaos("--sabotage=reply-before-commit", *options)
+    assert done.returncode == 1
+    assert any(": version: " in it for it in done.result["violation_examples"])

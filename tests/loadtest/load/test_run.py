@@ -1,0 +1,146 @@
+import asyncio
+import re
+import socket
+
+import pytest
+from click.testing import CliRunner
+
+from tests.support.casino import ROOT
+from tests.support.load_tool import upcard_load
+from upcard_loadtest.bot import Shift
+from upcard_loadtest.cli.run import command
+from upcard_loadtest.crowd import Crowd
+from upcard_loadtest.game import find_game
+from upcard_loadtest.load.plan import Plan
+from upcard_loadtest.load.report import render
+from upcard_loadtest.pace import Pace
+from upcard_loadtest.processes import ServerProcess
+from upcard_loadtest.runtime import CannotRun
+from upcard_loadtest.tally import Tally
+
+ROUNDS_EACH = """
+async def scenario(bot):
+    for _ in range({}):
+        await bot.play_round()
+"""
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    with ServerProcess(folder, "--data", str(folder / "data"), "--no-rate-limits") as server:
+        yield server
+
+
+def run(server, *options):
+    return upcard_load("run", "--url", server.url, *options)
+
+
+def script(folder, text):
+    (folder / "scenario.py").write_text(text)
+    return "--script", folder / "scenario.py", "--seconds", 120
+
+
+def test_players_in_two_processes_share_tables_through_dropped_connections(server, tmp_path):
+    options = ("--players=6", "--shared", "--boxes=2", "--processes=2", "--drops=0.1", "--json")
+    scenario = script(tmp_path, ROUNDS_EACH.format(6))
+    done = run(server, *options, "--ramp-up=0.2", "--html", tmp_path / "report.html", *scenario)
+    result = done.result
+    assert (done.returncode, result["violations"], result["stopped"]) == (0, 0, {})
+    assert result["players_who_played"] == 6
+    assert result["actions"] > result["rounds"] > 6
+    assert result["closes"]["1006"] > 0
+    assert "players online" in done.stderr
+    page = (tmp_path / "report.html").read_text()
+    assert page.count("<svg") == 3
+    assert f"{result['actions']} in " in page
+    assert not re.search(r"<script|<link|src=|href=\"[^#]", page)
+
+
+def test_the_scenario_in_the_docs_plays_its_rounds(server, tmp_path):
+    manual = (ROOT / "docs/load-testing.md").read_text()
+    scenario = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
+    result = run(server, "--players=3", "--json", *script(tmp_path, scenario)).result
+    assert (result["rounds"], result["violations"], result["errors"]) == (30, 0, {})
+
+
+def test_a_server_that_stacks_the_shoe_is_a_violation_and_a_failure(casino):
+    casino.stack("AS AS AS AS")
+    done = run(casino.serve("--no-rate-limits"), "--players=1", "--seconds=120", "--json")
+    assert (done.returncode, done.result["violations"]) == (1, 1)
+    assert "shuffle" in done.result["violation_examples"][0]
+
+
+def test_rate_limits_are_reported_with_their_settings(casino):
+    server = casino.serve(messages_per_second=2, connections_per_address=1)
+    done = run(server, "--players=2", "--seconds=3")
+    assert done.returncode == 0
+    assert "`messages_per_second`" in done.stdout
+    assert "`connections_per_address`" in done.stdout
+
+
+def test_a_fault_in_a_scenario_is_named_with_its_line(server, tmp_path):
+    done = run(
+        server, *script(tmp_path, "async def scenario(bot):\n    bot.fly()\n"), "--players=1"
+    )
+    assert done.returncode == 1
+    assert "scenario.py, line 2: AttributeError" in done.stderr
+
+
+async def test_every_action_that_fell_due_during_a_stall_counts_its_wait(server):
+    shift = Shift(Pace(interval=0.02))
+
+    async def stall_once(bot):
+        await bot.act()
+        server.pause()
+        asyncio.get_running_loop().call_later(1, server.resume)
+        for _ in range(20):
+            await bot.act()
+
+    crowd = Crowd(await find_game(server.url)).add([0])
+    async with crowd, crowd.playing(shift, stall_once) as tasks:
+        await asyncio.wait(tasks)
+    # Counted from sending, only one of them would be slow.
+    assert shift.tally.latency().milliseconds(10) > 500
+
+
+async def test_a_servers_words_stay_text_in_the_report(server):
+    plan = Plan(await find_game(server.url), 1, 1, False, 0, None, 0, 0, 1, None)
+    tally = Tally(errors={"<img>": 1})
+    result = dict.fromkeys(("players", "players_who_played", "seconds", "actions_per_second"), 1)
+    result |= tally.summary() | {"rate_limits": ["<img>"], "bottleneck": None}
+    assert "<img" not in render(plan, result, tally)
+
+
+async def test_a_game_that_the_server_does_not_offer_is_refused(server):
+    with pytest.raises(CannotRun, match="It has: american, atlantic-city"):
+        await find_game(server.url, "baccarat")
+    with pytest.raises(CannotRun, match="at most 1 of the boxes"):
+        await find_game(server.url, "atlantic-city", boxes=2)
+
+
+async def test_a_server_that_is_not_there_is_named(monkeypatch):
+    monkeypatch.setattr("upcard_loadtest.game.CONNECT_SECONDS", 0.2)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(CannotRun, match="Could not reach"):
+            await find_game(f"ws://127.0.0.1:{deaf.getsockname()[1]}/ws")
+    with pytest.raises(CannotRun, match="not a WebSocket URL"):
+        await find_game("no url")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--players 0", "--players"),
+        ("--seconds nan", "not a number"),
+        ("--drops 2", "--drops"),
+        ("--rate 10 --think 1", "not both"),
+        ("--seconds 1 --ramp-up 2", "longer than --seconds"),
+        ("--html no/such/folder/report.html", "not a folder"),
+    ],
+)
+def test_bad_options_are_refused_before_connecting(options, cause):
+    done = CliRunner().invoke(command, ["--url", "unused", *options.split()])
+    assert done.exit_code == 2
+    assert cause in done.stderr
