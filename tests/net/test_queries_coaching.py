@@ -1,0 +1,156 @@
+"""Strategy charts and hints over the wire, and the life of the process that works them out."""
+
+import asyncio
+import os
+import signal
+
+import psutil
+import pytest
+
+from tests.support.wire import PATIENCE, Player, at_private_table, refusal
+
+
+async def hint(player):
+    return await player.ask("get_hint", "hint", prompt=player.prompt["id"])
+
+
+async def at_insurance(server, stack):
+    """This hint needs no numpy, so a new worker answers it quickly."""
+    player = await at_private_table(server)
+    stack("TS AH 6D 9C")
+    await player.bet(1000)
+    await hint(player)
+    [worker] = psutil.Process(server.pid).children()
+    return player, worker
+
+
+async def ended(process):
+    async with asyncio.timeout(PATIENCE):
+        while True:
+            try:
+                if process.status() == psutil.STATUS_ZOMBIE:
+                    return True
+            except psutil.NoSuchProcess:
+                return True
+            await asyncio.sleep(0.02)
+
+
+async def test_edited_chart_is_kept_for_its_player_and_gives_their_hints(server, stack):
+    player = await at_private_table(server)
+    basic = await player.ask("get_strategy", "strategy", rules="american", id=7)
+    assert (basic["id"], basic["chart"]) == (7, basic["basic"])
+    assert basic["rtp_percent"] == pytest.approx(99.42, abs=0.005)
+    stack("TS 7H 6D 9C")
+    await player.bet(1000)
+    assert (await hint(player))["move"] == "hit"
+
+    edited = basic["chart"] | {"hard 16": ["S"] * 10}
+    saved = await player.ask("save_strategy", "strategy", rules="american", chart=edited)
+    assert (saved["chart"], saved["basic"]) == (edited, basic["basic"])
+    advice = await hint(player)
+    assert advice["move"] == "stand"
+    assert advice["values"].keys() == {*player.prompt["options"]}
+    assert advice["values"]["hit"] > advice["values"]["stand"] > advice["values"]["surrender"]
+
+    again = await Player(server, token=player.token).hello()
+    assert (await again.ask("get_strategy", "strategy", rules="american"))["chart"] == edited
+    other = await Player(server).hello()
+    assert (await other.ask("get_strategy", "strategy", rules="american"))["csv"] == basic["csv"]
+    from_file = saved["csv"].replace(",", ";")
+    assert await other.ask("save_strategy", "strategy", rules="american", csv=from_file) == saved
+    await player.ask("save_strategy", "strategy", rules="american")
+    assert (await hint(player))["move"] == "hit"
+
+
+async def test_bad_chart_is_named_and_not_kept(server):
+    player = await Player(server).hello()
+    basic = await player.ask("get_strategy", "strategy", rules="american")
+    for fields, code, cause in [
+        ({"chart": basic["chart"] | {"hard 9": ["P"] * 10}}, "bad_chart", "hard 9 against 2"),
+        ({"chart": {}}, "bad_chart", "no row for hard 4"),
+        ({"csv": basic["csv"].replace("soft 13,H", "soft 13,")}, "bad_chart", "soft 13 against 2"),
+        ({"csv": basic["csv"], "chart": basic["chart"]}, "bad_message", "not both"),
+        ({"rules": "vegas"}, "no_such_rules", "american"),
+    ]:
+        refused = await refusal(
+            player.ask("save_strategy", "strategy", **{"rules": "american"} | fields)
+        )
+        assert refused.code == code and cause in refused.message
+    assert await player.ask("get_strategy", "strategy", rules="american") == basic
+
+
+async def test_hint_depends_on_the_visible_cards_and_no_others(server, stack):
+    async def hints(cards):
+        player = await at_private_table(server)
+        stack(cards)
+        await player.bet(1000, 1000)
+        offer = await hint(player)
+        await player.answer("no_to_all")
+        return offer, await hint(player)
+
+    offer, play = await hints("TS 5S AH 6D 5D 9C 5C")
+    assert (offer["move"], play["move"]) == ("no_to_all", "surrender")
+    assert offer["values"]["yes_to_all"] == pytest.approx((3 * 95 / 307 - 1) / 2)
+    assert await hints("TS 5S AH 6D 5D 2C KC") == (offer, play)
+    with_fives_left = (await hints("TS KS AH 6D KD 9C 5C"))[1]
+    assert with_fives_left["values"]["hit"] > play["values"]["hit"]
+
+
+async def test_hint_for_a_prompt_that_is_not_open_is_stale(server, stack):
+    player = await Player(server).hello()
+    assert (await refusal(player.ask("get_hint", "hint", prompt=1))).code == "not_at_table"
+    player, _ = await at_insurance(server, stack)
+    await player.answer("no")
+    assert (await refusal(player.ask("get_hint", "hint", prompt=1))).code == "stale"
+
+
+async def test_player_plays_on_while_their_hint_is_worked_out(server, stack):
+    player, worker = await at_insurance(server, stack)
+    worker.suspend()
+    try:
+        await player.send("get_hint", prompt=player.prompt["id"], id=5)
+        await player.answer("no", "stand")
+    finally:
+        worker.resume()
+    assert (await player.expect("hint"))["id"] == 5
+
+
+async def test_worker_that_died_is_replaced(server, stack):
+    player, worker = await at_insurance(server, stack)
+    worker.kill()
+    assert (await hint(player))["move"] == "no"
+
+
+async def test_busy_worker_holds_no_port_and_dies_with_a_killed_server(casino):
+    server = casino.serve()
+    assert psutil.Process(server.pid).children() == []
+    player, worker = await at_insurance(server, casino.stack)
+    assert worker.net_connections("inet") == []
+    await player.send("get_strategy", rules="american")
+    await player.ask("get_account", "account")
+    os.kill(server.pid, signal.SIGKILL)
+    assert await ended(worker)
+
+
+async def test_stuck_worker_does_not_hold_up_a_shutdown(casino):
+    server = casino.serve()
+    player, worker = await at_insurance(server, casino.stack)
+    worker.suspend()
+    await player.send("get_hint", prompt=player.prompt["id"])
+    assert await asyncio.to_thread(server.terminate) == 0
+    assert await player.close_code() == 1012
+    assert await ended(worker)
+    assert "ERROR" not in server.output()
+
+
+async def test_hints_can_be_switched_off_and_follow_the_rules_that_dealt_the_round(casino):
+    server = casino.serve(hints=False)
+    player = await at_private_table(server)
+    casino.stack("TS AH 6D 9C")
+    await player.bet(1000)
+    assert (await refusal(hint(player))).code == "switched_off"
+    server.kill()
+    config = casino.folder / "upcard.toml"
+    config.write_text("[rules.american]\ndecks = 1\n")
+    await player.resume(casino.serve(config=config))
+    assert (await hint(player))["values"]["yes"] == pytest.approx((3 * 95 / 309 - 1) / 2)
