@@ -11,6 +11,7 @@ from upcard_protocol.model import Stake
 pytestmark = pytest.mark.asyncio(loop_scope="package")
 
 DOUBLED_WIN = ELEVEN + " TS TD"
+VOID = ELEVEN + " END"
 BLACKJACK = "AS 9H KD 9C"
 
 
@@ -23,7 +24,7 @@ BLACKJACK = "AS 9H KD 9C"
         ("loss_limit", {"loss_limit": 0}, 100_00, [], 0),
         ("win_limit", {"win_limit": 20_00}, 100_00, [LOSS, WIN, DOUBLED_WIN], 20_00),
         ("single_win", {"single_win_limit": 10_00}, 100_00, [WIN, WIN, BLACKJACK], 35_00),
-        ("balance", {}, 25_00, [LOSS, LOSS], -20_00),
+        ("balance", {}, 25_00, [LOSS, VOID, LOSS], -20_00),
     ],
 )
 async def test_it_stops_and_says_why(house, players, reason, limits, balance, shoes, net):
@@ -99,6 +100,21 @@ async def test_it_takes_over_a_hand_and_counts_no_buy_in_as_a_win(house, players
     await client.bet(TEN)
     auto = players.library.autoplay(client, CHART, TEN, 1, before_action=buy_in)
     assert (await auto.run(), auto.net, client.state.you.balance) == ("rounds", -10_00, 140_00)
+
+
+async def test_it_keeps_count_where_it_missed_the_end_of_a_round(house, tap, players):
+    async def hide_records(message, from_client):
+        if message["type"] == "state":
+            message["view"]["last"] = None
+
+    client = await players.seated(tap.url)
+    tap.interfere = hide_records
+    for shoe in (LOSS, DOUBLED_WIN):
+        house.stack(shoe)
+    auto = players.library.autoplay(client, CHART, TEN, 2)
+    gains = recorded(auto.on_round)
+    await auto.run()
+    assert gains == [-10_00, 20_00]
 
 
 async def test_it_does_not_follow_the_player_to_another_table(house, players):

@@ -38,12 +38,12 @@ def played(number):
 
 @pytest.fixture(scope="module")
 def records():
-    """One of each shape: by boxes, by splits, and by whether the hole card was shown."""
+    """One of each shape: by one box or more, by splits, and by whether the hole card was shown."""
     by_shape = {}
     for record in map(played, range(10_000)):
         boxes = len({hand.box for hand in record.hands})
-        by_shape[boxes, len(record.hands) - boxes, record.dealer[1] is None] = record
-    assert {(1, 0, True), (1, 3, False), (5, 4, False)} <= set(by_shape)
+        by_shape[boxes > 1, len(record.hands) - boxes, record.dealer[1] is None] = record
+    assert {(False, 0, True), (False, 3, False), (True, 4, False)} <= set(by_shape)
     return list(by_shape.values())
 
 

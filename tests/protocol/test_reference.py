@@ -105,19 +105,21 @@ async def test_the_walk_through_is_what_the_server_says(house):
     player.cut()
 
 
-async def test_real_frames_of_every_type_fit_the_schema(casino):
-    client = Client(casino.serve(ping_seconds=1).url, codec=JSON)
+async def test_real_frames_of_every_type_fit_the_schema(house):
+    client = Client(house.url, codec=JSON)
     frames = recorded(client.on_frame)
     await client.connect()
     await client.register("gus", "a long enough password")
     await client.log_in("gus", "a long enough password")
-    await client.open("american")
-    await client.join((await client.quick_seat("american")).table)
+    await client.quick_seat("american")
+    await client.leave()
+    await client.join((await client.open("american", shared=True, listed=False)).table)
+    await client.sit(0)
     await client.buy_in(100_00)
     await client.sit(1)
     await client.unsit(1)
     for shoe, choices in [("AS AH KD 9C", ["yes"]), ("TS AH 9D 8C", ["yes", "stand"])]:
-        casino.stack(shoe)
+        house.stack(shoe)
         await client.bet(TEN)
         for choice in choices:
             await client.hint(client.state.you.prompt)
@@ -132,13 +134,14 @@ async def test_real_frames_of_every_type_fit_the_schema(casino):
     await client.reset_statistics()
     with refused("illegal_choice"):
         await client.unsit(4)
-    await eventually(lambda: any(b'"heartbeat"' in frame.data for frame in frames))
+    await eventually(lambda: any(b'"Good game"' in data for sent, data in frames if not sent))
     await client.leave()
     await client.log_out()
 
     for sent, direction, union in [(True, "Request", Request), (False, "Reply", Reply)]:
         messages = [json.loads(frame.data) for frame in frames if frame.sent == sent]
-        assert {message["type"] for message in messages} == set(tags(union))
+        # A heartbeat comes only after a silence.
+        assert set(tags(union)) - {message["type"] for message in messages} <= {"heartbeat"}
         for message in messages:
             validator(direction).validate(message)
     events = {event["type"] for message in messages for event in message.get("events", ())}

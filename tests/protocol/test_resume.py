@@ -62,7 +62,8 @@ async def test_a_resent_quick_seat_takes_one_seat(tap, players):
     client = await players.connected(tap.url)
     tap.cut_once("quick_seat", delivered=True)
     state = await client.quick_seat("american")
-    assert [len(seat.boxes) for seat in state.view.seats] == [1]
+    own = [seat for seat in state.view.seats if seat.player == client.welcome.player]
+    assert [len(seat.boxes) for seat in own] == [1]
     assert {reply["table"] for reply in tap.replies if reply["type"] == "state"} == {state.table}
     await client.leave()
 
@@ -240,6 +241,22 @@ async def test_a_reloaded_tab_resumes_its_hand_and_can_reconnect_again(house, pl
     assert (await after.answer(prompt, "stand")).you.balance == 110_00
 
 
+async def test_a_freed_seat_fails_what_waits_and_leaves_the_client_online(tap, players):
+    async def free_the_seat(message, from_client):
+        if message["type"] == "sit":
+            await tap.tell({"type": "left", "table": table, "seq": None, "account": 1})
+        return message["type"] == "sit"
+
+    client = await players.seated(tap.url, box=0)
+    table, left = client.table, recorded(client.on_left)
+    tap.interfere = free_the_seat
+    outcomes = await asyncio.gather(client.sit(1), client.buy_in(1_00), return_exceptions=True)
+    assert [refusal.code for refusal in outcomes] == ["not_at_table"] * 2
+    assert ([it.table for it in left], len(tap.sent("buy_in"))) == ([table], 1)
+    assert (await client.join(table)).you.balance == 100_00
+    await client.leave()
+
+
 @pytest.mark.parametrize("gone", ["left elsewhere", "no such table"])
 async def test_resuming_a_table_that_is_gone_ends_at_no_table(house, players, gone):
     before = await players.seated(house.url)
@@ -251,7 +268,7 @@ async def test_resuming_a_table_that_is_gone_ends_at_no_table(house, players, go
     assert ([it.table for it in left], after.table, after.status) == ([table], None, "online")
 
 
-@pytest.mark.parametrize(("code", "status"), [(1012, "online"), (4029, "online"), (4499, "closed")])
+@pytest.mark.parametrize(("code", "status"), [(1012, "online"), (4399, "online"), (4499, "closed")])
 async def test_the_close_code_says_whether_to_come_back(tap, players, code, status):
     client = await players.seated(tap.url)
     statuses = recorded(client.on_status)
