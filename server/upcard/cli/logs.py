@@ -2,7 +2,6 @@
 
 import os
 import sys
-from datetime import UTC, datetime
 from pathlib import Path
 
 import click
@@ -17,6 +16,7 @@ from upcard.settings import Settings, load_settings
 from upcard.store.interface import Store
 from upcard.stored import Unreadable, is_id
 from upcard.upkeep.operator import on_store
+from upcard.upkeep.period import period_ms
 
 
 @click.command()
@@ -47,9 +47,7 @@ def command(
     TIME is such as 2026-03-01 or 2026-03-01T18:30+01:00, and is in UTC unless it says otherwise.
     """
     settings = load_settings(config, os.environ, **store_named)
-    since_ms, until_ms = _milliseconds(since, "--since"), _milliseconds(until, "--until")
-    if since_ms is not None and until_ms is not None and since_ms >= until_ms:
-        raise BadInput("--since must be before --until, which is not included.")
+    since_ms, until_ms = period_ms(since, until)
     if table is not None and not is_id(table := table.strip().lower()):
         raise BadInput(f"--table: {table!r} is not a table's id.")
 
@@ -82,15 +80,3 @@ async def _player_id(settings: Settings, store: Store, name: str) -> str:
         async for _ in logged_rounds(store, player=name):
             return name
     raise BadInput(f"No player has the id or login {name!r}.")
-
-
-def _milliseconds(text: str | None, option: str) -> int | None:
-    if text is None:
-        return None
-    try:
-        moment = datetime.fromisoformat(text.strip().upper())
-        return round(1000 * moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
-    except (ValueError, OverflowError):
-        raise BadInput(
-            f"{option}: {text!r} is not a time such as 2026-03-01 or 2026-03-01T18:30+01:00."
-        ) from None

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from upcard.net.limits import Limits
 from upcard.net.revocations import Revocations
+from upcard.net.throttle import Throttle
 from upcard.players.analyst import Analyst
 from upcard.players.logins import Logins
 from upcard.services import Services
@@ -37,6 +38,7 @@ class Casino:
         self.connections: set[Patron] = set()
         self.logins = Logins(settings, services.store)
         self.revocations = Revocations(services, self.connections)
+        self.log_pages = Throttle(settings.rate_limits)
         self.analyst = Analyst()
         self.draining = False  # Not ready, and lets nobody new in.
         self.closed = False  # Takes no more messages.

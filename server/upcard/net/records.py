@@ -29,6 +29,7 @@ async def get_logs(casino: Casino, place: Place, query: GetLogs) -> Logs:
         page.replays.append(events)
         size += len(msgspec.json.encode((round, events)))
     page.cursor = history.cursor()
+    await casino.log_pages.wait_to_send(size)
     return page
 
 
@@ -40,6 +41,7 @@ async def get_export(casino: Casino, place: Place, query: GetExport) -> Export:
             break
         table, number, entry = found
         text += export.line(query.format, logged_round(table, place.who.player, number, entry))
+    await casino.log_pages.wait_to_send(len(text))
     return Export(query.format, text, history.cursor())
 
 
