@@ -26,7 +26,6 @@ _PAGES = ("/", "/play/{rules}", "/table/{table}")
 _MEDIA_TYPES = {
     ".css": "text/css",
     ".js": "text/javascript",
-    ".mjs": "text/javascript",
     ".svg": "image/svg+xml",
     ".woff2": "font/woff2",
 }
@@ -36,7 +35,8 @@ _MODULES = {
     "@preact/signals": "web/vendor/signals/signals.module.js",
     "@preact/signals-core": "web/vendor/signals-core/signals-core.module.js",
     "htm": "web/vendor/htm/htm.module.js",
-    "upcard/": "client/",
+    "@noble/hashes/": "web/vendor/noble-hashes/",
+    "/client/": "client/",
 }
 
 _FOR_EVER = {"Cache-Control": "public, max-age=31536000, immutable"}
@@ -112,7 +112,7 @@ def _page(root: str, import_map: str, files: Mapping[str, _File]) -> _File:
     preloads = "\n".join(
         f'<link rel="modulepreload" href="{root}/{name}">'
         for name in files
-        if name.startswith("web/") and name.endswith(".js")
+        if name.endswith(".js") and name != "client/types.js"
     )
     template = Template((_WEB / "index.html").read_text(encoding="utf-8"))
     html = template.substitute(web=f"{root}/web", import_map=import_map, preloads=preloads)

@@ -1,0 +1,95 @@
+import { chip, totalOf } from "../play/betting.js";
+import { client } from "../session/connection.js";
+import { remembered } from "../session/storage.js";
+import { clamp } from "../table/geometry.js";
+import { Dialog, closeDialog, openDialog } from "../ui/dialog.js";
+import { Field } from "../ui/fields.js";
+import { html } from "../ui/html.js";
+import { Problem, submitted, useAction } from "../ui/requests.js";
+import { CREDIT, count, credits } from "../ui/words.js";
+import { StrategyDialog } from "./strategy.js";
+
+/** @typedef {{visit: import("../play/visit.js").Visit}} Props */
+
+const MOST_ROUNDS = 1000;
+const LIMITS = {
+  lossLimit: "Before losing more than",
+  winLimit: "After winning in all",
+  singleWinLimit: "After one win above",
+};
+
+const form = remembered("autoplay", /** @type {Record<string, string>} */ ({ rounds: "10" }));
+
+/** The chips on the felt, or else the last bet, or else one chip. @param {Props["visit"]} visit */
+function stakesFor({ betting, info }) {
+  const { min_stake, max_stake } = info.value.terms;
+  const boxes = betting.boxes.value;
+  if (betting.stakes.value.length || !boxes.length) return betting.stakes.value;
+  if (betting.allows(betting.again(1))) return betting.again(1);
+  return [{ box: boxes[boxes.length >> 1], amount: clamp(min_stake, chip.value, max_stake) }];
+}
+
+/** @param {Props} props */
+export function AutoPlayForm({ visit }) {
+  const { run, isBusy, problem } = useAction();
+  const rules = visit.info.value.terms.rules.name;
+  const stakes = stakesFor(visit);
+  const isAllowed = visit.betting.allows(stakes);
+
+  const start = submitted((fields) =>
+    run(async () => {
+      const { chart } = await client.strategy(rules);
+      const set = Object.keys(LIMITS).filter((name) => fields[name]);
+      const limits = Object.fromEntries(set.map((name) => [name, Number(fields[name]) * CREDIT]));
+      closeDialog();
+      visit.autopilot.start(chart, stakes, Number(fields.rounds), limits);
+    }),
+  );
+  /** @param {{target: HTMLInputElement}} input */
+  const keep = ({ target }) => (form.value = { ...form.value, [target.name]: target.value });
+  /** @param {string} name @param {string} label @param {object} rest */
+  const number = (name, label, rest) => html`
+    <${Field}
+      label=${label}
+      name=${name}
+      type="number"
+      min="1"
+      value=${form.value[name] ?? ""}
+      ...${rest}
+    />
+  `;
+
+  return html`
+    <form class="column" onSubmit=${start} onInput=${keep}>
+      <p>
+        ${
+          isAllowed
+            ? `Each round bets ${credits(totalOf(stakes))} on ${count(stakes.length, "box", "boxes")} and follows your strategy table. Insurance and even money are declined.`
+            : "First take a box and place a bet that the table and your balance allow."
+        }
+      </p>
+      ${number("rounds", "Rounds", { required: true, max: MOST_ROUNDS })}
+      <fieldset class="limits">
+        <legend>Stop early</legend>
+        ${Object.entries(LIMITS).map(([name, label]) => number(name, label, { placeholder: "No limit" }))}
+      </fieldset>
+      <${Problem} text=${problem} />
+      <div class="pair">
+        <button
+          type="button"
+          class="button"
+          onClick=${() => openDialog(StrategyDialog, { rules, done: () => openDialog(AutoPlayDialog, { visit }) })}
+        >
+          Strategy table
+        </button>
+        <button class="button primary" disabled=${isBusy || !isAllowed || !visit.mayAct.value}>
+          Start
+        </button>
+      </div>
+    </form>
+  `;
+}
+
+/** @param {Props} props */
+export const AutoPlayDialog = ({ visit }) =>
+  html`<${Dialog} title="AutoPlay"><${AutoPlayForm} visit=${visit} /><//>`;

@@ -1,0 +1,91 @@
+// A rule set, in words. Each function gives headings and their text; a false text is left out.
+
+import { blackjackOdds, count, credits } from "../ui/words.js";
+
+/** @import {House, Rules, Terms} from "/client/types.js" */
+
+/** @param {Rules} rules */
+const doubling = ({ double_on }) =>
+  double_on === "any" ? "any two cards" : `a hard ${double_on.replace("-", " to ")}`;
+
+/** For the lobby. @param {Rules} rules */
+export const summary = (rules) => [
+  `${count(rules.decks, "deck")}, dealer ${rules.dealer_hits_soft_17 ? "hits" : "stands on"} soft 17`,
+  rules.boxes_per_player > 1
+    ? `Play up to ${rules.boxes_per_player} boxes at once`
+    : "One box, you against the dealer",
+  [
+    rules.max_split_hands > 1 ? `Split to ${rules.max_split_hands} hands` : "No splits",
+    rules.surrender && "surrender",
+    rules.even_money && "even money",
+  ]
+    .filter(Boolean)
+    .join(", "),
+];
+
+/** @param {Terms} terms */
+export const howToPlay = ({ rules, min_stake, max_stake }) => ({
+  "The aim": "Finish nearer to 21 than the dealer does, without going over.",
+  "The shoe": `${count(rules.decks, "deck")} of 52 cards, shuffled afresh for every round.`,
+  Betting: `Pick a chip, choose ${rules.boxes_per_player > 1 ? `up to ${rules.boxes_per_player} boxes` : "your box"} and press Deal. A box takes ${credits(min_stake)} to ${credits(max_stake)} credits. To take a chip off, right-click or Shift-click it, or switch on Remove chips. Rebet deals your last bet again, and Double Stakes deals twice that.`,
+  "The deal":
+    "Each box gets two cards face up, and the dealer one up and one down. Under an ace or a ten-value card the dealer checks for blackjack, which ends the round at once.",
+  Hit: "Take a card, as often as you like. Any 21 stands by itself.",
+  Stand: "Keep your cards and end the hand.",
+  Double: `On ${doubling(rules)}, ${rules.double_after_split ? "also" : "but not"} after a split: match your stake, take one card and stand.`,
+  Split:
+    rules.max_split_hands > 1
+      ? `Match your stake to play two cards of equal value as two hands, up to ${rules.max_split_hands} hands a box. Aces split once and get one card each. A 21 after a split is not a blackjack.`
+      : "Not offered at this table.",
+  Surrender: rules.surrender
+    ? "As your first decision on a hand that wasn't split, once the dealer has checked: give up the hand and get half your stake back."
+    : "Not offered at this table.",
+  Insurance:
+    "When the dealer shows an ace, any hand but a blackjack may wager half its stake that the dealer has blackjack.",
+  "Even money":
+    rules.even_money &&
+    "When the dealer shows an ace, your blackjack may take 1 to 1 at once and avoid the risk of a push.",
+  "The dealer": `Draws to 16, and ${rules.dealer_hits_soft_17 ? "draws to a soft 17 too" : "stands on every 17"}.`,
+  "Grey buttons": "A move is offered only if the rules allow it and your balance covers it.",
+});
+
+/** What each result wins, over its stake, and for what odds. @param {Rules} rules */
+export function payTable(rules) {
+  const [wins, per] = rules.blackjack_pays.split(":").map(Number);
+  return [
+    { result: "Blackjack", pays: blackjackOdds(rules), gain: wins / per },
+    { result: "Any other win", pays: "1 to 1", gain: 1 },
+    { result: "Insurance", pays: "2 to 1", gain: 2 },
+    ...(rules.even_money ? [{ result: "Even money", pays: "1 to 1", gain: 1 }] : []),
+    { result: "Push", pays: "Stake back", gain: 0 },
+    ...(rules.surrender ? [{ result: "Surrender", pays: "Half back", gain: -0.5 }] : []),
+  ];
+}
+
+export const GLOSSARY = {
+  Value:
+    "Number cards count as marked, and picture cards count 10. An ace counts 11, or 1 where 11 would bust the hand.",
+  Denomination: "A card's rank: 2 to 10, jack, queen, king or ace.",
+  Blackjack:
+    "An ace and a ten-value card as the first two cards. Only another blackjack ties with it.",
+  "A total of 21": "Any other 21. It loses to a blackjack.",
+  "Soft total": "One with an ace counted as 11. The table shows both readings, such as 7 / 17.",
+  "Hard total": "One with no ace counted as 11.",
+  Bust: "Over 21. The stake is lost, whatever the dealer draws.",
+  Push: "A tie with the dealer. The stake comes back.",
+  "Hole card": "The dealer's face-down card.",
+  "Strategy table":
+    "The move for each hand against each dealer's card, which AutoPlay follows. It starts as basic strategy, and you can edit it.",
+};
+
+/** @param {House} house */
+export const fairPlay = ({ contact, log_days }) => ({
+  "Play credits": "Credits are free, and can't be bought, cashed or exchanged.",
+  Disconnection:
+    "A private table waits for you, however long, and you complete the round when you return. A round that needs nothing more from you is settled and logged. At a shared table the clock runs on: if it runs out, offers are declined and your hand stands.",
+  Malfunction:
+    "If the game fails during a round, that round is void: its wagers are refunded and its payouts are taken back. A lost connection or a server restart is no malfunction, and the round resumes.",
+  "The shuffle":
+    "The house commits to a secret seed before you bet, your browser adds its own, and the secret is shown afterwards. Verify, in Game logs, recomputes the cards.",
+  Complaints: `${contact ? `Contact ${contact}` : "Contact whoever runs this server"} with the table and round from Game logs. Logs are kept for ${count(log_days, "day")}.`,
+});

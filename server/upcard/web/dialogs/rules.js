@@ -1,0 +1,84 @@
+import { SHORTCUTS } from "../play/shortcuts.js";
+import { client, house } from "../session/connection.js";
+import { Dialog, Ok } from "../ui/dialog.js";
+import { Facts } from "../ui/fields.js";
+import { html } from "../ui/html.js";
+import { Problem, useQuery } from "../ui/requests.js";
+import { Tabs } from "../ui/tabs.js";
+import { CREDIT, credits, gameName } from "../ui/words.js";
+import { GLOSSARY, fairPlay, howToPlay, payTable } from "./rule-text.js";
+
+/** @import {Rules, Terms} from "/client/types.js" */
+
+const EXAMPLE = 10 * CREDIT;
+
+/** @param {{rules: Rules}} props */
+function Pays({ rules }) {
+  const { answer, problem } = useQuery(() => client.strategy(rules.name));
+  const figures = answer && {
+    "Return to player (RTP)": `${answer.rtp_percent.toFixed(2)}%`,
+    "House edge": `${(100 - answer.rtp_percent).toFixed(2)}%`,
+  };
+  return html`
+    <table class="list" aria-label="Pay table">
+      <thead>
+        <tr>
+          <th>Result</th>
+          <th>Pays</th>
+          <th>A wager of ${credits(EXAMPLE)} returns</th>
+        </tr>
+      </thead>
+      <tbody>
+        ${payTable(rules).map(
+          ({ result, pays, gain }) =>
+            html`<tr>
+              <th scope="row">${result}</th>
+              <td>${pays}</td>
+              <td>${credits(Math.round(EXAMPLE * (1 + gain)))}</td>
+            </tr>`,
+        )}
+      </tbody>
+    </table>
+    ${figures && html`<${Facts} values=${figures} />`}
+    <${Problem} text=${problem} />
+    <p class="muted">
+      The RTP is the long-run return on initial stakes, computed for these rules. It assumes basic
+      strategy that looks only at your total and the dealer's card, and no insurance.
+    </p>
+  `;
+}
+
+const Keys = () => html`
+  <dl class="prose">
+    ${Object.entries(SHORTCUTS).map(
+      ([keys, effect]) => html`
+        <div>
+          <dt class="row">${keys.split(" ").map((key) => html`<kbd>${key}</kbd>`)}</dt>
+          <dd>${effect}</dd>
+        </div>
+      `,
+    )}
+  </dl>
+`;
+
+/** @param {{terms: Terms}} props */
+export function RulesDialog({ terms }) {
+  /** @param {object} values */
+  const prose = (values) => html`<${Facts} look="prose" values=${values} />`;
+  const panels = {
+    "How to play": prose(howToPlay(terms)),
+    "Pay table": html`<${Pays} rules=${terms.rules} />`,
+    Terms: prose(GLOSSARY),
+    "Fair play": house.value && prose(fairPlay(house.value)),
+    Keys: html`<${Keys} />`,
+  };
+  return html`
+    <${Dialog}
+      title=${`Rules: ${gameName(terms.rules.name)}`}
+      shape="wide"
+      footer=${html`<${Ok} />`}
+    >
+      <${Tabs} panels=${panels} />
+    <//>
+  `;
+}

@@ -1,0 +1,117 @@
+import { useState } from "preact/hooks";
+import { client } from "../session/connection.js";
+import { Dialog, Ok } from "../ui/dialog.js";
+import { Facts } from "../ui/fields.js";
+import { html } from "../ui/html.js";
+import { Problem, useAction, useQuery } from "../ui/requests.js";
+import { Tabs } from "../ui/tabs.js";
+import { count, credits, outcomeName, signedCredits } from "../ui/words.js";
+
+/** @import {Grid, SessionStatistics} from "/client/types.js" */
+
+/** @param {string} label */
+const heading = (label) => outcomeName(label.replace(/\bT\b/g, "10"));
+
+/** @param {{session: SessionStatistics}} props */
+function General({ session }) {
+  const results = {
+    "Hands played": `${session.hands}`,
+    "Hands per hour": `${Math.round(session.hands_per_hour)}`,
+    Staked: credits(session.staked),
+    Result: signedCredits(session.returned - session.staked),
+  };
+  const wins = ["First", "Second", "Third"].map((place, i) => {
+    const win = session.highest_wins[i];
+    return [place, win ? credits(win) : "–"];
+  });
+  return html`
+    <h3 class="eyebrow">Hand Results</h3>
+    <${Facts} values=${results} />
+    <table class="outcomes" aria-label="Hands by outcome">
+      <tbody>
+        ${session.outcomes.map(
+          ({ outcome, count, percent }) => html`
+            <tr>
+              <th scope="row">${outcomeName(outcome)}</th>
+              <td class="bar"><i data-result=${outcome} style=${{ width: `${percent}%` }} /></td>
+              <td>${count}</td>
+              <td>${percent.toFixed(1)}%</td>
+            </tr>
+          `,
+        )}
+      </tbody>
+    </table>
+    <h3 class="eyebrow">Highest Win</h3>
+    <${Facts} values=${Object.fromEntries(wins)} />
+  `;
+}
+
+/** @param {{grid: Grid, rows: string, columns: string}} props */
+const HeatMap = ({ grid, rows, columns }) => html`
+  <table class="grid heat">
+    <caption>
+      ${columns}, as a percentage of the row
+    </caption>
+    <thead>
+      <tr>
+        <th scope="col">${rows}</th>
+        ${grid.columns.map((column) => html`<th scope="col">${heading(column)}</th>`)}
+      </tr>
+    </thead>
+    <tbody>
+      ${grid.rows.map(
+        (row, r) => html`
+          <tr>
+            <th scope="row">${heading(row)}</th>
+            ${grid.percents[r].map(
+              (percent, c) => html`
+                <td
+                  class=${percent ? "" : "muted"}
+                  style=${{ "--heat": Math.sqrt(percent / 100) }}
+                  title=${count(grid.counts[r][c], "hand")}
+                >
+                  ${percent ? `${Math.round(percent)}%` : "0"}
+                </td>
+              `,
+            )}
+          </tr>
+        `,
+      )}
+    </tbody>
+  </table>
+`;
+
+/** @param {SessionStatistics} session */
+function panelsOf(session) {
+  /** @param {Grid} grid @param {string} rows @param {string} columns */
+  const map = (grid, rows, columns) =>
+    html`<${HeatMap} grid=${grid} rows=${rows} columns=${columns} />`;
+  return {
+    General: html`<${General} session=${session} />`,
+    "Dealer Final Hand": map(session.dealer_final, "Initial Card", "Dealer's final hand"),
+    "Starting Hand Comparisons": map(session.starting_hands, "Player", "Dealer's initial card"),
+    "Final Hand Comparisons": map(session.final_hands, "Player", "Dealer's final hand"),
+  };
+}
+
+export function StatsDialog() {
+  const [resets, setResets] = useState(0);
+  const { answer, problem } = useQuery(() => client.statistics(), [resets]);
+  const action = useAction();
+  async function reset() {
+    await client.resetStatistics();
+    setResets(resets + 1);
+  }
+  const footer = html`
+    <${Problem} text=${problem || action.problem} />
+    <button class="button" disabled=${action.isBusy} onClick=${() => action.run(reset)}>
+      Reset
+    </button>
+    <${Ok} />
+  `;
+  return html`
+    <${Dialog} title="Statistics" shape="wide" footer=${footer}>
+      ${answer && html`<${Tabs} panels=${panelsOf(answer.session)} />`}
+    <//>
+  `;
+}

@@ -1,0 +1,139 @@
+// The chart that AutoPlay follows. The server keeps it, and reads imported files.
+
+import { useRef } from "preact/hooks";
+import { COLUMNS, PREFERENCES, ROWS } from "/client/chart.js";
+import { Refusal } from "/client/codes.js";
+import { client } from "../session/connection.js";
+import { Dialog } from "../ui/dialog.js";
+import { download, readText } from "../ui/files.js";
+import { html } from "../ui/html.js";
+import { Problem, useAction, useQuery } from "../ui/requests.js";
+import { Tabs } from "../ui/tabs.js";
+import { MOVE_NAMES, capitalised } from "../ui/words.js";
+
+/** @import {Cell, Chart} from "/client/chart.js" */
+/** @import {Strategy} from "/client/types.js" */
+
+const LARGEST_FILE = 1_000_000;
+const CELLS = /** @type {Cell[]} */ (Object.keys(PREFERENCES));
+
+/** @param {string} text */
+const tens = (text) => text.replace(/\bT$/, "10");
+
+/** @param {Cell} cell */
+function meaning(cell) {
+  const [first, otherwise] = PREFERENCES[cell];
+  return first === otherwise ? MOVE_NAMES[first] : `${MOVE_NAMES[first]}, else ${otherwise}`;
+}
+
+/**
+ * A spreadsheet may save thousands of empty rows, and a message holds only 4 KiB.
+ * @param {File} file
+ */
+async function chartText(file) {
+  if (file.size > LARGEST_FILE)
+    throw new Refusal("bad_chart", "That file is too large for a chart.");
+  const lines = (await readText(file)).split(/\r\n|\r|\n/);
+  return lines
+    .map((line) => (/^[\s,;"]*$/.test(line) ? "" : line))
+    .join("\n")
+    .trimEnd();
+}
+
+/** @param {{kind: string, strategy: Strategy, edit: (chart: Chart) => void}} props */
+function Grid({ kind, strategy: { chart, basic }, edit }) {
+  const offered = CELLS.filter((it) => kind === "pair" || !PREFERENCES[it].includes("split"));
+  /** @param {string} row @param {number} column */
+  const cell = (row, column) => html`
+    <td>
+      <select
+        aria-label=${`${capitalised(tens(row))} against ${tens(COLUMNS[column])}`}
+        data-cell=${chart[row][column]}
+        class=${chart[row][column] === basic[row][column] ? "" : "edited"}
+        value=${chart[row][column]}
+        onChange=${(/** @type {{target: {value: Cell}}} */ { target }) =>
+          edit({ ...chart, [row]: chart[row].with(column, target.value) })}
+      >
+        ${offered.map((it) => html`<option value=${it}>${it}</option>`)}
+      </select>
+    </td>
+  `;
+  return html`
+    <table class="grid chart">
+      <caption>
+        Dealer's card
+      </caption>
+      <thead>
+        <tr>
+          <th scope="col">Hand</th>
+          ${COLUMNS.map((upcard) => html`<th scope="col">${tens(upcard)}</th>`)}
+        </tr>
+      </thead>
+      <tbody>
+        ${ROWS.filter((row) => row.startsWith(kind)).map(
+          (row) => html`
+            <tr>
+              <th scope="row">${tens(row.split(" ")[1])}</th>
+              ${COLUMNS.map((_, column) => cell(row, column))}
+            </tr>
+          `,
+        )}
+      </tbody>
+    </table>
+    <ul class="key">
+      ${offered.map((it) => html`<li><b data-cell=${it}>${it}</b>${meaning(it)}</li>`)}
+    </ul>
+  `;
+}
+
+/** @param {{rules: string, done: () => void}} props */
+export function StrategyDialog({ rules, done }) {
+  const {
+    answer: strategy,
+    setAnswer,
+    problem: loadProblem,
+  } = useQuery(() => client.strategy(rules));
+  const { run, isBusy, problem } = useAction();
+  const saves = useRef(0);
+
+  /** @param {{chart?: Chart, csv?: string}} source */
+  async function save(source) {
+    const turn = ++saves.current;
+    const saved = await client.saveStrategy(rules, source);
+    if (turn === saves.current) setAnswer(saved); // An older reply would undo a newer edit.
+  }
+  /** @param {Chart} chart */
+  function edit(chart) {
+    if (strategy) setAnswer({ ...strategy, chart });
+    run(() => save({ chart }));
+  }
+  /** @param {{target: HTMLInputElement}} change */
+  function importFile({ target }) {
+    const file = target.files?.[0];
+    if (file) run(async () => save({ csv: await chartText(file) }));
+    target.value = "";
+  }
+
+  /** @param {string} kind */
+  const grid = (kind) => html`<${Grid} kind=${kind} strategy=${strategy} edit=${edit} />`;
+  const footer = html`
+    <${Problem} text=${problem || loadProblem} />
+    <button class="button" onClick=${() => run(() => save({}))}>Reset</button>
+    <label class="button"
+      >Import<input class="unseen" type="file" accept=".csv,.tsv,.txt" onChange=${importFile}
+    /></label>
+    <button
+      class="button"
+      disabled=${isBusy || !strategy}
+      onClick=${() => download(`strategy-${rules}.csv`, strategy?.csv ?? "")}
+    >
+      Export
+    </button>
+    <button class="button primary" disabled=${isBusy} onClick=${done}>OK</button>
+  `;
+  return html`
+    <${Dialog} title="Strategy table" shape="wide" footer=${footer}>
+      ${strategy && html`<${Tabs} panels=${{ Hard: grid("hard"), Soft: grid("soft"), Pairs: grid("pair") }} />`}
+    <//>
+  `;
+}

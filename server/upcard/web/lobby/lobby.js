@@ -1,0 +1,66 @@
+import { CardFace } from "../art/card.js";
+import { Chip } from "../art/chip.js";
+import { AccountDialog } from "../dialogs/account.js";
+import { account, isOnline, me, refreshAccount } from "../session/connection.js";
+import { navigate } from "../session/whereabouts.js";
+import { openDialog } from "../ui/dialog.js";
+import { html } from "../ui/html.js";
+import { useQuery } from "../ui/requests.js";
+import { CREDIT, credits, gameName } from "../ui/words.js";
+import { Game } from "./game.js";
+import { SharedTables, useRefreshes } from "./shared-tables.js";
+
+/** @import {Holding, House} from "/client/types.js" */
+
+/** @param {{holding: Holding}} props */
+const Waiting = ({ holding: { table, rules, balance, unfinished } }) => html`
+  <div class="waiting-table row">
+    <p>
+      <b>${unfinished ? "You have an unfinished round" : "You have credits at a table"}</b>
+      <span class="muted">${gameName(rules)} · Balance ${credits(balance)}</span>
+    </p>
+    <button
+      class="button primary"
+      disabled=${!isOnline.value}
+      onClick=${() => navigate(`/table/${table}`)}
+    >
+      ${unfinished ? "Complete the round" : "Return to the table"}
+    </button>
+  </div>
+`;
+
+const Hero = () => html`
+  <div class="hero">
+    <div>
+      <h2>Blackjack, dealt fair</h2>
+      <p>Play alone or with friends, with no sign-up. Credits are for play only.</p>
+      <button class="purse" disabled=${!isOnline.value} onClick=${() => openDialog(AccountDialog)}>
+        <${Chip} value=${100 * CREDIT} />
+        <span
+          ><b>${credits(account.value?.account ?? 0)} credits</b
+          ><bdi>${account.value?.name}</bdi></span
+        >
+      </button>
+    </div>
+    <div class="fan">
+      ${["JC", "QD", "KH", "AS"].map((card) => html`<i><${CardFace} card=${card} /></i>`)}
+    </div>
+  </div>
+`;
+
+/** @param {{house: House}} props */
+export function Lobby({ house }) {
+  const refreshes = useRefreshes();
+  const { answer } = useQuery(refreshAccount, [me.value, refreshes]);
+  const holdings = answer?.tables.filter((it) => it.unfinished || it.balance > 0);
+  return html`
+    <main class="lobby">
+      <div class="column">
+        <${Hero} />
+        ${holdings?.map((holding) => html`<${Waiting} holding=${holding} />`)}
+        <div class="games">${house.rule_sets.map((terms) => html`<${Game} terms=${terms} />`)}</div>
+        <${SharedTables} refreshes=${refreshes} />
+      </div>
+    </main>
+  `;
+}

@@ -1,0 +1,67 @@
+// The buttons that deal and play.
+
+import { useEffect } from "preact/hooks";
+import { Icon } from "../art/icons.js";
+import { restoreFocus } from "../ui/focus.js";
+import { classes, html, once } from "../ui/html.js";
+import { MOVE_NAMES } from "../ui/words.js";
+
+/** @import {IconName} from "../art/icons.js" */
+
+const MOVE_KEYS = /** @type {const} */ ([
+  ["hit", "H"],
+  ["stand", "S"],
+  ["double", "X"],
+  ["split", "P"],
+  ["surrender", "U"],
+]);
+
+/**
+ * @param {string} name @param {IconName} icon @param {string} key
+ * @param {unknown} isOffered @param {() => unknown} act
+ */
+const action = (name, icon, key, isOffered, act, advised = false) => html`
+  <button
+    class=${classes(`action ${icon}`, { advised })}
+    title=${`${name} (${key})`}
+    aria-keyshortcuts=${key}
+    disabled=${!isOffered}
+    onClick=${once(act)}
+  >
+    <i><${Icon} name=${icon} /></i>${name}
+  </button>
+`;
+
+/** @param {{visit: import("./visit.js").Visit}} props */
+export function Actions({ visit }) {
+  const { betting, coach, director, prompt } = visit;
+  useEffect(() => {
+    if (visit.mayAct.value) restoreFocus(prompt.value ? ".moves" : ".bets");
+  }, [visit.mayAct.value, prompt.value]);
+  const { swept, hands } = director.scene.value;
+  const hasClutter = betting.stakes.value.length || (hands.length && !swept);
+  /** @param {string} name @param {IconName} icon @param {string} key */
+  const dealing = (name, icon, key, stakes = betting.stakes.value) =>
+    action(name, icon, key, betting.isOpen.value && betting.allows(stakes), () =>
+      betting.deal(stakes),
+    );
+  return html`
+    <div class="actions bets" role="group" tabindex="-1" aria-label="Betting">
+      ${action("Clear Bets", "close", "C", betting.isOpen.value && hasClutter, () => betting.clear())}
+      ${dealing("Double Stakes", "stakes", "T", betting.again(2))}
+      ${dealing("Rebet", "rebet", "R", betting.again(1))} ${dealing("Deal", "deal", "D")}
+    </div>
+    <div class="actions moves" role="group" tabindex="-1" aria-label="Moves">
+      ${MOVE_KEYS.map(([move, key]) =>
+        action(
+          MOVE_NAMES[move],
+          move,
+          key,
+          prompt.value?.options.includes(move),
+          () => visit.choose(move),
+          move === coach.best.value,
+        ),
+      )}
+    </div>
+  `;
+}

@@ -1,0 +1,78 @@
+// Runs the client's AutoPlay at the pace of the table.
+
+import { signal } from "@preact/signals";
+import { AutoPlay } from "/client/autoplay.js";
+import { notAtTable } from "/client/codes.js";
+import { client } from "../session/connection.js";
+import { pace } from "../session/options.js";
+import { notify, reasonFor } from "../ui/notices.js";
+import { signedCredits } from "../ui/words.js";
+
+/** @import {Options, Reason} from "/client/autoplay.js" */
+/** @import {Chart} from "/client/chart.js" */
+/** @import {Stake} from "/client/types.js" */
+/** @import {Visit} from "./visit.js" */
+
+/** @type {Record<Reason, string>} */
+const REASONS = {
+  rounds: "all rounds are played",
+  loss_limit: "another bet could pass your loss limit",
+  win_limit: "you reached your win limit",
+  single_win: "one win was above your limit",
+  balance: "your balance doesn't cover the bet",
+  requested: "you asked it to",
+  error: "something went wrong",
+};
+
+export class Autopilot {
+  /** Null unless it is running. It trails the run, as the felt does. */
+  progress = signal(/** @type {{roundsLeft: number, net: number} | null} */ (null));
+  isStopping = signal(false);
+  /** @type {AutoPlay | null} */
+  #run = null;
+  #hasLeft = false;
+  #visit;
+
+  /** @param {Visit} visit */
+  constructor(visit) {
+    this.#visit = visit;
+  }
+
+  /** @param {Chart} chart @param {Stake[]} stakes @param {number} rounds @param {Options} limits */
+  async start(chart, stakes, rounds, limits) {
+    const beforeAction = async (/** @type {string} */ action) => {
+      await this.#visit.director.caughtUp();
+      this.progress.value = { roundsLeft: run.roundsLeft, net: run.net };
+      const pause = this.#visit.deadline.value ? 0 : (action === "bet" ? 900 : 450) * pace.value;
+      await new Promise((done) => setTimeout(done, pause));
+      if (this.#hasLeft) throw notAtTable();
+    };
+    const run = (this.#run = new AutoPlay(client, chart, stakes, rounds, {
+      ...limits,
+      beforeAction,
+    }));
+    this.progress.value = { roundsLeft: rounds, net: 0 };
+    try {
+      const reason = await run.run();
+      await this.#visit.director.caughtUp();
+      notify(`AutoPlay stopped: ${REASONS[reason]}. Result: ${signedCredits(run.net)}.`);
+    } catch (error) {
+      if (!this.#hasLeft) notify(`AutoPlay stopped. ${reasonFor(error)}`);
+    } finally {
+      this.progress.value = null;
+      this.isStopping.value = false;
+    }
+  }
+
+  /** It finishes the round in play. */
+  stop() {
+    this.isStopping.value = true;
+    this.#run?.stop();
+  }
+
+  /** It makes no further move, so that an unfinished hand waits for the player. */
+  abandon() {
+    this.#hasLeft = true;
+    this.stop();
+  }
+}

@@ -1,0 +1,114 @@
+// The betting boxes, with the chips that wait in them and the names of who sits there.
+
+import { Icon } from "../art/icons.js";
+import { client, me } from "../session/connection.js";
+import { at } from "../table/geometry.js";
+import { Stack } from "../table/wagers.js";
+import { classes, html } from "../ui/html.js";
+import { credits } from "../ui/words.js";
+
+/** @import {Seat} from "/client/types.js" */
+/** @import {Geometry} from "../table/geometry.js" */
+/** @import {Visit} from "./visit.js" */
+/** @typedef {{visit: Visit, geometry: Geometry, box: number}} Props */
+
+/** @param {Props & {amount: number}} props */
+function OwnBox({ visit: { betting }, geometry, box, amount }) {
+  /** @param {MouseEvent} event */
+  function press(event) {
+    event.preventDefault();
+    if (!betting.isOpen.value) return;
+    const removes = event.type === "contextmenu" || event.shiftKey || betting.isRemoving.value;
+    if (removes) betting.remove(box);
+    else betting.add(box);
+  }
+  return html`
+    <button
+      class=${classes("box placed", { inviting: !betting.stakes.value.length })}
+      style=${at(geometry.boxes[box])}
+      aria-label=${`Bet on box ${box + 1}${amount ? `, ${credits(amount)} staked` : ""}`}
+      aria-keyshortcuts=${box + 1}
+      disabled=${!betting.isOpen.value}
+      onClick=${press}
+      onContextMenu=${press}
+    >
+      Bet
+    </button>
+  `;
+}
+
+/** @param {Props} props */
+function VacantBox({ visit, geometry, box }) {
+  const held = visit.betting.boxes.value.length;
+  const maySit = visit.isReady.value && held < visit.info.value.terms.rules.boxes_per_player;
+  return html`
+    <button
+      class=${classes("box vacant placed", { inviting: !held })}
+      style=${at(geometry.boxes[box])}
+      aria-label=${`Sit at box ${box + 1}`}
+      aria-keyshortcuts=${box + 1}
+      disabled=${!maySit}
+      onClick=${() => visit.send(() => client.sit(box))}
+    >
+      Sit
+    </button>
+  `;
+}
+
+/** @param {Props & {seat: Seat}} props */
+function Nameplate({ visit, geometry, box, seat }) {
+  const { x, y } = geometry.boxes[box];
+  const mine = seat.player === me.value;
+  const spot = { x, y: y + geometry.boxRadius + (geometry.isCompact ? 15 : 22) };
+  return html`
+    <div class=${classes("nameplate placed", { mine })} style=${at(spot)} title=${seat.name}>
+      <bdi>${mine && geometry.isCompact ? "You" : seat.name}</bdi>
+      ${seat.away && html`<em>away</em>`}
+      ${
+        mine &&
+        html`
+          <button
+            aria-label=${`Leave box ${box + 1}`}
+            disabled=${!visit.mayAct.value || visit.hasWagered.value}
+            onClick=${() => visit.send(() => client.unsit(box))}
+          >
+            <${Icon} name="close" />
+          </button>
+        `
+      }
+    </div>
+  `;
+}
+
+/** @param {Props} props */
+function Box(props) {
+  const { visit, geometry, box } = props;
+  const { betting, director, info, state } = visit;
+  const scene = director.scene.value;
+  const seat = state.value.view.seats.find(({ boxes }) => boxes.includes(box));
+  const isDealt = scene.status === "open" && scene.hands.some((hand) => hand.box === box);
+  const waiting = [...(seat?.stakes ?? []), ...betting.stakes.value].find((it) => it.box === box);
+  const amount = isDealt ? 0 : (waiting?.amount ?? 0);
+  const spot = geometry.boxes[box];
+
+  let ring = null;
+  if (betting.boxes.value.includes(box)) ring = html`<${OwnBox} ...${props} amount=${amount} />`;
+  else if (seat || isDealt) ring = html`<div class="box taken placed" style=${at(spot)} />`;
+  else if (info.value.shared) ring = html`<${VacantBox} ...${props} />`;
+  return html`
+    ${ring} ${seat && html`<${Nameplate} ...${props} seat=${seat} />`}
+    ${
+      amount > 0 &&
+      html`<${Stack}
+        kind="waiting"
+        amount=${amount}
+        spot=${spot}
+        scale=${geometry.boxRadius / 43}
+      />`
+    }
+  `;
+}
+
+/** @param {{visit: Visit, geometry: Geometry}} props */
+export const Boxes = (props) =>
+  props.geometry.boxes.map((_, box) => html`<${Box} ...${props} box=${box} />`);

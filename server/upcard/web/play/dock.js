@@ -1,0 +1,130 @@
+// Under the table: the balance, the chips, and the buttons.
+
+import { Chip } from "../art/chip.js";
+import { Icon } from "../art/icons.js";
+import { BuyInDialog } from "../dialogs/buy-in.js";
+import { me } from "../session/connection.js";
+import { takings } from "../table/scene.js";
+import { openDialog } from "../ui/dialog.js";
+import { html } from "../ui/html.js";
+import { count, credits, signedCredits } from "../ui/words.js";
+import { Actions } from "./actions.js";
+import { chip, chips, pickChip, totalOf } from "./betting.js";
+import { Advice } from "./coach.js";
+import { seatIn } from "./visit.js";
+
+/** @import {IconName} from "../art/icons.js" */
+/** @typedef {{visit: import("./visit.js").Visit}} Props */
+
+/** @param {Props} props */
+function Wallet({ visit }) {
+  const scene = visit.director.scene.value;
+  const waiting = totalOf([
+    ...visit.betting.stakes.value,
+    ...(seatIn(visit.state.value)?.stakes ?? []),
+  ]);
+  const isNewRound = scene.swept || (waiting > 0 && !visit.director.isDealtIn.value);
+  const { staked, returned } = isNewRound
+    ? { staked: waiting, returned: 0 }
+    : takings(scene, me.value);
+  return html`
+    <div class="wallet">
+      <p class="balance" role="group" aria-label="Balance">
+        <span>Balance</span><b>${credits(scene.balance)}</b>
+      </p>
+      <button
+        class="button small"
+        aria-keyshortcuts="B"
+        disabled=${!visit.isReady.value}
+        onClick=${() => openDialog(BuyInDialog, { visit })}
+      >
+        Rebuy
+      </button>
+      <p class="meter" role="group" aria-label="Total bet">
+        <span>Bet</span><b>${credits(staked)}</b>
+      </p>
+      <p class="meter" role="group" aria-label="Paid">
+        <span>Paid</span><b>${credits(returned)}</b>
+      </p>
+    </div>
+  `;
+}
+
+/** @param {Props} props */
+function Tray({ visit: { betting } }) {
+  const place = chips.value.indexOf(chip.value);
+  /** @param {number} step @param {string} name @param {IconName} icon @param {string} key */
+  const stepper = (step, name, icon, key) => html`
+    <button
+      class="round"
+      aria-label=${name}
+      aria-keyshortcuts=${key}
+      disabled=${!chips.value[place + step]}
+      onClick=${() => pickChip(chips.value[place + step])}
+    >
+      <${Icon} name=${icon} />
+    </button>
+  `;
+  return html`
+    <div class="tray" role="group" aria-label="Chips">
+      ${stepper(-1, "Decrease chip", "minus", "-")}
+      <div class="chips">
+        ${chips.value.map(
+          (value) => html`
+            <button
+              aria-label=${`Chip ${credits(value)}`}
+              aria-pressed=${value === chip.value}
+              onClick=${() => pickChip(value)}
+            >
+              <${Chip} value=${value} />
+            </button>
+          `,
+        )}
+      </div>
+      ${stepper(1, "Increase chip", "plus", "Plus")}
+      <button
+        class="round"
+        aria-label="Remove chips"
+        title="Remove chips: a tap on a box takes one off"
+        aria-pressed=${betting.isRemoving.value}
+        disabled=${!betting.isOpen.value || !betting.stakes.value.length}
+        onClick=${() => (betting.isRemoving.value = !betting.isRemoving.value)}
+      >
+        <${Icon} name="remove" />
+      </button>
+    </div>
+  `;
+}
+
+/** The tray's place, which AutoPlay and the coach borrow. @param {Props} props */
+function Slot({ visit }) {
+  const { autopilot, coach } = visit;
+  const progress = autopilot.progress.value;
+  if (coach.advice.value?.length) return html`<${Advice} advice=${coach.advice.value} />`;
+  if (!progress) return html`<${Tray} visit=${visit} />`;
+  return html`
+    <div class="autopilot">
+      <p>
+        <b>${count(progress.roundsLeft, "round")} left</b>
+        <span class="muted">AutoPlay result ${signedCredits(progress.net)}</span>
+      </p>
+      <button
+        class="button primary"
+        aria-keyshortcuts="A"
+        disabled=${autopilot.isStopping.value}
+        onClick=${() => autopilot.stop()}
+      >
+        <${Icon} name="stop" />Stop
+      </button>
+    </div>
+  `;
+}
+
+/** @param {Props} props */
+export const Dock = ({ visit }) => html`
+  <div class="dock">
+    <${Wallet} visit=${visit} />
+    <div class="slot"><${Slot} visit=${visit} /></div>
+    <${Actions} visit=${visit} />
+  </div>
+`;

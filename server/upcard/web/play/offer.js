@@ -1,0 +1,87 @@
+// Insurance and even money: one panel for all hands, or a small one at each.
+
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { at, clamp } from "../table/geometry.js";
+import { classes, html, once } from "../ui/html.js";
+import { CHOICE_NAMES, count, credits } from "../ui/words.js";
+
+/** @import {Prompt} from "/client/types.js" */
+/** @import {Geometry} from "../table/geometry.js" */
+/** @import {Place} from "../table/layout.js" */
+/** @import {Visit} from "./visit.js" */
+/** @typedef {{visit: Visit, geometry: Geometry, places: Place[]}} Props */
+
+/** @type {Record<string, string>} */
+const KEYS = { yes_to_all: "Y", no_to_all: "N", per_hand: "E", yes: "Y", no: "N" };
+
+/**
+ * Just above the cards that lie beneath it.
+ * @param {Place | null} hand The one that it points at. @param {Props} props
+ */
+function position(hand, { geometry, places }) {
+  const width = geometry.isCompact ? (hand ? 240 : 376) : hand ? 290 : 620;
+  const aim = hand?.x ?? geometry.width / 2;
+  const x = clamp(width / 2 + 4, aim, geometry.width - width / 2 - 4);
+  const beneath = places.filter((place) => Math.abs(place.x - x) < (width + place.width) / 2);
+  const y = Math.min(hand?.top ?? geometry.playersTop, ...beneath.map(({ top }) => top)) - 10;
+  return { ...at({ x, y }), "--width": `${width}px`, "--aim": `${aim - x}px` };
+}
+
+/** @param {Props & {prompt: Prompt}} props */
+function Panel(props) {
+  const { visit, places, prompt } = props;
+  const panel = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(() => {
+    if (!(document.activeElement instanceof HTMLInputElement)) panel.current?.focus();
+  }, []);
+
+  const { hands } = visit.state.value.view;
+  const asked = hands.filter(({ box }) => prompt.boxes.includes(box));
+  const stake = asked.reduce((sum, hand) => sum + hand.stake, 0);
+  const single = prompt.options.includes("yes");
+  const scope = single ? "" : ` for ${count(asked.length, "hand")}`;
+  const [title, terms] =
+    prompt.kind === "insurance"
+      ? ["Insurance", `Costs ${credits(stake / 2)}${scope}`]
+      : ["Even Money", `Win ${credits(stake)} now${scope}`];
+  return html`
+    <div
+      ref=${panel}
+      class=${classes("offer", { single })}
+      style=${position(single ? places[hands.indexOf(asked[0])] : null, props)}
+      role="dialog"
+      aria-label=${single ? `${title}, box ${asked[0].box + 1}` : title}
+      aria-describedby="offer-terms"
+      tabindex="-1"
+    >
+      <div>
+        <h2>${title}</h2>
+        <p id="offer-terms">${terms}</p>
+      </div>
+      <div class="row">
+        ${prompt.options.map(
+          (choice, index) => html`
+            <button
+              class=${classes("button", { primary: !index, advised: choice === visit.coach.best.value })}
+              aria-keyshortcuts=${KEYS[choice]}
+              disabled=${!visit.prompt.value}
+              onClick=${once(() => visit.choose(choice))}
+            >
+              ${CHOICE_NAMES[choice]}
+            </button>
+          `,
+        )}
+      </div>
+    </div>
+  `;
+}
+
+/** @param {Props} props */
+export function Offer(props) {
+  const { state, director, autopilot } = props.visit;
+  const { prompt } = state.value.you;
+  if (!prompt || prompt.kind === "play" || director.busy.value || autopilot.progress.value) {
+    return null;
+  }
+  return html`<${Panel} key=${prompt.id} ...${props} prompt=${prompt} />`;
+}

@@ -1,0 +1,31 @@
+// A key presses the enabled button that names it in `aria-keyshortcuts`.
+
+import { shortcuts } from "../session/options.js";
+
+export const SHORTCUTS = {
+  "1 2 3 4 5": "Add a chip to a box; with Shift, take one off",
+  "− +": "Smaller or larger chip",
+  "D R T C": "Deal, Rebet, Double Stakes, Clear Bets",
+  "H S X P U": "Hit, Stand, Double, Split, Surrender",
+  "Y N E": "Yes, No, Select for each hand",
+  "B A O": "Rebuy, AutoPlay or Stop, Options",
+};
+
+/** @param {KeyboardEvent} event */
+function press(event) {
+  const { key, code, shiftKey, ctrlKey, metaKey, altKey, repeat, target } = event;
+  if (!shortcuts.value || ctrlKey || metaKey || altKey || repeat) return;
+  if (target instanceof HTMLInputElement || document.querySelector("dialog[open]")) return;
+  // With Shift down, a digit key types something else.
+  const name = /^Digit[1-5]$/.test(code)
+    ? code.slice(-1)
+    : key.toUpperCase().replace(/^[+=]$/, "Plus");
+  const buttons = document.querySelectorAll(`[aria-keyshortcuts="${CSS.escape(name)}"]:enabled`);
+  if (!buttons.length) return;
+  event.preventDefault();
+  buttons[buttons.length - 1].dispatchEvent(new MouseEvent("click", { bubbles: true, shiftKey }));
+}
+
+export function listenForShortcuts() {
+  addEventListener("keydown", press);
+}

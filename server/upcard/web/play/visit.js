@@ -1,0 +1,129 @@
+// One stay at one table: what the player may do there now, and doing it.
+
+import { computed, effect, signal } from "@preact/signals";
+import { BuyInDialog } from "../dialogs/buy-in.js";
+import { client, isOnline, me } from "../session/connection.js";
+import { keepWitness } from "../session/witnesses.js";
+import { play } from "../sound/effects.js";
+import { Director } from "../table/director.js";
+import { announce } from "../ui/announcer.js";
+import { openDialog } from "../ui/dialog.js";
+import { notify, reasonFor } from "../ui/notices.js";
+import { CHOICE_NAMES } from "../ui/words.js";
+import { Autopilot } from "./autopilot.js";
+import { Betting } from "./betting.js";
+import { Chat } from "./chat.js";
+import { Coach } from "./coach.js";
+import { replayed } from "./replay.js";
+
+/** @import {Choice} from "/client/client.js" */
+/** @import {State, TableInfo} from "/client/types.js" */
+
+/** @param {State} state */
+export const seatIn = ({ view }) => view.seats.find(({ player }) => player === me.value);
+
+/** Whether the player has chips in the round, dealt to or not. @param {State} state */
+const hasWagered = (state) =>
+  state.view.hands.some(({ player }) => player === me.value) || !!seatIn(state)?.stakes.length;
+
+export class Visit {
+  director = new Director(me.value);
+  /** When the table's clock runs out, on this page's own clock. */
+  deadline = signal(/** @type {{at: number, total: number} | null} */ (null));
+  #isSending = signal(false);
+  #first;
+  #endings;
+
+  /** The state that is on show. */
+  state = computed(() => this.director.shown.value ?? this.#first);
+  isReady = computed(() => isOnline.value && !this.#isSending.value);
+  /** Whether the player may act on what is on show. */
+  mayAct = computed(
+    () => this.isReady.value && !this.director.busy.value && !this.autopilot.progress.value,
+  );
+  prompt = computed(() => (this.mayAct.value ? this.state.value.you.prompt : null));
+  hasWagered = computed(() => hasWagered(this.state.value));
+
+  /** @param {State} first @param {TableInfo} info */
+  constructor(first, info) {
+    this.#first = first;
+    this.info = signal(info);
+    this.autopilot = new Autopilot(this);
+    this.betting = new Betting(this);
+    this.chat = new Chat();
+    this.coach = new Coach(this);
+    this.#take({ ...first, events: [] });
+    if (first.you.prompt) notify("You have an unfinished round. Please complete it.");
+
+    const needsCredits = computed(() => {
+      const state = this.state.value;
+      const { shared, terms } = this.info.value;
+      const isPlayer = !shared || !!seatIn(state);
+      return isPlayer && !hasWagered(state) && state.you.balance < terms.min_stake;
+    });
+    this.#endings = [
+      client.onState((state) => this.#take(state)),
+      client.onChat((line) => this.chat.hear(line)),
+      effect(() => this.coach.watch()),
+      effect(() => this.betting.watch()),
+      needsCredits.subscribe((needs) => needs && openDialog(BuyInDialog, { visit: this })),
+      this.prompt.subscribe((prompt) => {
+        if (prompt?.kind !== "play") return;
+        announce(`Your move: ${prompt.options.map((it) => CHOICE_NAMES[it]).join(", ")}.`);
+      }),
+    ];
+  }
+
+  end() {
+    for (const ending of this.#endings) ending();
+    this.autopilot.abandon();
+    this.director.dismiss();
+  }
+
+  /** @param {Choice} choice */
+  async choose(choice) {
+    const prompt = this.prompt.value;
+    if (!prompt) return;
+    const remark = this.coach.remarkOn(choice);
+    if ((await this.send(() => client.answer(prompt, choice))) && remark) notify(remark);
+  }
+
+  /**
+   * Sends a command with the controls held still. False if it was refused.
+   * @param {() => Promise<unknown>} command
+   */
+  async send(command) {
+    this.#isSending.value = true;
+    try {
+      await command();
+      return true;
+    } catch (error) {
+      notify(reasonFor(error));
+      return false;
+    } finally {
+      this.#isSending.value = false;
+    }
+  }
+
+  /** @param {State} state */
+  #take(state) {
+    if (state.table !== this.#first.table) return;
+    const { countdown, phase } = state.view;
+    if (state.info) this.info.value = state.info;
+    if (client.witness) keepWitness(client.witness);
+    this.deadline.value = countdown && {
+      at: performance.now() + countdown.remaining_ms,
+      total: countdown.total_ms,
+    };
+    const wasAsked = this.state.peek().you.prompt;
+    this.director.show(state);
+
+    // While the clock runs against this player, nothing else may take their time.
+    const mayBet = phase === "betting" && seatIn(state) && !hasWagered(state);
+    if (countdown && (state.you.prompt || mayBet)) {
+      this.director.hurry();
+      replayed.value = null;
+      if (state.you.prompt && !wasAsked) play("turn");
+    }
+  }
+}

@@ -1,0 +1,144 @@
+// The choreography. Each event changes the scene in a few steps, with a beat after each.
+
+import { MOVE_NAMES, cardName, credits, outcomeName, spokenTotal } from "../ui/words.js";
+import { emptyScene, newCard, newHand, newWager, recount, takings } from "./scene.js";
+
+/** @import {Event} from "/client/types.js" */
+/** @import {Sound} from "../sound/effects.js" */
+/** @import {Hand, Scene} from "./scene.js" */
+/** @typedef {{ms: number, sound?: Sound, say?: string}} Beat `ms` is at medium speed. */
+/** @typedef {Generator<Beat, void>} Beats */
+
+/**
+ * Plays `events` on `scene`, in place. An event for a hand that isn't there is passed over.
+ * @param {Scene} scene @param {Event[]} events @param {string} me @returns {Beats}
+ */
+export function* beatsOf(scene, events, me) {
+  for (const [index, event] of events.entries()) {
+    yield* perform(scene, event, me);
+    if (isPayout(event) && !isPayout(events[index + 1])) yield* clearChips(scene, me);
+  }
+}
+
+/** @param {Event | undefined} event */
+const isPayout = (event) => event?.type === "result" || event?.type === "insurance_result";
+
+/** @param {Hand} hand @param {string} me */
+const whose = (hand, me) => `${hand.player === me ? "Your box" : "Box"} ${hand.box + 1}`;
+
+/** @param {Scene} scene @param {Event} event @param {string} me @returns {Beats} */
+function* perform(scene, event, me) {
+  const hand = "hand" in event && event.hand !== null ? scene.hands[event.hand] : null;
+  if (hand === undefined) return;
+  switch (event.type) {
+    case "deal":
+      if (scene.hands.length && !scene.swept) {
+        scene.swept = true;
+        yield { ms: 320, sound: "sweep" };
+      }
+      Object.assign(scene, emptyScene(), { round: event.round, balance: scene.balance });
+      scene.status = "open";
+      break;
+    case "stake":
+      scene.hands.push(newHand(event.box, event.player, event.amount));
+      break;
+    case "card": {
+      const pile = hand ?? scene.dealer;
+      const isDealersDraw = !hand && pile.cards.length > 1;
+      pile.cards.push(newCard(event.card));
+      yield {
+        ms: scene.dealer.cards.length < 2 && scene.hands.length > 2 ? 190 : 380,
+        sound: "card",
+      };
+      recount(pile);
+      const name = event.card
+        ? `${cardName(event.card)}, ${spokenTotal(pile)}`
+        : "a card face down";
+      yield { ms: isDealersDraw ? 280 : 0, say: `${hand ? whose(hand, me) : "Dealer"}: ${name}.` };
+      break;
+    }
+    case "decision":
+      if (hand) yield* decide(scene, hand, event, me);
+      break;
+    case "peek":
+      scene.peeking = true;
+      yield { ms: 800, sound: "flip", say: "The dealer checks for blackjack." };
+      scene.peeking = false;
+      yield { ms: 150 };
+      break;
+    case "reveal":
+      scene.active = null;
+      scene.dealer.cards.slice(1, 2).forEach((hole) => (hole.face = event.card));
+      yield { ms: 450, sound: "flip" };
+      recount(scene.dealer);
+      yield { ms: 300, say: `Dealer turns ${cardName(event.card)}, ${spokenTotal(scene.dealer)}.` };
+      break;
+    case "insurance_result":
+      if (!hand) break;
+      hand.insurance.returned = event.returned;
+      yield { ms: 120, say: `${whose(hand, me)}: insurance ${event.returned ? "wins" : "loses"}.` };
+      break;
+    case "result":
+      if (!hand) break;
+      hand.outcome = event.outcome;
+      hand.stake.returned = event.returned;
+      yield {
+        ms: 140,
+        sound: event.outcome === "bust" && hand.player === me ? "bust" : "chip",
+        say: `${whose(hand, me)}: ${outcomeName(event.outcome)}.`,
+      };
+      break;
+    case "end":
+      scene.active = null;
+      scene.status = event.void ? "void" : "over";
+      yield event.void ? { ms: 0, say: "The round is void." } : finale(scene, me);
+  }
+}
+
+/**
+ * @param {Scene} scene @param {Hand} hand
+ * @param {Extract<Event, {type: "decision"}>} decision @param {string} me @returns {Beats}
+ */
+function* decide(scene, hand, { move, amount, by_server }, me) {
+  if (hand.player === me) scene.balance -= amount;
+  if (move === "insurance") hand.insurance = newWager(amount);
+  if (move === "double") hand.stake.amount += amount;
+  if (move === "split") {
+    const second = { ...newHand(hand.box, hand.player, amount), cards: hand.cards.splice(1) };
+    scene.hands.splice(scene.hands.indexOf(hand) + 1, 0, second);
+    [hand, second].forEach(recount);
+  }
+  const say = `${whose(hand, me)}: ${MOVE_NAMES[move]}${by_server ? ", as time ran out" : ""}.`;
+  yield amount ? { ms: move === "insurance" ? 160 : 380, sound: "chip", say } : { ms: 0, say };
+}
+
+/**
+ * Settled chips go to the dealer or the player. The balance rises only when they arrive.
+ * @param {Scene} scene @param {string} me @returns {Beats}
+ */
+function* clearChips(scene, me) {
+  yield { ms: 560 };
+  let mine = 0;
+  for (const hand of scene.hands) {
+    for (const wager of [hand.stake, hand.insurance]) {
+      if (wager.returned === null || wager.cleared) continue;
+      wager.cleared = true;
+      if (hand.player === me) mine += wager.returned;
+    }
+  }
+  yield { ms: 420, sound: "chips" };
+  scene.balance += mine;
+}
+
+/** @param {Scene} scene @param {string} me @returns {Beat} */
+function finale(scene, me) {
+  const { staked, returned } = takings(scene, me);
+  if (!staked) return { ms: 0 };
+  const net = returned - staked;
+  const result = net
+    ? `You ${net > 0 ? "win" : "lose"} ${credits(Math.abs(net))}`
+    : "You break even";
+  const say = `${result}. Balance ${credits(scene.balance)}.`;
+  const hasBlackjack = scene.hands.some((it) => it.player === me && it.outcome === "blackjack");
+  return net > 0 ? { ms: 0, sound: hasBlackjack ? "blackjack" : "win", say } : { ms: 0, say };
+}

@@ -1,0 +1,124 @@
+// Turns the server's states into a scene that moves, one beat at a time.
+
+import { batch, computed, signal } from "@preact/signals";
+import { pace } from "../session/options.js";
+import { play } from "../sound/effects.js";
+import { announce } from "../ui/announcer.js";
+import { beatsOf } from "./beats.js";
+import { agree, emptyScene, sceneOf } from "./scene.js";
+
+/** @import {Event, State} from "/client/types.js" */
+/** @import {Scene} from "./scene.js" */
+
+export class Director {
+  scene = signal(emptyScene());
+  /** The newest state that the scene has caught up with. */
+  shown = signal(/** @type {State | null} */ (null));
+  busy = signal(false);
+  /** Whether the player has a hand in a round that is still open on the felt. */
+  isDealtIn = computed(() => {
+    const { status, hands } = this.scene.value;
+    return status === "open" && hands.some(({ player }) => player === this.#me);
+  });
+
+  /** @type {State[]} */
+  #waiting = [];
+  #hurried = false;
+  #isDismissed = false;
+  #showing = Promise.resolve();
+  #endPause = () => {};
+  #me;
+
+  /** @param {string} me */
+  constructor(me) {
+    this.#me = me;
+  }
+
+  /** @param {State} state */
+  show(state) {
+    this.#waiting.push(state);
+    if (!this.busy.value) this.#showing = this.#showAll();
+  }
+
+  caughtUp() {
+    return this.#showing;
+  }
+
+  /** Skips every pause until the scene has caught up. */
+  hurry() {
+    this.#hurried = true;
+    this.#endPause();
+  }
+
+  /** Stops for good, without another sound. */
+  dismiss() {
+    this.#isDismissed = true;
+    this.#waiting = [];
+  }
+
+  /** Plays a logged round on an empty table. @param {Event[]} events */
+  async replay(events) {
+    this.scene.value = await this.#perform(events, 0);
+  }
+
+  /** Sends a finished round's cards to the discard tray. */
+  sweep() {
+    const scene = this.scene.value;
+    if (scene.status === "open" || scene.swept || !scene.hands.length) return;
+    this.scene.value = { ...scene, swept: true };
+    play("sweep");
+  }
+
+  async #showAll() {
+    this.busy.value = true;
+    for (let next; (next = this.#waiting.shift());) await this.#reach(next);
+    this.#hurried = false;
+    this.busy.value = false;
+  }
+
+  /** @param {Event[]} events @param {number} balance Before them. */
+  async #perform(events, balance) {
+    const scene = { ...structuredClone(this.scene.peek()), balance };
+    const before = new Set(cardsOf(scene).map(({ id }) => id));
+    for (const { ms, sound, say } of beatsOf(scene, events, this.#me)) {
+      if (this.#isDismissed) break;
+      if (say) announce(say);
+      // A hidden tab's timers are slowed, and nobody is watching.
+      if (this.#hurried || document.hidden) continue;
+      if (sound) play(sound);
+      this.scene.value = structuredClone(scene);
+      for (const { id } of cardsOf(scene)) before.add(id);
+      if (ms) await this.#pause((ms * pace.value) / (1 + this.#waiting.length));
+    }
+    const unseen = cardsOf(scene).filter(({ id }) => !before.has(id));
+    unseen.sort((a, b) => a.id - b.id).forEach((card, lag) => (card.lag = lag));
+    if (unseen.length) play("card");
+    return scene;
+  }
+
+  /** @param {State} state */
+  async #reach(state) {
+    const goal = sceneOf(state);
+    // Events may have gaps. A rehearsal shows whether these lead to the state, and what they pay.
+    const rehearsal = { ...structuredClone(this.scene.peek()), balance: 0 };
+    Array.from(beatsOf(rehearsal, state.events, this.#me));
+    const scene = agree(rehearsal, goal)
+      ? await this.#perform(state.events, goal.balance - rehearsal.balance)
+      : goal;
+    batch(() => {
+      this.scene.value = { ...scene, active: goal.active, balance: goal.balance };
+      this.shown.value = state;
+    });
+  }
+
+  /** @param {number} ms @returns {Promise<void>} */
+  #pause(ms) {
+    return new Promise((resolve) => {
+      this.#endPause = resolve;
+      setTimeout(resolve, ms);
+    });
+  }
+}
+
+/** @param {Scene} scene */
+const cardsOf = ({ dealer, hands }) => [dealer, ...hands].flatMap(({ cards }) => cards);

@@ -1,0 +1,95 @@
+// Draws a scene. Live play and replays both use it, and add their own controls.
+
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { classes, html } from "../ui/html.js";
+import { credits } from "../ui/words.js";
+import { Furniture } from "./furniture.js";
+import { at, geometryFor } from "./geometry.js";
+import { Cards, Labels } from "./hands.js";
+import { placeDealer, placeHands } from "./layout.js";
+import { takings } from "./scene.js";
+import { Wagers } from "./wagers.js";
+
+/** @import {Printed} from "./furniture.js" */
+/** @import {Geometry} from "./geometry.js" */
+/** @import {Place} from "./layout.js" */
+/** @import {Scene} from "./scene.js" */
+
+/** @param {{scene: Scene, geometry: Geometry, me: string}} props */
+function Verdict({ scene, geometry, me }) {
+  const { staked, returned } = takings(scene, me);
+  const style = at({ x: geometry.width / 2, y: geometry.middle });
+  if (scene.swept || scene.status === "open") return null;
+  if (scene.status === "void") {
+    return html`<p class="verdict void placed" role="alert" style=${style}>
+      Round void: all wagers returned
+    </p>`;
+  }
+  if (returned <= staked) return null;
+  return html`<p class="verdict placed" style=${style}>
+    You win <b>${credits(returned - staked)}</b>
+  </p>`;
+}
+
+function useGeometry() {
+  const frame = useRef(/** @type {HTMLElement | null} */ (null));
+  const [geometry, setGeometry] = useState(/** @type {Geometry | null} */ (null));
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([{ contentRect }]) => {
+      if (contentRect.height) setGeometry(geometryFor(contentRect.width, contentRect.height));
+    });
+    if (frame.current) observer.observe(frame.current);
+    return () => observer.disconnect();
+  }, []);
+  return { frame, geometry };
+}
+
+/**
+ * @typedef {object} Props
+ * @property {Scene} scene
+ * @property {Printed} terms
+ * @property {string} me
+ * @property {(geometry: Geometry, hands: Place[]) => unknown} controls
+ */
+
+/** @param {Props & {geometry: Geometry}} props */
+function Scenery({ scene, terms, me, controls, geometry }) {
+  const furniture = useMemo(
+    () => html`<${Furniture} geometry=${geometry} terms=${terms} />`,
+    [geometry, terms],
+  );
+  const hands = placeHands(scene.hands, geometry);
+  const places = [placeDealer(scene.dealer.cards.length, geometry), ...hands];
+  const style = {
+    width: `${geometry.width}px`,
+    height: `${geometry.height}px`,
+    scale: `${geometry.zoom}`,
+    "--box-radius": `${geometry.boxRadius}px`,
+    "--shoe-x": `${geometry.shoe.x - 30 * geometry.shoe.scale}px`,
+    "--shoe-y": `${geometry.shoe.y + 30 * geometry.shoe.scale}px`,
+    "--shoe-scale": geometry.shoe.scale,
+    "--rack-x": `${geometry.rack.x}px`,
+  };
+  return html`
+    <div
+      class=${classes("stage", { compact: geometry.isCompact, dealt: scene.hands.length && !scene.swept })}
+      style=${style}
+    >
+      ${furniture} ${controls(geometry, hands)}
+      <${Cards} scene=${scene} places=${places} geometry=${geometry} />
+      <${Wagers} scene=${scene} geometry=${geometry} me=${me} />
+      <${Labels} scene=${scene} places=${places} geometry=${geometry} />
+      <${Verdict} key=${scene.round} scene=${scene} geometry=${geometry} me=${me} />
+    </div>
+  `;
+}
+
+/** @param {Props} props */
+export function Stage(props) {
+  const { frame, geometry } = useGeometry();
+  return html`
+    <section class="room" ref=${frame} aria-label="Table">
+      ${geometry && html`<${Scenery} ...${props} geometry=${geometry} />`}
+    </section>
+  `;
+}

@@ -1,0 +1,109 @@
+import { useEffect, useState } from "preact/hooks";
+import { Icon } from "./art/icons.js";
+import { AccountDialog } from "./dialogs/account.js";
+import { AutoPlayDialog } from "./dialogs/autoplay.js";
+import { InviteDialog } from "./dialogs/invite.js";
+import { LogsDialog } from "./dialogs/logs.js";
+import { OptionsDialog } from "./dialogs/options.js";
+import { RulesDialog } from "./dialogs/rules.js";
+import { StatsDialog } from "./dialogs/stats.js";
+import { VersionDialog } from "./dialogs/version.js";
+import { replayed } from "./play/replay.js";
+import { account, house, isOnline } from "./session/connection.js";
+import { navigate, visit } from "./session/whereabouts.js";
+import { openDialog } from "./ui/dialog.js";
+import { html } from "./ui/html.js";
+import { gameName } from "./ui/words.js";
+
+const LOGO = new URL("images/icon.svg", import.meta.url).href;
+
+/** @param {{name: string, icon: import("./art/icons.js").IconName, children?: unknown}} props */
+const Tool = ({ name, icon, children, ...rest }) => html`
+  <button class="tool" aria-label=${name} title=${name} ...${rest}>
+    <${Icon} name=${icon} /><span>${name}</span>${children}
+  </button>
+`;
+
+/**
+ * A tool that opens a dialog about the server's data.
+ * @param {string} name @param {import("./art/icons.js").IconName} icon
+ * @param {Function} dialog @param {object} props @param {string} [key]
+ */
+const opener = (name, icon, dialog, props = {}, key = undefined) => html`
+  <${Tool}
+    name=${name}
+    icon=${icon}
+    disabled=${!isOnline.value}
+    aria-keyshortcuts=${key}
+    onClick=${() => openDialog(dialog, props)}
+  />
+`;
+
+/** On a phone, most tools fold into a menu. @param {{children: unknown}} props */
+function Menu({ children }) {
+  const [isOpen, setOpen] = useState(false);
+  useEffect(() => {
+    const close = () => setOpen(false);
+    if (isOpen) addEventListener("click", close);
+    return () => removeEventListener("click", close);
+  }, [isOpen]);
+  /** @param {Event} click */
+  function toggle(click) {
+    click.stopPropagation();
+    setOpen(!isOpen);
+  }
+  return html`
+    <${Tool}
+      class="tool menu-toggle"
+      name="Menu"
+      icon="menu"
+      aria-expanded=${isOpen}
+      onClick=${toggle}
+    />
+    <nav class="menu" aria-label="Game">${children}</nav>
+  `;
+}
+
+/** @param {{chat: import("./play/chat.js").Chat}} props */
+const ChatTool = ({ chat }) => html`
+  <${Tool}
+    name="Chat"
+    icon="chat"
+    aria-expanded=${chat.isOpen.value}
+    onClick=${() => chat.toggle()}
+  >
+    ${chat.hasUnread.value && html`<i class="unread" />`}
+  <//>
+`;
+
+export function TopBar() {
+  const here = visit.value;
+  const info = here?.info.value;
+  const rules = replayed.value?.round.rules ?? info?.terms.rules;
+  const title = rules ? gameName(rules.name) : "Upcard";
+  useEffect(() => {
+    document.title = rules ? `${title} · Upcard` : title;
+  }, [title]);
+  return html`
+    <header class="topbar">
+      <img src=${LOGO} alt="" />
+      <h1>${title}</h1>
+      ${info?.shared && house.value?.chat && html`<${ChatTool} chat=${here?.chat} />`}
+      <${Menu}>
+        ${info?.shared && opener("Invite", "invite", InviteDialog)}
+        ${here && house.value?.autoplay && opener("AutoPlay", "autoplay", AutoPlayDialog, { visit: here }, "A")}
+        ${here && opener("Stats", "stats", StatsDialog)} ${opener("Game logs", "logs", LogsDialog)}
+        ${info && opener("Rules", "rules", RulesDialog, { terms: info.terms })}
+        ${opener("Version", "version", VersionDialog)}
+        ${opener(here || account.value?.login ? "Account" : "Log in", "account", AccountDialog)}
+      <//>
+      <${Tool}
+        name="Options"
+        icon="options"
+        aria-keyshortcuts="O"
+        onClick=${() => openDialog(OptionsDialog)}
+      />
+      ${here && html`<${Tool} name="Exit" icon="close" onClick=${() => navigate("/")} />`}
+    </header>
+  `;
+}

@@ -1,0 +1,21 @@
+import htm from "htm";
+import { h } from "preact";
+
+/** JSX-like templates. Whatever is interpolated becomes text or a property, never markup. */
+export const html = htm.bind(h);
+
+/**
+ * A click handler that passes over the second half of a double click, which may land on the
+ * next question.
+ * @param {() => unknown} act
+ */
+export const once = (act) => (/** @type {MouseEvent} */ click) => click.detail !== 2 && act();
+
+/**
+ * The names whose value is true, as a `class` attribute.
+ * @param {string} always
+ * @param {Record<string, unknown>} sometimes
+ */
+export function classes(always, sometimes) {
+  return [always, ...Object.keys(sometimes).filter((name) => sometimes[name])].join(" ");
+}

@@ -1,0 +1,78 @@
+// Hooks for asking the server from a component.
+
+import { useEffect, useState } from "preact/hooks";
+import { html } from "./html.js";
+import { reasonFor } from "./notices.js";
+
+/** Runs what the player asks for, and keeps the reason if it is refused. */
+export function useAction() {
+  const [isBusy, setBusy] = useState(false);
+  const [problem, setProblem] = useState("");
+  /** @param {() => Promise<unknown>} action */
+  async function run(action) {
+    setBusy(true);
+    setProblem("");
+    await action().catch((error) => setProblem(reasonFor(error)));
+    setBusy(false);
+  }
+  return { run, isBusy, problem };
+}
+
+/**
+ * The answer to a query, asked again when `inputs` change. Until then it is the one before.
+ * @template T
+ * @param {() => Promise<T>} ask @param {unknown[]} inputs
+ */
+export function useQuery(ask, inputs = []) {
+  const [answer, setAnswer] = useState(/** @type {T | null} */ (null));
+  const [problem, setProblem] = useState("");
+  useEffect(() => {
+    let isWanted = true;
+    setProblem("");
+    ask().then(
+      (reply) => isWanted && setAnswer(reply),
+      (error) => isWanted && setProblem(reasonFor(error)),
+    );
+    return () => (isWanted = false);
+  }, inputs);
+  return { answer, setAnswer, problem };
+}
+
+/** The trail of cursors through a paged list. */
+export function usePages() {
+  const [trail, setTrail] = useState(/** @type {string[]} */ ([]));
+  /** @param {string | null} next @param {string} back @param {string} forward */
+  const buttons = (next, back, forward) => html`
+    <div class="row pager">
+      <button
+        class="button small"
+        disabled=${!trail.length}
+        onClick=${() => setTrail(trail.slice(0, -1))}
+      >
+        ${back}
+      </button>
+      <span class="muted">Page ${trail.length + 1}</span>
+      <button
+        class="button small"
+        disabled=${!next || trail.includes(next)}
+        onClick=${() => next && setTrail([...trail, next])}
+      >
+        ${forward}
+      </button>
+    </div>
+  `;
+  return { cursor: trail.at(-1), buttons };
+}
+
+/** @param {{text: string}} props */
+export const Problem = ({ text }) => text && html`<p class="problem" role="alert">${text}</p>`;
+
+/**
+ * A submit handler that gets the form's fields.
+ * @param {(fields: Record<string, string>, form: HTMLFormElement) => unknown} handle
+ */
+export const submitted = (handle) => (/** @type {SubmitEvent} */ event) => {
+  event.preventDefault();
+  const form = /** @type {HTMLFormElement} */ (event.currentTarget);
+  handle(/** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form))), form);
+};

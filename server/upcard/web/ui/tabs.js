@@ -1,0 +1,41 @@
+import { useId, useState } from "preact/hooks";
+import { html } from "./html.js";
+
+/** @type {Record<string, number>} */
+const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
+
+/** @param {{panels: Record<string, unknown>}} props By name. A false one has no tab. */
+export function Tabs({ panels }) {
+  const names = Object.keys(panels).filter((name) => panels[name]);
+  const [chosen, choose] = useState(0);
+  const id = useId();
+
+  /** @param {KeyboardEvent} event */
+  function move({ key }) {
+    if (!(key in STEPS)) return;
+    const next = (chosen + STEPS[key] + names.length) % names.length;
+    choose(next);
+    document.getElementById(`${id}-${next}`)?.focus();
+  }
+
+  return html`
+    <div class="tabs" role="tablist" onKeyDown=${move}>
+      ${names.map(
+        (name, index) => html`
+          <button
+            id=${`${id}-${index}`}
+            role="tab"
+            aria-selected=${index === chosen}
+            tabindex=${index === chosen ? 0 : -1}
+            onClick=${() => choose(index)}
+          >
+            ${name}
+          </button>
+        `,
+      )}
+    </div>
+    <div key=${chosen} class="column" role="tabpanel" aria-labelledby=${`${id}-${chosen}`}>
+      ${panels[names[chosen]]}
+    </div>
+  `;
+}
