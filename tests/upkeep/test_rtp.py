@@ -1,4 +1,5 @@
 import random
+import time
 from datetime import UTC, datetime
 from statistics import stdev
 
@@ -9,7 +10,7 @@ from tests.support.wire import at_private_table, at_shared_table
 from tests.upkeep.support import LOSS, clean_audit, play_round, store_of
 from upcard.players.log_entry import log_key
 from upcard.store.interface import ABSENT
-from upcard.upkeep.rtp import Sample
+from upcard.upkeep.rtp import Sample, measure_rtp
 
 
 async def test_the_rtp_is_per_rule_set_initial_stake_and_round(casino):
@@ -33,11 +34,13 @@ async def test_the_rtp_is_per_rule_set_initial_stake_and_round(casino):
     assert (american["initial_stakes"], american["actual_percent"]) == (400, 100 + 100 * 500 / 400)
     assert american["theoretical_percent"] == pytest.approx(99.417, abs=0.005)
     assert (atlantic_city["rounds"], atlantic_city["actual_percent"]) == (1, 0)
-    assert (await clean_audit(casino, "--since", midway))["rtp"] == [american]
-    printed = casino.run("audit", "--until", midway).stdout.splitlines()
-    assert " ".join(printed[-3].split()) == "atlantic-city 1 0.00% too few rounds 99.64%"
+    period = ("--since", "2020-01-01", "--until", midway)
+    heading, row = casino.run("audit", *period).stdout.splitlines()[-4:-2]
+    assert heading.startswith("Rule set")
+    assert " ".join(row.split()) == "atlantic-city 1 0.00% too few rounds 99.64%"
 
     async with store_of(casino) as store:
+        assert await measure_rtp(store, int(1000 * time.time()) + 1, None) == []
         log = log_key(alone.table, alone.id, 1)
         await store.commit(f"other:{{{alone.table}}}", ABSENT, b"", [(log, 9, b"\xc1")])
     result = casino.run("audit", "--rtp")

@@ -1,0 +1,64 @@
+# Two servers behind a proxy, on one Redis. `docker compose up --build`, then open
+# http://127.0.0.1:8000. docs/operations.md says how to make it public, with TLS.
+name: upcard
+
+x-server: &server
+  build: .
+  restart: unless-stopped
+  init: true
+  stop_grace_period: 15s
+  cap_drop: [ALL]
+  environment:
+    UPCARD_REDIS: redis://redis:6379
+    # Where Docker puts its networks. Of all that is there, only the proxy can reach a server.
+    UPCARD_TRUSTED_PROXIES: 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16
+    UPCARD_METRICS_HOST: 0.0.0.0
+    UPCARD_METRICS_PORT: "9100"
+  networks: [servers, store]
+  depends_on:
+    redis:
+      condition: service_healthy
+
+services:
+  proxy:
+    image: caddy:2
+    restart: unless-stopped
+    ports:
+      - 127.0.0.1:8000:8000
+    environment:
+      SITE: ":8000"
+      SERVERS: server-1:8000 server-2:8000
+    volumes:
+      - ./deploy/Caddyfile:/etc/caddy/Caddyfile:ro
+      - certificates:/data
+    networks: [public, servers]
+    depends_on: [server-1, server-2]
+
+  server-1: *server
+
+  server-2: *server
+
+  redis:
+    image: redis:7.2
+    restart: unless-stopped
+    command:
+      [redis-server, --appendonly, "yes", --appendfsync, always, --maxmemory-policy, noeviction]
+    volumes:
+      - redis:/data
+    networks: [store]
+    healthcheck:
+      # While Redis loads its data, redis-cli prints an error but exits with 0.
+      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
+      interval: 2s
+      start_period: 5m
+
+networks:
+  public:
+  servers:
+    internal: true
+  store:
+    internal: true
+
+volumes:
+  certificates:
+  redis:

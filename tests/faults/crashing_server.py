@@ -1,0 +1,37 @@
+"""`upcard serve`, which SIGKILLs itself after as many commits as the file at $FUSE says.
+
+Only commits to tables and accounts count.
+"""
+
+import os
+import signal
+from pathlib import Path
+
+from upcard.cli import main
+from upcard.store.redis.store import RedisStore
+from upcard.store.sqlite.store import SqliteStore
+
+FUSE = Path(os.environ["FUSE"])
+
+
+def burn():
+    if not (left := int(FUSE.read_text()) - 1):
+        FUSE.unlink()
+        os.kill(os.getpid(), signal.SIGKILL)
+    FUSE.write_text(str(left))
+
+
+def fused(commit):
+    async def fused_commit(store, key, *arguments):
+        stamp = await commit(store, key, *arguments)
+        if key.startswith(("table:", "account:")) and FUSE.exists():
+            burn()
+        return stamp
+
+    return fused_commit
+
+
+if __name__ == "__main__":
+    for kind in (RedisStore, SqliteStore):
+        kind.commit = fused(kind.commit)
+    main()

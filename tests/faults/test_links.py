@@ -1,0 +1,108 @@
+"""Links that die in silence, proxies that drop idle ones, and clients that stop reading."""
+
+import asyncio
+import socket
+from contextlib import asynccontextmanager, suppress
+
+import psutil
+
+from tests.faults.support import scrape, ws_url
+from tests.support.wire import Player, at_private_table, at_shared_table
+from tests.upkeep.support import WIN, clean_audit, eventually, play_round
+from upcard.net.casino import Casino
+from upcard.net.server import _config
+from upcard.services import Services
+from upcard.settings import Settings
+from upcard_loadtest.processes import LOOPBACK, free_port
+from upcard_loadtest.relay import Relay
+from upcard_protocol.client import Client
+
+
+async def test_a_link_that_drops_everything_is_noticed_at_both_ends(casino):
+    server = casino.serve(ping_seconds=1)
+    (neighbour,) = await at_shared_table(server)
+    async with Relay(server.port) as relay, Client(ws_url(relay.port)) as client:
+        await client.join(neighbour.table)
+        await client.sit(1)
+        await neighbour.until(lambda state: len(state["view"]["seats"]) == 2)
+
+        relay.targets = [free_port()]
+        relay.links[0].silence()
+        await neighbour.until(lambda state: state["view"]["seats"][1]["away"])
+        await eventually(lambda: client.status == "reconnecting")
+
+        relay.targets = [server.port]
+        await neighbour.until(lambda state: not state["view"]["seats"][1]["away"])
+        assert (await client.buy_in(700)).you.balance == 700
+    await clean_audit(casino)
+
+
+async def test_the_default_pings_notice_within_30_s_and_keep_a_60_s_proxy_awake():
+    casino = Casino(Services(Settings(), store=None))
+    config = _config(casino)
+    assert config.ws_ping_interval + config.ws_ping_timeout < 30
+    assert casino.house.heartbeat_ms * 1.25 < 30_000  # With the clients' margin.
+
+
+@asynccontextmanager
+async def proxy_with_idle_limit(target, seconds):
+    """Like a web proxy, it hangs up when either side has sent nothing for so long."""
+
+    async def pump(reader, writer):
+        with suppress(OSError):
+            while data := await asyncio.wait_for(reader.read(65536), seconds):
+                writer.write(data)
+        writer.close()
+
+    async def relay(reader, writer):
+        server_reader, server_writer = await asyncio.open_connection(LOOPBACK, target)
+        await asyncio.gather(pump(reader, server_writer), pump(server_reader, writer))
+
+    port = free_port()
+    async with await asyncio.start_server(relay, LOOPBACK, port):
+        yield port
+
+
+async def test_an_idle_player_stays_connected_behind_a_proxy_with_an_idle_limit(casino):
+    server = casino.serve(ping_seconds=1)
+    async with proxy_with_idle_limit(server.port, 3) as port:
+        player = await at_private_table(ws_url(port))
+        mute, writer = await asyncio.open_connection(LOOPBACK, port)
+        assert await mute.read() == b""
+        writer.close()
+        await asyncio.sleep(0.5)
+        await play_round(casino, player, WIN, 500)
+        assert player.balance == 10_500
+        await player.socket.close()
+    await clean_audit(casino)
+
+
+async def test_a_client_that_stops_reading_is_cut_off_and_holds_nobody_up(casino):
+    metrics = free_port()
+    server = casino.serve("--no-rate-limits", metrics_port=metrics, ping_seconds=1000)
+    (neighbour,) = await at_shared_table(server)
+    narrow = socket.socket()
+    narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    narrow.connect((LOOPBACK, server.port))
+    deaf = await Player(server).hello(sock=narrow, ping_interval=None)
+    await deaf.join(neighbour.table)
+    deaf.socket.transport.pause_reading()
+    memory = psutil.Process(server.pid).memory_info().rss
+
+    # If the table waited for the deaf client, the neighbour's lines and rounds would stop too.
+    line, sent = "🂡" * 200, 0
+    while scrape(metrics)["upcard_connections"] == 2:
+        assert sent < 20_000_000
+        for _ in range(300):
+            await neighbour.send("chat", text=line)
+        for _ in range(300):
+            await neighbour.expect("chat")
+        sent += 300 * len(line.encode())
+        await play_round(casino, neighbour, WIN, 100)
+    assert psutil.Process(server.pid).memory_info().rss - memory < 20_000_000
+
+    await play_round(casino, neighbour, WIN, 100)
+    deaf.socket.transport.resume_reading()
+    assert await deaf.close_code() == 1006
+    await deaf.resume()
+    await clean_audit(casino)

@@ -1,0 +1,172 @@
+"""The store fails under running servers, and comes back."""
+
+import asyncio
+import resource
+from contextlib import asynccontextmanager
+
+import pytest
+
+from tests.faults.support import SPLIT, insist, readiness_becomes, serve
+from tests.support.casino import Casino
+from tests.support.redis_topologies import ask
+from tests.support.wire import Player, Refused, at_private_table, at_shared_table, refusal
+from tests.upkeep.support import STARTING, WIN, clean_audit, log_lines, store_of
+from upcard.store.interface import TIMEOUT_SECONDS
+from upcard.store_health import PROBE_SECONDS
+from upcard.table.state import read_table
+from upcard_loadtest.processes import LOOPBACK, RedisProcess, free_port
+from upcard_loadtest.relay import Relay
+
+
+@pytest.fixture
+async def relayed(tmp_path):
+    """A casino that reaches its Redis through a relay."""
+    with RedisProcess(tmp_path / "redis") as redis:
+        async with Relay(redis.port) as relay:
+            with Casino(tmp_path, f"redis://{LOOPBACK}:{relay.port}") as casino:
+                casino.redis, casino.relay = redis, relay
+                yield casino
+
+
+@asynccontextmanager
+async def killed(casino):
+    casino.redis.kill()
+    yield
+    await asyncio.to_thread(casino.redis.start)
+
+
+@asynccontextmanager
+async def stalled(casino):
+    casino.redis.pause()
+    yield
+    casino.redis.resume()
+
+
+@asynccontextmanager
+async def out_of_memory(casino):
+    ask(casino.redis, "CONFIG", "SET", "maxmemory", 1)
+    yield
+    ask(casino.redis, "CONFIG", "SET", "maxmemory", 0)
+
+
+@asynccontextmanager
+async def cut_off_in_silence(casino):
+    """The old links never come back, and never say so."""
+    relay = casino.relay
+    relay.targets, reachable = [free_port()], relay.targets
+    for link in relay.links:
+        link.silence()
+    yield
+    relay.targets = reachable
+
+
+@pytest.mark.parametrize("outage", [killed, stalled, out_of_memory, cut_off_in_silence])
+async def test_nothing_is_acknowledged_in_an_outage_and_play_recovers_by_itself(relayed, outage):
+    casino = relayed
+    servers = await serve(casino, 2, decision_seconds=1000)
+    player, neighbour = await at_shared_table(*servers)
+    casino.stack("8S TS 9H 8D 9C 8C 2C 3C")
+    await player.bet((0, 500))
+    await neighbour.bet((1, 100))
+    await player.until(lambda state: state["you"]["prompt"])
+    split, buy_in = player.next_answer("split"), neighbour.next("buy_in", amount=700)
+
+    async with outage(casino):
+        attempts = (player.submit(split), neighbour.submit(buy_in), Player(servers[0]).hello())
+        refusals = await asyncio.gather(*map(refusal, attempts))
+        assert [refused.code for refused in refusals] == ["unavailable"] * 3
+        await readiness_becomes(503, *servers)
+        assert servers[0].status("/healthz") == 200
+
+    await readiness_becomes(200, *servers)
+    await insist(lambda: player.submit(split))
+    await insist(lambda: neighbour.submit(buy_in))
+    assert (player.balance, neighbour.balance) == (9000, 10_600)
+    # Each learns of the other's moves only by a notice between the processes.
+    await player.answer("stand", "stand")
+    await neighbour.answer("stand")
+    await player.until(lambda state: state["view"]["last"])
+    assert (await player.leave())["account"] == STARTING - 1000
+    assert (await neighbour.leave())["account"] == STARTING + 100
+    assert log_lines(servers[0], "the store is unavailable")
+    assert log_lines(servers[0], "the store is back")
+    await clean_audit(casino)
+
+
+def test_an_outage_is_reported_within_5_s():
+    """A request may wait for one call that is about to time out, and then for its own."""
+    assert 2 * TIMEOUT_SECONDS + PROBE_SECONDS < 5
+
+
+async def test_a_commit_whose_reply_is_lost_applies_once(relayed):
+    casino = relayed
+    (server,) = await serve(casino, 1)
+    player = await at_private_table(server)
+
+    async def landed_unacknowledged(bet):
+        try:
+            await player.submit(bet)
+        except Refused as refused:
+            assert refused.code == "unavailable"
+            async with store_of(casino) as store:
+                return (await read_table(store, player.table)).deal is not None
+
+    # A health probe may be the one to lose its reply. Then the bet is tried in another round.
+    for rounds in range(1, 20):
+        casino.stack(WIN)
+        bet = player.next_bet(500)
+        for link in casino.relay.links:
+            link.lose_reply()
+        happened = await landed_unacknowledged(bet)
+        await insist(lambda bet=bet: player.submit(bet))
+        stand = player.next_answer("stand")
+        await insist(lambda stand=stand: player.submit(stand))
+        assert player.balance == 10_000 + 500 * rounds
+        if happened:
+            break
+    assert happened
+    await clean_audit(casino)
+
+
+@pytest.mark.parametrize("outage", [killed, stalled, out_of_memory])
+async def test_an_outage_never_costs_a_player_their_turn(redis_casino, outage):
+    casino, seconds = redis_casino, 2.5
+    here, there = await serve(casino, 2, decision_seconds=seconds)
+    (player,) = await at_shared_table(here)
+    watcher = await Player(there).hello()
+    await watcher.join(player.table)
+    casino.stack(SPLIT)
+    await player.bet(500)
+    async with outage(casino):
+        await asyncio.sleep(seconds + 0.3)
+
+    # The server says by itself that the clock has started again.
+    await player.expect("state", lambda state: state["view"]["countdown"]["remaining_ms"] > 2000)
+    split = player.next_answer("split")
+    await insist(lambda: player.submit(split))
+    assert len(player.view["hands"]) == 2
+    await clean_audit(casino)
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux limits another process")
+async def test_a_full_disk_under_sqlite_is_an_outage_like_any_other(casino):
+    server = casino.serve(decision_seconds=2)
+    (player,) = await at_shared_table(server)
+    casino.stack(SPLIT)
+    await player.bet(500)
+    split = player.next_answer("split")
+
+    # No file may grow, and the write-ahead log is where each commit goes.
+    size = (casino.folder / "data/upcard.sqlite3-wal").stat().st_size
+    room = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (size, room[1]))
+    assert (await refusal(player.submit(split))).code == "unavailable"
+    await readiness_becomes(503, server)
+    await asyncio.sleep(2)
+    assert server.status("/readyz") == 503
+
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, room)
+    await insist(lambda: player.submit(split))
+    assert (len(player.view["hands"]), player.balance) == (2, 9000)
+    await readiness_becomes(200, server)
+    await clean_audit(casino)

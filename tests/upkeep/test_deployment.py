@@ -1,0 +1,59 @@
+"""The deployment files and the manual. No Docker engine runs here."""
+
+import json
+import re
+import subprocess
+import sys
+
+import msgspec
+from ruamel.yaml import YAML
+
+from tests.support.casino import ROOT
+from upcard.settings import Settings, load_settings
+from upcard.store.redis.start import DURABLE
+
+COMPOSE = ROOT / "docker-compose.yml"
+MANUAL = (ROOT / "docs/operations.md").read_text()
+
+
+def test_the_compose_file_fits_the_compose_schema():
+    command = ["check_jsonschema", "--builtin-schema", "vendor.compose-spec", COMPOSE]
+    result = subprocess.run([sys.executable, "-m", *command], capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_compose_publishes_only_the_proxy_and_keeps_redis_durable():
+    services = YAML(typ="safe").load(COMPOSE)["services"]
+    assert [name for name, service in services.items() if "ports" in service] == ["proxy"]
+    options = services["redis"]["command"][1:]
+    given = dict(zip((it.removeprefix("--") for it in options[::2]), options[1::2], strict=True))
+    assert given | {"no-appendfsync-on-rewrite": "no"} == DURABLE  # That one is Redis's default.
+    assert services["redis"]["volumes"] == ["redis:/data"]
+
+    servers = services["proxy"]["environment"]["SERVERS"].split()
+    assert len(servers) == 2
+    for name, port in (server.split(":") for server in servers):
+        variables = services[name]["environment"]
+        assert {it.removeprefix("UPCARD_").lower() for it in variables} <= set(
+            Settings.__struct_fields__
+        )
+        settings = load_settings(None, variables)
+        assert (settings.redis, settings.port) == ("redis://redis:6379", int(port))
+        assert settings.trusted_proxies
+
+
+def test_the_manual_gives_every_setting_with_its_default():
+    section = MANUAL.split("\n## Settings\n")[1].split("\n### Adding")[0]
+    listed = dict(re.findall(r"^\| `(\w+)` \| (.*?) \|", section, re.MULTILINE))
+    defaults = msgspec.structs.asdict(Settings())
+    assert listed.keys() == defaults.keys()
+    for name in defaults.keys() - {"rules"}:
+        assert listed[name] == (
+            "none" if defaults[name] is None else f"`{json.dumps(defaults[name])}`"
+        )
+
+
+def test_the_manuals_rule_set_loads(tmp_path):
+    (example,) = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
+    (tmp_path / "upcard.toml").write_text(example)
+    assert load_settings(tmp_path / "upcard.toml", {}).rules["single-deck"].decks == 1
