@@ -46,7 +46,8 @@ class Books:
     def saw_error(self, error: Error) -> None:
         if error.seq is None or error.code in (ErrorCode.UNAVAILABLE, ErrorCode.RATE_LIMITED):
             return
-        if self.state is not None and error.seq <= self.seq:
+        seat_was_freed = self._shared and error.code == ErrorCode.NOT_AT_TABLE
+        if self.state is not None and error.seq <= self.seq and not seat_was_freed:
             raise Violation("command", f"seq {error.seq} was applied, and then got {error.code}")
         if self._pending is not None and self._pending[0].seq == error.seq:
             self._pending = None

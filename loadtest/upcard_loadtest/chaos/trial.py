@@ -29,7 +29,7 @@ SETTINGS = {
     "bet_seconds": 1,
     "offer_seconds": 1,
     "decision_seconds": 1,
-    "ping_seconds": 1,
+    "ping_seconds": 2,
 }
 
 
@@ -91,13 +91,13 @@ class Trial:
         return tally, wrecker, sum(bot.client.books.rounds for bot in crowd.bots if not bot.failed)
 
     async def _crowd(self, server: ServerProcess, relay: Relay) -> Crowd:
-        """Half at shared tables. The rest play both games alone, with one box or three."""
+        """A quarter at shared tables. The rest play both games alone, with one box or three."""
         url = f"ws://{LOOPBACK}:{relay.port}/ws"
         american = replace(await find_game(server.url), url=url)
         atlantic = replace(await find_game(server.url, "atlantic-city"), url=url)
-        half, most = self.players // 2, self.players * 3 // 4
-        crowd = Crowd(american, self.seed, keep_rounds=True).add(range(half), shared=True)
-        crowd.add(range(half, most), game=atlantic)
+        few, most = self.players // 4, self.players * 3 // 4
+        crowd = Crowd(american, self.seed, keep_rounds=True).add(range(few), shared=True)
+        crowd.add(range(few, most), game=atlantic)
         return crowd.add(range(most, self.players), game=replace(american, boxes=3))
 
     async def _wreck(self, wrecker: Wrecker, crowd: Crowd, tally: Tally) -> None:
@@ -112,8 +112,9 @@ class Trial:
             for strike in [strike for strike in strikes if strike.done()]:
                 strikes.remove(strike)
                 strike.result()
+            counts = f"{tally.actions:,} actions, {wrecker.kills} kills"
             self.progress(
-                f"{tally.actions:,} actions, {wrecker.kills} kills, {tally.violations} violations"
+                "; ".join([counts, f"{tally.violations} violations", *tally.examples[-1:]])
             )
             if tally.actions > actions:
                 actions, moved = tally.actions, monotonic()

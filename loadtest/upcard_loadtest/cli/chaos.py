@@ -13,7 +13,7 @@ from upcard_loadtest.rows import counted, tally_rows
 @click.command("chaos", context_settings={"show_default": True})
 @click.option("--actions", type=COUNT, default=20_000, help="Play at least this many.")
 @click.option("--kills", type=click.IntRange(min=0), default=6, help="SIGKILLs, in all.")
-@click.option("--players", type=COUNT, default=200, help="Half of them share tables.")
+@click.option("--players", type=COUNT, default=200, help="A quarter of them share tables.")
 @click.option("--servers", type=click.IntRange(1, 16), default=2, help="Processes on one Redis.")
 @click.option(
     "--seed",
