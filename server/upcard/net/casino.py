@@ -5,6 +5,7 @@ from importlib.metadata import version
 from typing import Protocol
 
 from upcard.net.limits import Limits
+from upcard.net.outbox import Outbox
 from upcard.net.revocations import Revocations
 from upcard.net.throttle import Throttle
 from upcard.players.analyst import Analyst
@@ -22,9 +23,9 @@ HEARTBEAT_PAUSE_SECONDS = 0.01
 class Patron(Protocol):
     token: str | None
 
-    async def beat(self) -> None: ...
+    def beat(self) -> None: ...
 
-    async def revoked(self) -> None: ...
+    def revoked(self) -> None: ...
 
 
 class Casino:
@@ -35,6 +36,7 @@ class Casino:
         self.cashier = Cashier(services, self.tables)
         self.lobby = Lobby(services, self.cashier)
         self.limits = Limits(settings)
+        self.outbox = Outbox()
         self.connections: set[Patron] = set()
         self.logins = Logins(settings, services.store)
         self.revocations = Revocations(services, self.connections)
@@ -63,6 +65,6 @@ class Casino:
 
     async def _beat(self) -> None:
         for count, connection in enumerate(list(self.connections), 1):
-            await connection.beat()
+            connection.beat()
             if count % HEARTBEAT_SLICE == 0:
                 await asyncio.sleep(HEARTBEAT_PAUSE_SECONDS)

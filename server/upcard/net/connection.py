@@ -43,7 +43,7 @@ class Connection:
         try:
             while wire.open:
                 message = await receive()
-                if message["type"] != "websocket.receive":
+                if message["type"] != "websocket.receive" or not wire.open:
                     break
                 if casino.closed:
                     continue  # The client sends it again to the next process.
@@ -54,7 +54,7 @@ class Connection:
                 request = wire.read(message)
                 del message
                 if isinstance(request, Error):
-                    await wire.send(request)
+                    wire.send(request)
                     continue
                 try:
                     place = self._place
@@ -65,7 +65,7 @@ class Connection:
                     elif not place.order(request):
                         await place.room()
                 except Exception as error:
-                    await self._refuse(request, refusal_for(error))
+                    self._refuse(request, refusal_for(error))
         finally:
             wire.open = False
             self._hello_timer.cancel()
@@ -73,13 +73,13 @@ class Connection:
             if self._place and not casino.closed:
                 self._place.step_away()
 
-    async def beat(self) -> None:
+    def beat(self) -> None:
         if self._wire.quiet:
-            await self._wire.send(Heartbeat())
+            self._wire.send(Heartbeat())
         self._wire.quiet = True
 
-    async def revoked(self) -> None:
-        await self._wire.close(CloseCode.BAD_TOKEN, bad_token().message)
+    def revoked(self) -> None:
+        self._wire.close(CloseCode.BAD_TOKEN, bad_token().message)
         if self._place:
             self._place.step_away()
 
@@ -92,8 +92,8 @@ class Connection:
         except TimeoutError:
             return True
         cause = f"More than {most} messages a second (`messages_per_second`)."
-        await self._wire.send(Error(None, ErrorCode.RATE_LIMITED, cause))
-        await self._wire.close(CloseCode.TRY_LATER, cause)
+        self._wire.send(Error(None, ErrorCode.RATE_LIMITED, cause))
+        self._wire.close(CloseCode.TRY_LATER, cause)
         return False
 
     async def _handle(self, request: Hello | AnyQuery | TableRequest) -> None:
@@ -114,9 +114,9 @@ class Connection:
                 await self._analyse(request, answer)
                 return
             answer.id = request.id
-            await self._wire.send(answer)
+            self._wire.send(answer)
             if isinstance(answer, LoggedOut):
-                await self.revoked()
+                self.revoked()
         elif place is None:
             raise _say_hello_first()
         else:
@@ -129,9 +129,9 @@ class Connection:
             try:
                 answer = await analysis()
                 answer.id = query.id
-                await self._wire.send(answer)
+                self._wire.send(answer)
             except Exception as error:
-                await self._refuse(query, refusal_for(error))
+                self._refuse(query, refusal_for(error))
             finally:
                 self._analyses -= 1
 
@@ -149,7 +149,7 @@ class Connection:
         self.token = token
         self._place = Place(casino, self._wire, who, token)
         self._hello_timer.cancel()
-        await self._wire.send(
+        self._wire.send(
             Welcome(
                 token,
                 account.player,
@@ -175,12 +175,12 @@ class Connection:
             account.name = (await accounts.rename(hello.token, name)).name
         return hello.token, account, holdings
 
-    async def _refuse(self, request: Request, refusal: Refusal) -> None:
-        await self._wire.send(error_reply(refusal, request))
+    def _refuse(self, request: Request, refusal: Refusal) -> None:
+        self._wire.send(error_reply(refusal, request))
         if refusal.code == ErrorCode.BAD_TOKEN:
-            await self.revoked()
+            self.revoked()
         elif isinstance(request, Hello) and refusal.code == ErrorCode.RATE_LIMITED:
-            await self._wire.close(CloseCode.TRY_LATER, refusal.message)
+            self._wire.close(CloseCode.TRY_LATER, refusal.message)
         elif isinstance(request, Hello) and self._place is None:
             self._hello_timer.cancel()  # It tried, and may try again.
             self._hello_timer = asyncio.get_running_loop().call_later(
@@ -188,8 +188,7 @@ class Connection:
             )
 
     def _never_said_hello(self) -> None:
-        closing = self._wire.close(CloseCode.NO_HELLO, "No `hello` came within `hello_seconds`.")
-        self._casino.services.background.spawn(closing)
+        self._wire.close(CloseCode.NO_HELLO, "No `hello` came within `hello_seconds`.")
 
 
 def _say_hello_first() -> Refusal:

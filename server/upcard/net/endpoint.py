@@ -19,7 +19,7 @@ class Endpoint:
         self._casino = casino
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        casino, metrics = self._casino, self._casino.services.metrics
+        casino = self._casino
         await receive()
         asked = scope.get("subprotocols", [])
         chosen = next((name for name in asked if name in CODECS), None)
@@ -27,10 +27,14 @@ class Endpoint:
             await _reject(send, f"Ask for one of these subprotocols: {', '.join(CODECS)}.")
             return
         await send({"type": "websocket.accept", "subprotocol": chosen})
-        wire = Wire(send, CODECS[chosen] if chosen else MSGPACK)
+        wire = Wire(casino.outbox, send, CODECS[chosen] if chosen else MSGPACK)
         address = address_of(scope["client"][0]) if scope.get("client") else ""
-        if not await self._admit(scope, wire, address):
-            return
+        if self._admit(scope, wire, address):
+            await self._serve(wire, address, receive)
+        await casino.outbox.flush()  # uvicorn drops the socket when this returns.
+
+    async def _serve(self, wire: Wire, address: str, receive: Receive) -> None:
+        casino, metrics = self._casino, self._casino.services.metrics
         connection = Connection(casino, wire, address)
         casino.connections.add(connection)
         metrics.connections += 1
@@ -41,19 +45,19 @@ class Endpoint:
             casino.connections.remove(connection)
             casino.limits.disconnect(address)
 
-    async def _admit(self, scope: Scope, wire: Wire, address: str) -> bool:
+    def _admit(self, scope: Scope, wire: Wire, address: str) -> bool:
         """Refusals come after the handshake, since a browser can't read why one failed."""
         casino, headers = self._casino, Headers(scope=scope)
         if casino.draining:
-            await wire.close(CloseCode.RESTARTING, "The server is restarting.")
+            wire.close(CloseCode.RESTARTING, "The server is restarting.")
         elif not casino.limits.allows_origin(headers.get("origin"), headers.get("host", "")):
-            await wire.close(CloseCode.BAD_ORIGIN, "This origin is not in `allowed_origins`.")
+            wire.close(CloseCode.BAD_ORIGIN, "This origin is not in `allowed_origins`.")
         else:
             try:
                 casino.limits.connect(address)
             except Refusal as refusal:
-                await wire.send(Error(None, refusal.code, refusal.message))
-                await wire.close(CloseCode.TRY_LATER, refusal.message)
+                wire.send(Error(None, refusal.code, refusal.message))
+                wire.close(CloseCode.TRY_LATER, refusal.message)
         return wire.open
 
 

@@ -90,7 +90,7 @@ class Place:
             raise no_such_table()
         arrival = await self._arrive(table, True, False)
         if arrival == "displaced":
-            await self.close(CloseCode.SEAT_TAKEN, SEAT_TAKEN)
+            self.close(CloseCode.SEAT_TAKEN, SEAT_TAKEN)
         elif arrival == "gone":
             self.step_away()
             self._left = table
@@ -118,16 +118,16 @@ class Place:
         await self._say_left(self._left, leave.seq)
 
     async def _say_left(self, table: str, seq: int | None) -> None:
-        await self.send(Left(table, seq, await self._casino.cashier.check_out(self.token, table)))
+        self.send(Left(table, seq, await self._casino.cashier.check_out(self.token, table)))
 
     async def _announce_dismissal(self, table: str) -> None:
         try:
             account = await self._casino.cashier.check_out(self.token, table)
         except (Unavailable, Refusal):
-            await self.close(CloseCode.RESTARTING, "Resume to learn where you stand.")
+            self.close(CloseCode.RESTARTING, "Resume to learn where you stand.")
             return
         if self._viewer is None:
-            await self.send(Left(table, None, account))
+            self.send(Left(table, None, account))
 
     async def _chat(self, text: str) -> None:
         casino, table = self._casino, self.table

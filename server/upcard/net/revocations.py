@@ -23,7 +23,7 @@ CHECKS_AT_ONCE = 50
 class Holder(Protocol):
     token: str | None
 
-    async def revoked(self) -> None: ...
+    def revoked(self) -> None: ...
 
 
 class Revocations:
@@ -72,7 +72,7 @@ class Revocations:
             with suppress(Unreadable):
                 await self._services.accounts.authenticate(token)
         except Refusal:
-            await connection.revoked()
+            connection.revoked()
 
 
 async def _persist(action: Callable[[], Awaitable[None]]) -> None:

@@ -59,6 +59,7 @@ class _Server(uvicorn.Server):
             async with asyncio.timeout(FINISH_SECONDS):
                 while self._casino.tables.busy():
                     await asyncio.sleep(0.01)
+        await self._casino.outbox.flush()
         await super().shutdown(sockets)
 
 
@@ -71,6 +72,7 @@ async def serve(
         casino = Casino(services)
         _serve_metrics(services, worker)
         services.background.spawn(services.health.watch())
+        services.background.spawn(casino.outbox.keep_flushing())
         services.background.spawn(casino.keep_beating())
         services.background.spawn(casino.revocations.listen())
         start_sweepers(services, casino.tables)

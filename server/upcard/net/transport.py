@@ -15,7 +15,7 @@ BACKLOG = 16_384  # Every client of a process that died comes back at once.
 
 
 class ImpatientProtocol(WebSocketsSansIOProtocol):
-    """Cuts the connection where uvicorn would make `send` wait, so an actor can send directly."""
+    """Cuts the connection where uvicorn would make `send` wait, which would hold up the outbox."""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from starlette.types import Message, Send
 
+from upcard.net.outbox import Outbox
 from upcard_protocol.codec import UNREADABLE, Codec
 from upcard_protocol.codes import CloseCode, ErrorCode
 from upcard_protocol.replies import Error, Reply
@@ -11,34 +12,30 @@ from upcard_protocol.requests import Request
 
 
 class Wire:
-    """Sending never waits: `net.transport` cuts off a client that stops reading."""
+    __slots__ = ("_codec", "_outbox", "_send", "open", "quiet")
 
-    __slots__ = ("_codec", "_send", "open", "quiet")
-
-    def __init__(self, send: Send, codec: Codec) -> None:
+    def __init__(self, outbox: Outbox, send: Send, codec: Codec) -> None:
+        self._outbox = outbox
         self._send = send
         self._codec = codec
         self.open = True
         self.quiet = False  # Nothing sent since the last heartbeat was due.
 
-    async def send(self, reply: Reply) -> None:
+    def send(self, reply: Reply) -> None:
         if not self.open:
             return
         self.quiet = False
-        frame = self._codec.encode(reply)
-        try:
-            if self._codec.text:
-                await self._send({"type": "websocket.send", "text": frame.decode()})
-            else:
-                await self._send({"type": "websocket.send", "bytes": frame})
-        except (OSError, RuntimeError):  # The ways in which uvicorn says that it has closed.
-            self.open = False
+        frame = self._codec.encode(reply)  # Now: a state shares lists with the live table.
+        if self._codec.text:
+            self._outbox.put(self._send, {"type": "websocket.send", "text": frame.decode()})
+        else:
+            self._outbox.put(self._send, {"type": "websocket.send", "bytes": frame})
 
-    async def close(self, code: CloseCode, reason: str) -> None:
+    def close(self, code: CloseCode, reason: str) -> None:
         if self.open:
             self.open = False
-            with suppress(OSError, RuntimeError):
-                await self._send({"type": "websocket.close", "code": int(code), "reason": reason})
+            message = {"type": "websocket.close", "code": int(code), "reason": reason}
+            self._outbox.put(self._send, message)
 
     def read(self, message: Message) -> Request | Error:
         codec = self._codec

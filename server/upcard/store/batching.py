@@ -1,8 +1,8 @@
 """Group commit: whatever is asked for while one batch is in flight makes up the next.
 
-Nothing waits for a batch to fill, so a quiet server has batches of one and a busy one has large
-ones. One coarse timer watches all deadlines, because a timer for each call costs more than the
-call.
+A quiet server has batches of one, sent at once. A busy one spaces its writes a few milliseconds
+apart, because a batch has a fixed cost, at both ends, of some thirty commits. One coarse timer
+watches all deadlines, because a timer for each call costs more than the call.
 """
 
 import asyncio
@@ -18,6 +18,9 @@ from upcard.store.interface import TIMEOUT_SECONDS, Unavailable
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.1
+SPACING_SECONDS = 0.0005  # For each write in a batch, so it starts to tell at 2,000 a second.
+LONGEST_SPACING_SECONDS = 0.008
+TIMER_GRAIN_SECONDS = 0.001
 PATIENCE_SECONDS = TIMEOUT_SECONDS - 2 * TICK_SECONDS
 
 
@@ -48,8 +51,9 @@ C = TypeVar("C", bound=Call)
 class Batcher(Generic[C]):
     """`send` settles each call of a batch, or raises `Unavailable` for all of them."""
 
-    def __init__(self, send: Callable[[list[C]], Awaitable[None]]) -> None:
+    def __init__(self, send: Callable[[list[C]], Awaitable[None]], spaced: bool = False) -> None:
         self._send = send
+        self._spacing = SPACING_SECONDS if spaced else 0.0
         self._waiting: list[C] = []
         self._in_flight: list[C] = []
         self._wanted = asyncio.Event()
@@ -82,6 +86,9 @@ class Batcher(Generic[C]):
             self._wanted.clear()
             self._in_flight = [call for call in self._waiting if not call.future.done()]
             self._waiting = []
+            next_at = monotonic() + min(
+                self._spacing * len(self._in_flight), LONGEST_SPACING_SECONDS
+            )
             try:
                 if self._in_flight:
                     await self._send(self._in_flight)
@@ -91,6 +98,8 @@ class Batcher(Generic[C]):
                 for call in self._in_flight:
                     call.fail(Unavailable(str(error)))
             self._in_flight = []
+            if (pause := next_at - monotonic()) > TIMER_GRAIN_SECONDS:
+                await asyncio.sleep(pause)
 
     async def _expire_calls(self) -> None:
         while True:

@@ -86,7 +86,7 @@ class Actor:
 
     async def say(self, said: Said) -> None:
         await self._services.store.publish(self._key, pack(said))
-        await self._relay(said)
+        self._relay(said)
 
     async def _run(self, on_exit: Callable[[str], object]) -> None:
         try:
@@ -99,7 +99,7 @@ class Actor:
                 try:
                     await self._take_turn(letters)
                 except Exception as error:
-                    await self._give_up(letters, error)
+                    self._give_up(letters, error)
                 if self._waiting_for_room and len(self._parked) < MAILBOX_SIZE:
                     self._make_room()
         finally:
@@ -125,7 +125,7 @@ class Actor:
                 turn = Turn(table, letters, self.audience)
             except Failed as failure:
                 self._table = None
-                await self._recover(letters, failure, table.state.round)
+                self._recover(letters, failure, table.state.round)
                 continue
             state = table.state
             if not table.changed:
@@ -151,7 +151,7 @@ class Actor:
         if self._clock:
             self._clock.follow(state.deadline)
             countdown = self._clock.countdown()
-        await self.audience.tell(state, turn, events, countdown)
+        self.audience.tell(state, turn, events, countdown)
         errands.after_turn(services, table, turn, self._transfers, self.post)
 
     async def _load(self, letters: list[Letter]) -> Table:
@@ -168,7 +168,7 @@ class Actor:
             raise no_such_table()
         if state.version < self._version:
             log.error("the store has lost commits", extra={"table": self.id})
-            await self.audience.disconnect_all()
+            self.audience.disconnect_all()
         if state.owner is None and self._clock is None:
             self._clock = Clock(self.post, settings.idle_seconds)
             letters.insert(0, Tend())
@@ -184,7 +184,7 @@ class Actor:
         clock.follow(None)
         self.audience.retell()
 
-    async def _recover(self, letters: list[Letter], failure: Failed, round: int) -> None:
+    def _recover(self, letters: list[Letter], failure: Failed, round: int) -> None:
         """Void the round if the game code failed. Otherwise, drop the letter that failed."""
         letter, cause = failure.letter, failure.__cause__ or failure
         index = next(i for i, other in enumerate(letters) if other is letter)
@@ -196,9 +196,9 @@ class Actor:
         elif isinstance(letter, Void):
             raise cause
         else:
-            await refuse(letters.pop(index), refusal_for(cause))
+            refuse(letters.pop(index), refusal_for(cause))
 
-    async def _give_up(self, letters: list[Letter], error: Exception) -> None:
+    def _give_up(self, letters: list[Letter], error: Exception) -> None:
         """Refuse all that is waiting, rather than have each wait for its own time-out."""
         letters += self._mailbox
         self._table, self._mailbox, self._parked, self._heard = None, [], [], {}
@@ -210,7 +210,7 @@ class Actor:
             self._services.health.when_ready(self._refresh)
         refusal = refusal_for(error)
         for letter in letters:
-            await refuse(letter, refusal)
+            refuse(letter, refusal)
 
     def _make_room(self) -> None:
         waiters, self._waiting_for_room = self._waiting_for_room, []
@@ -221,7 +221,7 @@ class Actor:
     def _hear(self, raw: bytes | None) -> None:
         notice = read_notice(raw)
         if isinstance(notice, Said):
-            self._services.background.spawn(self._relay(notice))
+            self._relay(notice)
         elif notice is None:
             self._heard.clear()  # After a failover, they may be of commits that were lost.
             self._refresh()
@@ -238,5 +238,5 @@ class Actor:
         versions = sorted(version for version in self._heard if version <= up_to)
         return [event for version in versions for event in self._heard.pop(version)]
 
-    async def _relay(self, said: Said) -> None:
-        await self.audience.broadcast(ChatLine(self.id, said.player, said.name, said.text))
+    def _relay(self, said: Said) -> None:
+        self.audience.broadcast(ChatLine(self.id, said.player, said.name, said.text))

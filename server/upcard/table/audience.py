@@ -10,7 +10,7 @@ from upcard.table.letters import Arrive, Letter, Order, Tend
 from upcard.table.seating import Arrival
 from upcard.table.state import TableState
 from upcard.table.turn import Turn
-from upcard.table.view import info_of, view_of, you_of
+from upcard.table.view import Commitments, info_of, view_of, you_of
 from upcard.table.viewer import Viewer
 from upcard_protocol.codes import CloseCode, Refusal
 from upcard_protocol.events import Event
@@ -21,11 +21,12 @@ SEAT_TAKEN = "Another connection has your place at this table."
 
 
 class Audience:
-    __slots__ = ("_metrics", "_terms", "_told_version", "viewers")
+    __slots__ = ("_commitments", "_metrics", "_terms", "_told_version", "viewers")
 
     def __init__(self, metrics: Metrics) -> None:
         self.viewers: tuple[Viewer, ...] = ()  # Replaced, never changed, so loops are safe.
         self._metrics = metrics
+        self._commitments = Commitments()
         self._told_version = -1
         self._terms: object = None
 
@@ -39,7 +40,7 @@ class Audience:
         """Have the next `tell` send the state even if its version is the same."""
         self._told_version -= 1
 
-    async def tell(
+    def tell(
         self, state: TableState, turn: Turn, events: list[Event], countdown: Countdown | None
     ) -> None:
         """Call only with a state that is in the store."""
@@ -51,37 +52,37 @@ class Audience:
             for viewer in self.viewers:
                 viewer.knows_terms = False
 
-        view = view_of(state, countdown)
+        view = view_of(state, countdown, self._commitments)
         if state.version != self._told_version:
             self._told_version = state.version
             for viewer in self.viewers:
-                await self._show(viewer, state, view, events)
+                self._show(viewer, state, view, events)
 
         for letter, answer in turn.answers:
             if isinstance(answer, Refusal):
-                await refuse(letter, answer)
+                refuse(letter, answer)
             elif isinstance(letter, Order | Arrive | Tend):
                 if isinstance(letter, Order) and answer != "gone":
-                    await self._show(letter.viewer, state, view, [])
+                    self._show(letter.viewer, state, view, [])
                 _resolve(letter.done, answer)
         now = monotonic()
         for received in turn.applied:
             self._metrics.action_latency.observe(now - received)
 
-    async def broadcast(self, reply: Reply) -> None:
+    def broadcast(self, reply: Reply) -> None:
         for viewer in self.viewers:
-            await viewer.link.send(reply)
+            viewer.link.send(reply)
 
     def dismiss_all(self) -> None:
         viewers, self.viewers = self.viewers, ()
         for viewer in viewers:
             viewer.link.dismissed(viewer)
 
-    async def disconnect_all(self) -> None:
+    def disconnect_all(self) -> None:
         """So that no connection sees a version go down."""
         viewers, self.viewers = self.viewers, ()
         for viewer in viewers:
-            await viewer.link.close(CloseCode.RESTARTING, "The table must be joined again.")
+            viewer.link.close(CloseCode.RESTARTING, "The table must be joined again.")
 
     def _seat(self, letter: Letter, answer: Refusal | Arrival | None) -> None:
         if isinstance(letter, Arrive) and answer == "joined":
@@ -94,15 +95,13 @@ class Audience:
         elif isinstance(letter, Order | Arrive) and answer == "gone":
             self.remove(letter.viewer)  # Its connection is waiting to send `left` itself.
 
-    async def _show(
-        self, viewer: Viewer, state: TableState, view: View, events: list[Event]
-    ) -> None:
+    def _show(self, viewer: Viewer, state: TableState, view: View, events: list[Event]) -> None:
         who = viewer.who
         member = state.members.get(who.player)
         if member is not None and member.place != who.place:
             self.remove(viewer)
             if viewer.current:
-                await viewer.link.close(CloseCode.SEAT_TAKEN, SEAT_TAKEN)
+                viewer.link.close(CloseCode.SEAT_TAKEN, SEAT_TAKEN)
         elif member is None or (member.leaving and member.transfer is None):
             self.remove(viewer)
             viewer.link.dismissed(viewer)
@@ -110,12 +109,12 @@ class Audience:
             you = you_of(state, who.player, member)
             info = None if viewer.knows_terms else info_of(state)
             viewer.knows_terms = True
-            await viewer.link.send(State(state.id, state.version, events, view, you, info))
+            viewer.link.send(State(state.id, state.version, events, view, you, info))
 
 
-async def refuse(letter: Letter, refusal: Refusal) -> None:
+def refuse(letter: Letter, refusal: Refusal) -> None:
     if isinstance(letter, Order) and letter.done is None:
-        await letter.viewer.link.send(error_reply(refusal, letter.command))
+        letter.viewer.link.send(error_reply(refusal, letter.command))
     elif isinstance(letter, Order | Arrive | Tend) and letter.done and not letter.done.done():
         letter.done.set_exception(Refusal(refusal.code, refusal.message))
 

@@ -5,13 +5,24 @@ from upcard_protocol.model import Countdown, Phase, Record, Seat, TableInfo, Vie
 from upcard_protocol.shuffle import commitment
 
 
-def view_of(state: TableState, countdown: Countdown | None) -> View:
+class Commitments(dict[bytes, str]):
+    """Of a table's last seed and its current one, so that each is hashed once."""
+
+    __slots__ = ()
+
+    def __missing__(self, seed: bytes) -> str:
+        if len(self) == 2:
+            del self[next(iter(self))]
+        return self.setdefault(seed, commitment(seed))
+
+
+def view_of(state: TableState, countdown: Countdown | None, commitments: Commitments) -> View:
     shared = state.owner is None
     seats = _seats(state) if shared else []
     watchers = state.watchers() if shared else 0
-    promised = commitment(state.server_seed)
+    last = _record(state.id, state.last, commitments) if state.last else None
+    promised = commitments[state.server_seed]
     if state.deal is None:
-        last = _record(state.id, state.last) if state.last else None
         return View(
             state.round, "betting", promised, [], [], None, last, seats, watchers, countdown
         )
@@ -54,12 +65,12 @@ def _seats(state: TableState) -> list[Seat]:
     ]
 
 
-def _record(table: str, deal: Deal) -> Record:
+def _record(table: str, deal: Deal, commitments: Commitments) -> Record:
     return Record(
         table,
         deal.number,
         deal.rules.decks,
-        commitment(deal.server_seed),
+        commitments[deal.server_seed],
         deal.server_seed.hex(),
         deal.client_seeds,
         deal.round.visible_dealer(),

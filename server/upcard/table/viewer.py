@@ -1,6 +1,6 @@
 """A connection, as a table's actor knows it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Protocol
 
 from msgspec import Struct
@@ -23,10 +23,10 @@ class Link(Protocol):
     who: Identity
 
     @property
-    def send(self) -> Callable[[Reply], Awaitable[None]]: ...
+    def send(self) -> Callable[[Reply], None]: ...
 
     @property
-    def close(self) -> Callable[[CloseCode, str], Awaitable[None]]: ...
+    def close(self) -> Callable[[CloseCode, str], None]: ...
 
     def joined(self, viewer: "Viewer") -> None:
         """The first state of this viewer's table comes next."""

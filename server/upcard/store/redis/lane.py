@@ -25,14 +25,14 @@ class Lane:
     """`answered` gets each run of requests with its reply, once `replicas` replicas have it."""
 
     def __init__(
-        self, topology: Topology, address: Address, replicas: int, answered: Answered
+        self, topology: Topology, address: Address, replicas: int, answered: Answered, writes: bool
     ) -> None:
         self._topology = topology
         self._link = Link(topology.url, address)
         self._replicas = replicas
         self._answered = answered
         self._ready_as_of: int | None = None  # The count of demotions when the link was opened.
-        self.batcher = Batcher(self._send)
+        self.batcher = Batcher(self._send, spaced=writes)
 
     async def close(self) -> None:
         await self.batcher.close()

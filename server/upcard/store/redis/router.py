@@ -67,10 +67,11 @@ class Router:
             request.fail(Unavailable("The store is closed."))
             return
         address = request.importer or self._topology.owners[request.slot]
-        lane = self._lanes.get((address, request.operation.writes))
+        writes = request.operation.writes
+        lane = self._lanes.get((address, writes))
         if lane is None:
-            lane = Lane(self._topology, address, self._replicas(address), self._answered)
-            self._lanes[address, request.operation.writes] = lane
+            lane = Lane(self._topology, address, self._replicas(address), self._answered, writes)
+            self._lanes[address, writes] = lane
         lane.batcher.submit(request)
 
     def _answered(self, link: Link, run: list[Request], reply: Any) -> None:
