@@ -35,7 +35,8 @@ class Game:
     def bet(self):
         """Players buy in only as they must, so many are short of a double or of insurance."""
         chance = self.random
-        self.table.begin_turn(self.table.now + 1)
+        self.table.end_turn()
+        self.table.now += 1
         self.state.server_seed = chance.randbytes(32)
         for player, member in self.state.members.items():
             stakes = [Stake(box, 100 * chance.randint(1, 40)) for box in member.boxes]

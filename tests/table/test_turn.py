@@ -89,7 +89,8 @@ class Room:
         self.now += self.dice.choice([1] * 50 + [400])
         if self.dice.random() < 0.3:
             self.table = Table(unpack_table(pack(self.table.state), "t"), Settings(), self.now)
-        self.table.begin_turn(self.now)
+        self.table.end_turn()
+        self.table.now = self.now
         turn = Turn(self.table, self.parked + letters, ())
         self.parked = turn.parked
         self.table.state.version += self.table.changed

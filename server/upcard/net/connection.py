@@ -52,7 +52,6 @@ class Connection:
                         break
                     allowance.take()
                 request = wire.read(message)
-                del message
                 if isinstance(request, Error):
                     wire.send(request)
                     continue

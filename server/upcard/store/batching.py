@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.1
 SPACING_SECONDS = 0.0005  # For each write in a batch, so it starts to tell at 2,000 a second.
-LONGEST_SPACING_SECONDS = 0.008
+LONGEST_SPACING_SECONDS = 0.010
 TIMER_GRAIN_SECONDS = 0.001
 PATIENCE_SECONDS = TIMEOUT_SECONDS - 2 * TICK_SECONDS
 

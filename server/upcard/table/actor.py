@@ -120,7 +120,7 @@ class Actor:
             table = self._table
             if table is None or self._must_load:
                 table = await self._load(letters)
-            table.begin_turn(time())
+            table.now = time()
             try:
                 turn = Turn(table, letters, self.audience)
             except Failed as failure:
@@ -135,7 +135,7 @@ class Actor:
             notice = pack(Changed(state.version, table.events)) if turn.notify else None
             started = monotonic()
             stamp = await services.store.commit(
-                self._key, self._stamp, pack(state), table.appends, notice
+                self._key, self._stamp, pack(state), tuple(table.appends), notice
             )
             metrics.commit_latency.observe(monotonic() - started)
             if stamp is not None:
@@ -153,6 +153,7 @@ class Actor:
             countdown = self._clock.countdown()
         self.audience.tell(state, turn, events, countdown)
         errands.after_turn(services, table, turn, self._transfers, self.post)
+        table.end_turn()
 
     async def _load(self, letters: list[Letter]) -> Table:
         services = self._services

@@ -29,10 +29,10 @@ def apply(table: Table, player: str, member: Member, command: TableCommand) -> N
     if command.seq > member.seq + 1:
         raise Refusal(ErrorCode.BAD_SEQ, f"The next `seq` is {member.seq + 1}, not {command.seq}.")
     match command:
-        case Play() | Insurance() | EvenMoney():
-            _answer(table, player, command)
         case Bet():
             _bet(table, member, command)
+        case Play() | Insurance() | EvenMoney():
+            _answer(table, player, command)
         case BuyIn():
             transfers.begin_buy_in(member, command.amount)
         case Sit():

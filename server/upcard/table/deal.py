@@ -108,7 +108,6 @@ def _dealer(table: Table, deal: Deal) -> Dealer:
         if deal.round.cards:  # The round was loaded from the store.
             shoe = islice(shoe, len(deal.round.cards), None)
         table.dealer = Dealer(deal.rules, deal.round, shoe, state.members, table.events)
-    table.dealer.events = table.events
     return table.dealer
 
 
@@ -143,6 +142,7 @@ def _finish(table: Table, deal: Deal, players: set[str]) -> None:
     table.events.append(Ended(deal.number, deal.void))
     table.finished.append(deal)
     table.dealer = None
+    round.cards, round.decisions = [], []  # The log has them, and no view shows them.
     state.deal, state.last = None, deal
     state.round += 1
     state.last_prompt = round.last_prompt

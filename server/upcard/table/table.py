@@ -26,12 +26,15 @@ class Table:
         self.state = state
         self.settings = settings
         self.dealer: Dealer | None = None  # Keeps the shoe's place between commands.
-        self.begin_turn(now)
-
-    def begin_turn(self, now: float) -> None:
         self.now = now
         self.changed = False
         self.freed_a_box = False
         self.events: list[Event] = []
         self.appends: list[Append] = []
         self.finished: list[Deal] = []
+
+    def end_turn(self) -> None:
+        self.changed = self.freed_a_box = False
+        self.events.clear()
+        self.appends.clear()
+        self.finished.clear()
