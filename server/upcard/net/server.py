@@ -1,7 +1,6 @@
 """One server process, from opening the store to the last commit."""
 
 import asyncio
-import gc
 import logging
 import math
 import signal
@@ -16,6 +15,7 @@ from prometheus_client import REGISTRY, start_http_server
 from upcard.errors import BadInput
 from upcard.net.app import create_app
 from upcard.net.casino import Casino
+from upcard.net.garbage import keep_collecting
 from upcard.net.transport import BACKLOG, ImpatientProtocol, PunctualProtocol
 from upcard.services import Services
 from upcard.settings import Settings
@@ -39,9 +39,6 @@ class _Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        gc.collect()
-        gc.freeze()
-        gc.set_threshold(20_000, 10, 100)
         self._on_ready()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
@@ -74,6 +71,7 @@ async def serve(
         services.background.spawn(services.health.watch())
         services.background.spawn(casino.outbox.keep_flushing())
         services.background.spawn(casino.keep_beating())
+        services.background.spawn(keep_collecting(casino.connections))
         services.background.spawn(casino.revocations.listen())
         start_sweepers(services, casino.tables)
         await _Server(casino, on_ready).serve([listener])
