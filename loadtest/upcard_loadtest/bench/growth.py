@@ -17,6 +17,7 @@ from upcard_loadtest.runtime import allow_sockets
 from upcard_loadtest.stage import Stage
 
 MOST_RISE = 1.2
+LOG_KEYS = "upcard:log:*"
 
 
 async def measure_players(sizes: Sizes) -> Findings:
@@ -52,8 +53,7 @@ async def measure_history(sizes: Sizes) -> Findings:
         findings.take_troubles(tally)
         copies = math.ceil(sizes.logged_rounds / max(tally.rounds, 1)) - 1
         assert old.redis is not None
-        megabytes = await _copy_logs(old.redis.url, copies) / 1e6
-        logged = tally.rounds * (copies + 1)
+        logged, megabytes = await _copy_logs(old.redis.url, copies)
         findings.note(
             f"The full store has {logged:,} logged rounds in {megabytes:,.0f} MB:"
             f" {tally.rounds:,} that its players played, and {copies} copies of their logs."
@@ -72,16 +72,18 @@ async def _floor(stage: Stage, players: int, findings: Findings) -> Floor:
     return Floor(crowd, server, redis)
 
 
-async def _copy_logs(redis_url: str, copies: int) -> int:
-    """Copy each log under other tables' names, and give the bytes that Redis then uses."""
+async def _copy_logs(redis_url: str, copies: int) -> tuple[int, float]:
+    """Copy each log under other tables' names. Gives the entries and megabytes then held."""
     async with Redis.from_url(redis_url) as redis:
-        logs = [key async for key in redis.scan_iter("*log:{*", count=1000)]
+        logs = [key async for key in redis.scan_iter(LOG_KEYS, count=1000)]
         for copy in range(copies):
             batch = redis.pipeline(transaction=False)
             for key in logs:
                 batch.copy(key, key.replace(b"{", b"{copy%d" % copy, 1))
             await batch.execute()
-        return int((await redis.info("memory"))["used_memory"])
+        every_log = {key async for key in redis.scan_iter(LOG_KEYS, count=1000)}
+        entries = sum([await redis.xlen(key) for key in every_log])
+        return entries, (await redis.info("memory"))["used_memory"] / 1e6
 
 
 async def _compare(
