@@ -21,8 +21,14 @@ expect.set_options(timeout=PATIENCE_MS)
 async def launch(playwright):
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "chromium is not on PATH. On Debian: apt install chromium"
-    arguments = [f"--host-resolver-rules=MAP {LAN_NAME} 127.0.0.1", "--no-proxy-server"]
-    arguments.append("--disable-gpu")  # An emulated GPU is slower than none.
+    arguments = [
+        f"--host-resolver-rules=MAP {LAN_NAME} 127.0.0.1",
+        "--no-proxy-server",
+        # An emulated GPU, and an address bar for each profile, would double the tests' time.
+        "--disable-gpu",
+        "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,"
+        "PreloadTopChromeWebUI",
+    ]
     return await playwright.chromium.launch(executable_path=program, args=arguments)
 
 

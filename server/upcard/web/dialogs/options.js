@@ -84,7 +84,7 @@ const General = () => html`
 
 /** @param {string} style @param {string} colour */
 const swatch = (style, colour) =>
-  html`<i class="swatch" data-style=${style} data-colour=${colour} aria-hidden="true">21</i>`;
+  html`<i class="swatch" data-style=${style} data-colour=${colour} />`;
 
 export function OptionsDialog() {
   const { style, back, colour } = options;

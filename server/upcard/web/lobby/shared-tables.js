@@ -30,7 +30,7 @@ function Row({ table, terms, free_boxes, players, watchers }) {
       <p>
         <b>${gameName(terms.rules.name)}</b>
         <span class="muted">
-          ${limits(terms)} ·
+          ${`${limits(terms)} · `}
           ${players.length ? players.map((name, i) => html`${i > 0 && ", "}<bdi>${name}</bdi>`) : "Nobody seated"}
           ${watchers > 0 && ` · ${count(watchers, "watcher")}`}
         </span>

@@ -6,7 +6,7 @@ import { remembered } from "../session/storage.js";
 import { play } from "../sound/effects.js";
 import { notify } from "../ui/notices.js";
 import { credits } from "../ui/words.js";
-import { seatIn } from "./visit.js";
+import { seatIn } from "./seat.js";
 
 /** @import {Stake} from "/client/types.js" */
 /** @import {Visit} from "./visit.js" */

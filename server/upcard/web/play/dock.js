@@ -11,7 +11,7 @@ import { count, credits, signedCredits } from "../ui/words.js";
 import { Actions } from "./actions.js";
 import { chip, chips, pickChip, totalOf } from "./betting.js";
 import { Advice } from "./coach.js";
-import { seatIn } from "./visit.js";
+import { seatIn } from "./seat.js";
 
 /** @import {IconName} from "../art/icons.js" */
 /** @typedef {{visit: import("./visit.js").Visit}} Props */
@@ -30,7 +30,7 @@ function Wallet({ visit }) {
   return html`
     <div class="wallet">
       <p class="balance" role="group" aria-label="Balance">
-        <span>Balance</span><b>${credits(scene.balance)}</b>
+        <span>Balance</span><b key=${scene.balance}>${credits(scene.balance)}</b>
       </p>
       <button
         class="button small"

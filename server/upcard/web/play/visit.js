@@ -15,16 +15,10 @@ import { Betting } from "./betting.js";
 import { Chat } from "./chat.js";
 import { Coach } from "./coach.js";
 import { replayed } from "./replay.js";
+import { hasWagered, seatIn } from "./seat.js";
 
 /** @import {Choice} from "/client/client.js" */
 /** @import {State, TableInfo} from "/client/types.js" */
-
-/** @param {State} state */
-export const seatIn = ({ view }) => view.seats.find(({ player }) => player === me.value);
-
-/** Whether the player has chips in the round, dealt to or not. @param {State} state */
-const hasWagered = (state) =>
-  state.view.hands.some(({ player }) => player === me.value) || !!seatIn(state)?.stakes.length;
 
 export class Visit {
   director = new Director(me.value);

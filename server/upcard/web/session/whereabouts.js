@@ -56,9 +56,13 @@ export async function enter() {
     path.value = location.pathname;
     if (kind && client.state && client.info) visit.value = new Visit(client.state, client.info);
   } catch (error) {
-    if (journey !== journeys) return;
-    depart({ title: "That didn't open", detail: reasonFor(error), retry: "Try again" });
+    if (journey === journeys) showFailure(error);
   }
+}
+
+/** @param {unknown} error */
+function showFailure(error) {
+  depart({ title: "That didn't open", detail: reasonFor(error), retry: "Try again" });
 }
 
 /** Returns the balance to the account. An unfinished private hand waits, and its balance with it. */
@@ -76,15 +80,7 @@ export function followRoute() {
   client.onStatus((status) => {
     if (status === "seat_taken" && location.pathname !== "/") depart(SEAT_TAKEN);
     else if (status === "seat_taken" || status === "bad_token") enter();
-    else if (status === "closed") {
-      client.account().catch((error) => {
-        depart({
-          title: "The server closed the connection",
-          detail: reasonFor(error),
-          retry: "Try again",
-        });
-      });
-    }
+    else if (status === "closed") client.account().catch(showFailure); // A call gets the reason.
   });
   enter();
 }

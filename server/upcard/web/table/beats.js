@@ -47,7 +47,7 @@ function* perform(scene, event, me) {
       const isDealersDraw = !hand && pile.cards.length > 1;
       pile.cards.push(newCard(event.card));
       yield {
-        ms: scene.dealer.cards.length < 2 && scene.hands.length > 2 ? 190 : 380,
+        ms: scene.dealer.cards.length < 2 && scene.hands.length > 2 ? 260 : 380,
         sound: "card",
       };
       recount(pile);

@@ -30,7 +30,7 @@ export const Stack = ({ amount, spot, scale, kind, tag = credits(amount) }) => h
  */
 function Chips({ wager: { amount, returned, cleared }, spot, home, rack, scale, kind, tag }) {
   const winnings = (returned ?? 0) - amount;
-  const beside = { x: spot.x + 34 * scale, y: spot.y - 16 * scale };
+  const beside = { x: spot.x + 50 * scale, y: spot.y };
   return html`
     ${
       winnings > 0 &&

@@ -1,0 +1,53 @@
+import pytest
+import pytest_asyncio
+from playwright.async_api import async_playwright
+
+from tests.support.casino import Casino
+from tests.web.player import Player, launch
+
+
+@pytest.fixture(scope="module")
+def house(tmp_path_factory):
+    """One casino for a module's tests. Each visitor is a new guest, with tables of their own."""
+    with Casino(tmp_path_factory.mktemp("house")) as casino:
+        casino.serve(contact="pitboss@example.com", bet_seconds=300, decision_seconds=300)
+        yield casino
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def browser():
+    async with async_playwright() as playwright:
+        yield await launch(playwright)
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def visit(browser, request):
+    """Opens a page in a new browser profile. An error or a CSP report there fails the test."""
+    players = []
+
+    async def visit(path, origin=None, options=None, **device):
+        origin = origin or request.getfixturevalue("house").servers[0].http
+        options = {"speed": "fastest"} | (options or {})
+        device = {"reduced_motion": "reduce"} | device
+        players.append(await Player.arrive(browser, origin, path, options, **device))
+        return players[-1]
+
+    yield visit
+    for player in players:
+        await player.page.context.close()
+    assert [complaint for player in players for complaint in player.complaints] == []
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def american(visit):
+    """A player at their own American table, with 1,000 credits."""
+    player = await visit("/play/american")
+    await player.buy_in()
+    return player
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def atlantic(visit):
+    player = await visit("/play/atlantic-city")
+    await player.buy_in()
+    return player

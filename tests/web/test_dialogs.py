@@ -1,0 +1,237 @@
+import json
+from importlib.metadata import version
+
+import pytest
+from playwright.async_api import expect
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+WIN, LOSS = "TS 9H KD 8C", "TS TH 8D TC"
+COUNT_SOUNDS = """() => {
+    window.sounds = 0;
+    for (const { prototype } of [AudioScheduledSourceNode, AudioBufferSourceNode]) {
+        const { start } = prototype;
+        prototype.start = function (when) { sounds++; start.call(this, when); };
+    }
+}"""
+
+
+async def autoplay(player, rounds, limits=()):
+    await player.press("AutoPlay")
+    await player.field("Rounds").fill(str(rounds))
+    for label in ("Before losing more than", "After winning in all", "After one win above"):
+        await player.field(label).fill(str(dict(limits).get(label, "")))
+    await player.press("Start")
+
+
+async def test_options_apply_at_once_and_are_remembered(american):
+    async def looks():
+        return await american.page.evaluate("""() => [".rail", ".shoe .card-back", ".felt"].map(
+            (part) => getComputedStyle(document.querySelector(part)).background)""")
+
+    await american.press("Options")
+    await american.field("Slow").check()
+    for tab, choice, part in [
+        ("Style", "Metal", 0),
+        ("Style", "Beach", 0),
+        ("Cards", "Deco", 1),
+        ("Colour", "Purple", 2),
+    ]:
+        before = await looks()
+        await american.tab(tab)
+        await american.field(choice).check()
+        assert (await looks())[part] != before[part]
+    chosen = await looks()
+    await american.tab("AutoPlay")
+    await expect(american.button("Start")).to_be_enabled()
+
+    await american.page.reload()
+    await american.has_balance("1,000")
+    await american.press("Options")
+    await expect(american.field("Slow")).to_be_checked()
+    assert await looks() == chosen
+
+
+async def test_switching_off_all_sounds_disables_the_rest_and_silences_the_game(american):
+    async def sounds_of_a_bet():
+        await american.page.evaluate("sounds = 0")
+        await american.box(1).click()
+        return await american.page.evaluate("sounds")
+
+    await american.page.evaluate(COUNT_SOUNDS)
+    assert await sounds_of_a_bet() > 0
+    await american.press("Options")
+    await american.field("Switch off Game sounds").check()
+    await american.press("OK")
+    assert await sounds_of_a_bet() == 0
+
+    await american.press("Options")
+    await american.field("Switch off Game sounds").uncheck()
+    await american.field("Switch off Background sounds").uncheck()
+    assert await american.page.evaluate("sounds") > 0
+    await american.field("Switch off All sounds").check()
+    for kind in ("Game", "Win", "Background", "Advanced"):
+        await expect(american.field(f"Switch off {kind} sounds")).to_be_disabled()
+    await american.press("OK")
+    assert await sounds_of_a_bet() == 0
+
+
+async def test_autoplay_stops_at_each_limit_and_on_request(atlantic, house):
+    for stacks, limits, reason, balance in [
+        ([WIN, "TS AH KD 8C"], {}, "all rounds are played", "1,050"),
+        ([LOSS], {"Before losing more than": 30}, "loss limit", "1,025"),
+        ([WIN], {"After winning in all": 25}, "win limit", "1,050"),
+        ([WIN], {"After one win above": 20}, "one win was above", "1,075"),
+    ]:
+        for cards in stacks:
+            house.stack(cards)
+        await autoplay(atlantic, 2, limits)
+        await expect(atlantic.notices).to_contain_text(reason)
+        await atlantic.has_balance(balance)
+
+    await autoplay(atlantic, 1000)
+    await expect(atlantic.page.get_by_text("rounds left")).to_be_visible()
+    await atlantic.is_offered()
+    await atlantic.press("Stop")
+    await expect(atlantic.notices).to_contain_text("you asked it to")
+    await expect(atlantic.box(3)).to_be_enabled()
+
+
+async def test_autoplay_follows_an_edited_or_imported_strategy_table(atlantic, house):
+    async def upload(content):
+        file = {"name": "chart.csv", "mimeType": "text/csv", "buffer": content}
+        await atlantic.field("Import").set_input_files(file)
+
+    cell = atlantic.field("Hard 20 against 9")
+    await atlantic.press("AutoPlay", "Strategy table")
+    await cell.select_option("Rs")
+    edited = await atlantic.download("Export")
+    assert "hard 20,S,S,S,S,S,S,S,Rs,S,S" in edited
+    await atlantic.press("Reset")
+    await expect(cell).to_have_value("S")
+
+    await upload(edited.replace("Rs,S,S", "Q,S,S").encode())
+    await expect(atlantic.page.get_by_role("alert")).to_contain_text("hard 20")
+    await expect(cell).to_have_value("S")
+    as_a_spreadsheet_saves_it = edited.replace(",", ";") + ";;;;;;;;;;\r\n" * 1000
+    await upload(as_a_spreadsheet_saves_it.encode("utf-16"))
+    await expect(cell).to_have_value("Rs")
+    await atlantic.tab("Pairs")
+    await atlantic.field("Pair 10 against 9").select_option("Rs")
+
+    house.stack(WIN)
+    await atlantic.press("OK")
+    await atlantic.field("Rounds").fill("1")
+    await atlantic.press("Start")
+    await atlantic.sees("Hand 3", "20", "Surrender")
+
+
+async def test_statistics_outlast_a_reload_until_they_are_reset(atlantic, house):
+    def figure(name):
+        return atlantic.page.locator("dl div").filter(has_text=name).locator("dd")
+
+    house.stack(WIN)
+    await atlantic.bet(3)
+    await atlantic.press("Stand")
+    await atlantic.has_balance("1,025")
+    await atlantic.page.reload()
+    await atlantic.has_balance("1,025")
+    await atlantic.press("Stats")
+    await expect(figure("Hands played")).to_have_text("1")
+    await expect(figure("First")).to_have_text("50")
+    for tab in ("Dealer Final Hand", "Starting Hand Comparisons", "Final Hand Comparisons"):
+        await atlantic.tab(tab)
+        await expect(atlantic.page.get_by_role("cell", name="100%")).to_have_count(1)
+
+    await atlantic.tab("General")
+    await atlantic.press("Reset")
+    await expect(figure("Hands played")).to_have_text("0")
+    await atlantic.press("OK")
+    await expect(atlantic.dialog("Statistics")).to_be_hidden()
+
+
+async def test_logs_page_replay_export_and_expose_a_stacked_shoe(atlantic, house):
+    house.stack("9S 6H 9D TC  TH 2C  9C  4S")
+    await atlantic.bet(3)
+    await atlantic.press("Split", "Stand", "Double")
+    for _ in range(10):
+        house.stack("TS AH AD KC")
+    await autoplay(atlantic, 10)
+    await expect(atlantic.notices).to_contain_text("all rounds are played")
+
+    await atlantic.press("Game logs")
+    await expect(atlantic.page.get_by_role("article")).to_have_count(10)
+    lines = (await atlantic.download("Export JSONL")).splitlines()
+    assert sorted(json.loads(line)["round"] for line in lines) == list(range(1, 12))
+    assert "server_seed" in (await atlantic.download("Export CSV")).splitlines()[0]
+    await atlantic.press("Older")
+    await expect(atlantic.page.get_by_role("article")).to_contain_text(["Split, Stand, Double"])
+    await expect(atlantic.button("Older")).to_be_disabled()
+    await atlantic.press("Verify")
+    await expect(atlantic.dialog("Game logs")).to_contain_text("The cards are not those")
+
+    await atlantic.press("Replay")
+    await atlantic.sees("Hand 3A", "19", "Lose")
+    await atlantic.sees("Hand 3B", "20", "Push")
+    await atlantic.press("Replay again", "End replay")
+    await atlantic.sees("Dealer", "Blackjack")
+    await atlantic.has_balance("975")
+
+
+async def test_rules_give_the_pay_table_rtp_and_contact(american):
+    rules = american.dialog("Rules: American Blackjack")
+    await american.press("Rules")
+    for tab, text in {
+        "How to play": "draws to a soft 17",
+        "Pay table": "99.42%",
+        "Terms": "Hole card",
+        "Fair play": "pitboss@example.com",
+        "Keys": "Hit, Stand",
+    }.items():
+        await american.tab(tab)
+        await expect(rules).to_contain_text(text)
+    await american.press("OK", "Version")
+    await expect(american.dialog("Version")).to_contain_text(version("upcard"))
+
+
+async def test_the_coach_shows_the_best_move_and_what_a_mistake_cost(atlantic, house):
+    await atlantic.press("Options")
+    await atlantic.field("Coach: show the best move").check()
+    await atlantic.press("OK")
+    house.stack("TS 6H KD TC 5S")
+    await atlantic.bet(3)
+    await expect(atlantic.page.get_by_role("note")).to_contain_text("Best move: Stand")
+    await atlantic.press("Hit")
+    await expect(atlantic.notices).to_contain_text("Stand was better. Hit cost 38.")
+
+
+async def test_an_operators_rule_set_limits_and_switches_shape_the_table(visit, casino, tmp_path):
+    config = tmp_path / "upcard.toml"
+    config.write_text(
+        "min_stake = 50\nautoplay = false\nhints = false\nchat = false\n[rules.high-street]\n"
+        'decks = 2\nblackjack_pays = "6:5"\neven_money = false\nboxes_per_player = 3\n'
+    )
+    server = casino.serve("--config", str(config))
+    player = await visit("/play/high-street", server.http)
+    await player.buy_in()
+    await expect(player.page.locator(".print")).to_contain_text("Blackjack pays 6 to 5")
+    await expect(player.page.get_by_role("button", name="Bet on box")).to_have_count(3)
+    await player.box(2).click()
+    await expect(player.button("Deal")).to_be_disabled()
+    await player.box(2).click()
+    await expect(player.button("Deal")).to_be_enabled()
+
+    await player.press("Rules")
+    await expect(player.dialog("Rules: High Street Blackjack")).to_contain_text("2 decks")
+    await player.press("OK", "Options")
+    await expect(player.dialog("Options")).not_to_contain_text("Coach")
+    await expect(player.page.get_by_text("AutoPlay")).to_have_count(0)
+    await player.press("OK", "Exit")
+    await player.button("Quick seat").first.click()
+    await expect(player.button("Invite")).to_be_visible()
+    await expect(player.button("Chat")).to_have_count(0)
+
+    await player.page.goto("/play/baccarat")
+    await expect(player.page.get_by_role("alert")).to_have_text("That didn't open")
+    await player.press("Go to the lobby")
+    await expect(player.button("Play High Street Blackjack")).to_be_visible()

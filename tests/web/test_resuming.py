@@ -1,0 +1,112 @@
+import asyncio
+
+import pytest
+from playwright.async_api import expect
+
+from tests.web.player import Player
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+CLIENT_ID = """import(document.querySelector('[href$="session/connection.js"]').href)
+    .then(({ client }) => client.clientId)"""
+
+
+async def test_a_hand_outlasts_a_sigkill_at_the_insurance_modal_and_mid_split(visit, casino):
+    async def kill_and_restart(waiting_button):
+        server.kill()
+        await expect(player.notices).to_contain_text("Reconnecting")
+        await expect(player.button(waiting_button)).to_be_disabled()
+        await asyncio.to_thread(server.start)
+        await expect(player.button(waiting_button)).to_be_enabled()
+        await expect(player.notices).not_to_contain_text("Reconnecting")
+
+    server = casino.serve()
+    player = await visit("/play/american", server.http)
+    await player.buy_in()
+    casino.stack("9S TS AH 9D KD 7C  TH 2C  9H")
+    await player.bet(1, 2)
+    await expect(player.button("Yes to All")).to_be_enabled()
+    await kill_and_restart("Yes to All")
+    await player.press("Yes to All", "Split", "Stand")
+    await expect(player.hand("Hand 1B")).to_have_attribute("aria-current", "true")
+    await kill_and_restart("Double")
+    await player.press("Double", "Stand")
+
+    await player.sees("Hand 1B", "20", "Win")
+    await player.has_balance("1,075")
+
+
+async def test_a_reload_or_an_exit_returns_to_the_same_prompt(american, house):
+    house.stack("TS 9S AH TD 9D 8C")
+    await american.bet(1, 2)
+    await american.press("Select for each hand", "Yes")
+    await expect(american.dialog("Insurance, box 2")).to_be_visible()
+    await american.page.reload()
+    await expect(american.notices).to_contain_text("unfinished round")
+    await expect(american.dialog("Insurance, box 2")).to_be_visible()
+    await american.has_balance("937.50")
+
+    await american.press("Exit", "Complete the round", "No", "Stand", "Stand")
+    await american.has_balance("987.50")
+    await american.press("Exit")
+    await expect(american.page.get_by_text("9,987.50 credits")).to_be_visible()
+    await expect(american.page.locator(".waiting-table")).to_have_count(0)
+
+
+async def test_a_duplicated_tab_takes_the_seat_and_the_first_takes_it_back(american, house):
+    house.stack("TS 9H KD 8C")
+    await american.bet(3)
+    await american.sees("Hand 3", "20")
+    async with american.page.context.expect_page() as opened:
+        await american.page.evaluate("void open(location.href)")  # This copies session storage.
+    second = Player(await opened.value, american.complaints)
+    await second.sees("Hand 3", "20")
+    assert await second.page.evaluate(CLIENT_ID) != await american.page.evaluate(CLIENT_ID)
+
+    await american.press("Take the seat back")
+    await expect(second.page.get_by_role("alert")).to_have_text("This table is open somewhere else")
+    await american.press("Stand")
+    await american.has_balance("1,025")
+
+
+async def test_a_tab_that_slept_through_its_connection_resumes(visit, house):
+    player = await visit("/play/american")
+    await player.buy_in()
+    house.stack("TS 9H KD 8C")
+    await player.bet(3)
+    await player.sees("Hand 3", "20")
+    async with player.page.expect_websocket():
+        await player.page.evaluate("""() => {
+            const { now } = Date;
+            Date.now = () => now() + 3_600_000;
+            dispatchEvent(new Event("pageshow"));
+        }""")
+    await player.press("Stand")
+    await player.has_balance("1,025")
+
+
+async def test_a_login_brings_the_unfinished_round_to_another_device(american, visit, house):
+    async def fill_in(player, password):
+        await player.field("Login name").fill("ada")
+        await player.field("Password").fill(password)
+        await player.page.keyboard.press("Enter")
+
+    house.stack("TS 9H KD 8C")
+    await american.bet(3)
+    await american.press("Account")
+    await american.tab("Add a login")
+    await fill_in(american, "correct horse")
+    await expect(american.notices).to_contain_text("You can now log in as ada")
+
+    other = await visit("/")
+    await other.press("Log in")
+    await fill_in(other, "wrong horse")
+    await expect(other.page.get_by_role("alert")).to_be_visible()
+    await fill_in(other, "correct horse")
+    await other.press("Complete the round", "Stand")
+    await other.has_balance("1,025")
+
+    await other.press("Account", "Log out")
+    await expect(other.page.get_by_text("10,000 credits")).to_be_visible()
+    await other.page.reload()
+    await expect(other.button("Log in")).to_be_enabled()

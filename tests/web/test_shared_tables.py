@@ -1,0 +1,83 @@
+import pytest
+from playwright.async_api import expect
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+async def test_two_browsers_share_a_table_while_a_third_watches(visit, house):
+    host = await visit("/", options={"speed": "slow"})
+    await host.press("Log in")
+    await host.tab("Name")
+    await host.field("Name at shared tables").fill(MARKUP)
+    await host.press("Save name")
+    await host.button("Host a table").first.click()
+    await host.press("Open the table", "Copy link")
+    await expect(host.button("Copied")).to_be_visible()
+    link = await host.field("Invite link").input_value()
+    await host.press("Close")
+    await host.sit(1)
+    await host.press("Sit at box 2", "Sit at box 3", "Leave box 3")
+
+    guest = await visit("/")
+    await expect(guest.page.get_by_role("region", name="Shared tables")).to_contain_text(MARKUP)
+    await guest.press("Join")
+    await guest.sit(4)
+    watcher = await visit(link)
+    await expect(host.page.get_by_text("1 watcher")).to_be_visible()
+    await expect(watcher.page.locator(".nameplate").first).to_have_text(MARKUP)
+    await host.field("Message").fill("<b>good</b> luck")
+    await host.press("Send")
+    messages = guest.page.get_by_role("log", name="Messages")
+    await expect(messages).to_have_text(f"{MARKUP}<b>good</b> luck")
+    await expect(guest.page.locator("main img, .chat b")).to_have_count(0)
+
+    house.stack("TS 9S 5D 7H KD 9D 6C TC 9H")
+    await guest.bet(4)
+    await expect(host.page.get_by_role("timer")).to_contain_text("Bets close")
+    # With the host's timers stopped, only an animation that is skipped can reach the prompt.
+    await host.box(1).click()
+    await host.box(2).click()
+    await host.page.evaluate("() => { window.wait = setTimeout; setTimeout = () => 0; }")
+    await host.press("Deal")
+    await host.is_offered("Hit", "Stand", "Double", "Split", "Surrender")
+    await host.page.evaluate("() => { setTimeout = wait; }")
+    await guest.is_offered()
+    await host.press("Stand", "Stand")
+    await expect(guest.page.get_by_role("timer")).to_contain_text("Your move")
+    await guest.press("Double")
+
+    await watcher.sees("Hand 4", "20", "Win")
+    await guest.has_balance("1,050")
+    await guest.page.goto("about:blank")
+    await expect(watcher.page.locator(".nameplate").last).to_contain_text("away")
+    await guest.page.go_back()
+    await guest.has_balance("1,050")
+    await expect(watcher.page.locator(".nameplate").last).not_to_contain_text("away")
+    await guest.press("Exit")
+    await expect(guest.page.get_by_text("10,050 credits")).to_be_visible()
+    await expect(watcher.button("Sit at box 4")).to_be_enabled()
+
+
+async def test_quick_seat_and_a_clock_that_runs_out(visit, casino):
+    server = casino.serve(decision_seconds=0.5)
+    player = await visit("/", server.http)
+    await player.button("Quick seat").last.click()
+    await player.buy_in()
+    await expect(player.page.get_by_role("button", name="Sit at box").first).to_be_disabled()
+    casino.stack("TS 9H KD 8C")
+    await player.page.get_by_role("button", name="Bet on box").click()
+    await player.press("Deal")
+    await player.has_balance("1,025")
+    await player.press("Game logs")
+    await expect(player.page.get_by_role("article")).to_contain_text("Stand (by the server)")
+
+
+async def test_a_player_whose_seat_was_freed_is_told(visit, casino):
+    server = casino.serve(idle_seconds=1, seat_sweep_seconds=0.5)
+    player = await visit("/", server.http)
+    await player.button("Quick seat").first.click()
+    await expect(player.page.get_by_role("alert")).to_have_text("Your seat was freed")
+    await player.press("Return to the table")
+    await expect(player.button("Sit at box 1")).to_be_enabled()

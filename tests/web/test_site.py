@@ -1,0 +1,73 @@
+import gzip
+import re
+import shutil
+from http.client import HTTPConnection
+
+import pytest
+from playwright.async_api import expect
+
+from upcard.net import site
+
+FIRST_LOAD_BYTES = 300_000
+
+
+def get(server, path, **headers):
+    link = HTTPConnection("127.0.0.1", server.port, timeout=30)
+    link.request("GET", path, headers={k.replace("_", "-"): v for k, v in headers.items()})
+    response = link.getresponse()
+    body = response.read()
+    link.close()
+    return response, body
+
+
+@pytest.mark.asyncio(loop_scope="module")
+async def test_the_first_load_is_small_and_from_one_origin(visit, house):
+    player = await visit("/", options={"style": "beach"})  # Its font and pictures are the largest.
+    house.stack("TS 9H KD 8C")
+    await player.press("Play American Blackjack", "Buy In", "Bet on box 3", "Deal")
+    await expect(player.button("Stand")).to_be_enabled()
+    loads = await player.page.evaluate("""async () => {
+        await document.fonts.ready;
+        return performance.getEntries().filter((it) => "transferSize" in it)
+            .map((it) => [it.name, it.transferSize]);
+    }""")
+    assert all(url.startswith(house.servers[0].http) for url, _ in loads)
+    assert 100_000 < sum(size for _, size in loads) < FIRST_LOAD_BYTES
+
+
+@pytest.mark.parametrize("path", ["/", "/play/american", "/table/abc"])
+def test_a_page_is_checked_on_each_visit_and_has_a_strict_policy(house, path):
+    response, _ = get(house.servers[0], path)
+    policy = response.getheader("Content-Security-Policy")
+    assert "default-src 'none'" in policy
+    assert "unsafe" not in policy
+    assert response.getheader("Cache-Control") == "no-cache"
+    assert get(house.servers[0], path, If_None_Match=response.getheader("ETag"))[0].status == 304
+
+
+def test_assets_are_kept_for_ever_and_only_under_the_current_digest(house):
+    server = house.servers[0]
+    root = re.search(r"/assets/\w+", get(server, "/")[1].decode())[0]
+    response, body = get(server, f"{root}/web/main.js", Accept_Encoding="gzip")
+    assert "immutable" in response.getheader("Cache-Control")
+    assert gzip.decompress(body) == get(server, f"{root}/web/main.js")[1]
+    for path in ("/assets/0123/web/main.js", f"{root}/web/../../settings.py", "/client/none.js"):
+        assert get(server, path)[0].status == 404
+
+
+def test_other_pages_can_import_the_client(house):
+    response, body = get(house.servers[0], "/client/client.js")
+    assert b"export class Client" in body
+    assert response.getheader("Access-Control-Allow-Origin") == "*"
+    assert response.getheader("Cache-Control") == "no-cache"
+
+
+def test_a_change_to_any_asset_moves_them_all(tmp_path, monkeypatch):
+    def asset_route():
+        return next(it.path for it in site.site_routes() if it.path.startswith("/assets"))
+
+    monkeypatch.setattr(site, "_WEB", shutil.copytree(site._WEB, tmp_path / "web"))
+    before = asset_route()
+    assert asset_route() == before
+    (tmp_path / "web/table/scene.js").write_text("// Upgraded.")
+    assert asset_route() != before
