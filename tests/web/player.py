@@ -24,7 +24,8 @@ async def launch(playwright):
     arguments = [
         f"--host-resolver-rules=MAP {LAN_NAME} 127.0.0.1",
         "--no-proxy-server",
-        # An emulated GPU, and an address bar for each profile, would double the tests' time.
+        # Painting every pixel, an emulated GPU and an address bar would double the tests' time.
+        "--force-device-scale-factor=0.5",
         "--disable-gpu",
         "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,"
         "PreloadTopChromeWebUI",
