@@ -53,6 +53,8 @@ def test_config_adds_rule_sets_inline_and_by_file(config, tmp_path):
         ("bet_seconds = 0", "`bet_seconds`"),
         ("bet_seconds = nan", "`bet_seconds`"),
         ("min_stake = 600", "above `max_stake`"),
+        ('data = ""', "`data`"),
+        ('allowed_origins = ["example.com"]', "like https://example.com"),
         ("chips = []", "`chips`"),
         ("workers = 2", "need `redis`"),
         ('data = "a"\nredis = "b"', "not both"),
@@ -94,3 +96,15 @@ def test_second_server_on_a_folder_is_refused(casino):
     assert result.returncode == 1
     assert str(casino.folder / "data") in result.stderr
     assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize("variable", ["UPCARD_REDIS_URL", "UPCARD_MAX_STAK"])
+def test_misspelt_variable_is_refused(variable):
+    with pytest.raises(BadInput, match=f"{variable} is not a setting. Did you mean"):
+        load_settings(None, {variable: "1", "UPCARD_SERVICE_HOST": "set by Kubernetes"})
+
+
+def test_data_folder_is_beside_the_config_or_in_the_home_folder(config, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", "/home/ann")
+    assert load_settings(config('data = "up"'), {}).data == str(tmp_path / "up")
+    assert load_settings(config('data = "~/up"'), {}).data == "/home/ann/up"

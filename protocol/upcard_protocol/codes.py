@@ -33,10 +33,10 @@ class ErrorCode(StrEnum):
 class CloseCode(IntEnum):
     TOO_BIG = 1009
     RESTARTING = 1012
+    NO_HELLO = 4008
     TRY_LATER = 4029  # A limit per address, or a flood of messages.
     BAD_TOKEN = 4401  # Unknown, or revoked by logging out.
     BAD_ORIGIN = 4403
-    NO_HELLO = 4408
     SEAT_TAKEN = 4409
 
 

@@ -31,8 +31,8 @@ class _Request(Struct, tag_field="type", omit_defaults=True, gc=False):
 class Hello(_Request, tag="hello"):
     """Answered by `welcome`. Without a token it makes a new guest.
 
-    `attempt` counts this client's connections, so that a delayed `join` from an earlier one
-    can't take the place from a later one.
+    `attempt` rises with each of this client's connections, so that a delayed `join` from an
+    earlier one can't take the place from a later one.
     """
 
     token: str | None = None

@@ -8,6 +8,7 @@ beside the line, and are matched by `id`.
 
 import asyncio
 import secrets
+import time
 from typing import Any, Literal, NamedTuple
 
 from upcard_protocol.calls import Call
@@ -81,8 +82,7 @@ class Session:
         self._ending = CLOSED
         self._last_loss = "no answer"
         self._taken_table: str | None = None
-        # An inherited id has an unknown count, until a join without one has started it afresh.
-        self._attempt = None if client_id else 0
+        self._attempt = int(time.time() * 1000)  # So it rises past an inherited id's count too.
         self._greeted = self._joined = False
         self._awaited: Call | None = None
         self._line: list[Call] = []
@@ -231,7 +231,7 @@ class Session:
     def _take_state(self, state: State) -> None:
         entry = self._awaited
         if entry and not entry.is_command and entry.is_answered_by(state, self.info):
-            self.table, self._joined, self._attempt = state.table, True, self._attempt or 0
+            self.table, self._joined = state.table, True
             self._settle(entry, state)
         if state.table != self.table:
             return
@@ -292,8 +292,7 @@ class Session:
     # What the link does.
 
     def _opened(self) -> None:
-        if self._attempt is not None:
-            self._attempt += 1
+        self._attempt += 1
         self._await(Call(Hello(self.token, self._name, self.client_id, self._attempt)))
 
     def _lost(self, code: int, reason: str) -> None:

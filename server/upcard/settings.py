@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -16,6 +17,7 @@ from upcard.game.rules import RuleSet, built_in_rules, is_rules_name, parse_rule
 
 Port = Annotated[int, Meta(ge=0, le=65535)]
 Positive = Annotated[int, Meta(ge=1, le=10**9)]
+Text = Annotated[str, Meta(min_length=1)]
 Span = Annotated[float, Meta(gt=0, le=10**6)]
 
 
@@ -30,8 +32,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     contact: str = ""
 
-    data: str | None = None
-    redis: str | None = None
+    data: Text | None = None
+    redis: Text | None = None
     allow_lossy_redis: bool = False
     replicas: Annotated[int, Meta(ge=0, le=16)] | None = None
 
@@ -106,7 +108,9 @@ def _from_file(path: Path) -> dict[str, Any]:
             guess = "".join(f" Did you mean `{it}`?" for it in get_close_matches(name, _TYPES, 1))
             raise BadInput(f"{path}: `{name}` is not a setting.{guess}")
         values[name] = _convert(name, value, f"{path}: `{name}`")
-    return values | ({"data": str(path.parent / table["data"])} if "data" in table else {})
+    if "data" in values:
+        values["data"] = str(path.parent / Path(values["data"]).expanduser())
+    return values
 
 
 def _rule_sets(entries: object, config: Path) -> dict[str, RuleSet]:
@@ -128,6 +132,12 @@ def _rule_sets(entries: object, config: Path) -> dict[str, RuleSet]:
 
 
 def _from_environment(environ: Mapping[str, str]) -> dict[str, Any]:
+    for variable in environ:
+        name = variable.removeprefix("UPCARD_").lower()
+        # Kubernetes adds UPCARD_SERVICE_HOST and the like, for a service of that name.
+        if variable.startswith("UPCARD_") and name not in _TYPES and "service" not in name:
+            for meant in get_close_matches(name, _TYPES, 1, cutoff=0.7):
+                raise BadInput(f"{variable} is not a setting. Did you mean UPCARD_{meant.upper()}?")
     values = {}
     for name, kind in _TYPES.items():
         variable = f"UPCARD_{name.upper()}"
@@ -152,6 +162,9 @@ def _checked(settings: Settings) -> Settings:
         raise BadInput("`chips` needs at least one value.")
     if settings.workers > 1 and settings.redis is None:
         raise BadInput("The embedded store serves one process. More `workers` need `redis`.")
+    for origin in settings.allowed_origins:
+        if not re.fullmatch(r"\*|[a-zA-Z][\w+.-]*://[^/*\s]+/?", origin):
+            raise BadInput(f"`allowed_origins`: write {origin!r} like https://example.com.")
     for proxy in settings.trusted_proxies:
         try:
             ipaddress.ip_network(proxy)

@@ -17,9 +17,9 @@ class Health:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._failing = False
-        self._good_at = monotonic()
-        self._trouble_at = float("-inf")
-        self._waiting: list[Callable[[], None]] = []
+        self._good_at = self._trouble_at = monotonic()  # Nothing is known of the time before.
+        # Each is called after the next good probe, so that ten thousand tables needn't each poll.
+        self.waiting: set[Callable[[], None]] = set()
 
     @property
     def ready(self) -> bool:
@@ -29,10 +29,6 @@ class Health:
         """Whether a player could have acted at any time from `moment` until now."""
         fresh = monotonic() - self._good_at < GAP_SECONDS
         return fresh and not self._failing and self._trouble_at < moment
-
-    def when_ready(self, callback: Callable[[], None]) -> None:
-        """Call back after the next good probe, so that ten thousand tables needn't each poll."""
-        self._waiting.append(callback)
 
     async def watch(self) -> None:
         while True:
@@ -53,6 +49,6 @@ class Health:
         if self._failing or now - self._good_at >= GAP_SECONDS:
             self._trouble_at = now
         self._failing, self._good_at = False, now
-        waiting, self._waiting = self._waiting, []
+        waiting, self.waiting = self.waiting, set()
         for callback in waiting:
             callback()

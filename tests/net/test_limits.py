@@ -75,7 +75,7 @@ async def test_no_rate_limits_lifts_them_all(casino):
 
 async def test_time_to_hello(casino):
     silent = await Player(casino.serve(hello_seconds=0.2)).connect()
-    assert await silent.close_code() == 4408
+    assert await silent.close_code() == 4008
 
 
 async def test_socket_that_never_finishes_its_handshake_is_closed(casino):
@@ -88,9 +88,10 @@ async def test_socket_that_never_finishes_its_handshake_is_closed(casino):
 
 async def test_tables_per_player(casino):
     player = await Player(casino.serve(tables_per_player=2)).hello()
+    first = (await player.open())["table"]
     await player.open()
-    await player.open()
-    assert (await refusal(player.open())).code == "too_many_tables"
+    refused = await refusal(player.open())
+    assert (refused.code, first in refused.message) == ("too_many_tables", True)
     await player.leave()
     await player.open()
 
@@ -144,3 +145,12 @@ async def test_quiet_connection_gets_heartbeats(casino):
 )
 def test_limits_count_an_ipv6_network_as_one_address(host, address):
     assert address_of(host) == address
+
+
+async def test_hello_that_the_store_fails_costs_no_allowance_and_no_time(redis_casino):
+    server = redis_casino.serve(guests_per_address_per_hour=1, hello_seconds=1)
+    redis_casino.redis.pause()
+    player = Player(server)
+    assert (await refusal(player.hello())).code == "unavailable"
+    redis_casino.redis.resume()
+    assert (await player.ask("hello", "welcome"))["account"] == 1_000_000

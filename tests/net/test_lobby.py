@@ -42,3 +42,12 @@ async def test_quick_seat_finds_a_box_that_was_freed(casino):
     await crowd[0].leave()
     await crowd[6].enter("quick_seat", rules="american")
     assert crowd[6].table == crowd[1].table != crowd[5].table
+
+
+async def test_quick_seat_sent_again_gives_the_same_seat_at_a_table_now_full(casino):
+    server = casino.serve()
+    crowd = [await Player(server).hello() for _ in range(5)]
+    for player in crowd:
+        await player.enter("quick_seat", rules="american")
+    assert (await player.enter("quick_seat", rules="american"))["table"] == crowd[0].table
+    assert [seat["boxes"] for seat in player.view["seats"]] == [[0], [1], [2], [3], [4]]

@@ -190,3 +190,8 @@ async def test_token_is_stored_only_as_a_hash(server, lasting_casino):
     stored = b"".join(path.read_bytes() for path in (lasting_casino.folder / "data").iterdir())
     assert player.id.encode() in stored
     assert player.token[-20:].encode() not in stored
+
+
+async def test_resume_at_a_table_that_has_expired_gets_left(server):
+    player = await Player(server).hello()
+    assert (await player.ask("join", "left", table="a" * 16, resume=True))["account"] == START

@@ -3,6 +3,7 @@
 import asyncio
 import random
 
+import pytest
 from websockets.exceptions import ConnectionClosed, InvalidMessage
 
 from tests.support.wire import Player, at_private_table
@@ -146,7 +147,8 @@ async def test_second_tab_takes_the_seat_and_the_first_cannot_disturb_it(each_ca
     assert await second.close_code() == 4409
 
 
-async def test_delayed_resume_of_an_earlier_connection_does_not_take_the_place(server):
+@pytest.mark.parametrize("resume", [True, False])
+async def test_delayed_join_of_an_earlier_connection_does_not_take_the_place(server, resume):
     player = await at_private_table(server)
     early, late = await Player(server).connect(), await Player(server).connect()
     for attempt, connection in enumerate((early, late), 1):
@@ -154,6 +156,6 @@ async def test_delayed_resume_of_an_earlier_connection_does_not_take_the_place(s
             "hello", "welcome", token=player.token, client=player.client, attempt=attempt
         )
     await late.join(player.table, resume=True)
-    await early.send("join", table=player.table, resume=True)
+    await early.send("join", table=player.table, resume=resume)
     assert await early.close_code() == 4409
     assert (await late.buy_in(100))["you"]["balance"] == 10_100

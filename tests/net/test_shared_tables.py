@@ -174,7 +174,7 @@ async def test_default_deadlines_are_sent_as_time_remaining(casino):
 
 async def test_time_outs_decline_and_stand_and_are_logged_as_the_servers(casino):
     server = casino.serve(bet_seconds=0.2, offer_seconds=0.2, decision_seconds=0.2)
-    ann, bob = await at_shared_table(server, server)
+    ann, _sitting_out = await at_shared_table(server, server)
     await ann.command("sit", box=2)
     casino.stack("AS TH AC KD 9D 7S")
     await ann.bet(1000, (2, 1000))
@@ -186,7 +186,6 @@ async def test_time_outs_decline_and_stand_and_are_logged_as_the_servers(casino)
         ("no_insurance", True),
         ("stand", True),
     ]
-    await bob.until(away("Player 1"))
 
 
 async def test_three_missed_rounds_free_the_seat_and_return_the_balance(casino):
@@ -212,3 +211,14 @@ async def test_idle_seat_is_freed_while_a_watcher_may_stay(casino):
     assert (await idler.expect("left"))["account"] == START
     await watcher.command("sit", box=0)
     assert [seat["player"] for seat in watcher.view["seats"]] == [watcher.id]
+
+
+async def test_missed_deadline_marks_away_only_a_player_whom_no_process_vouches_for(redis_casino):
+    servers = [redis_casino.serve(bet_seconds=0.3, missed_rounds=99) for _ in range(3)]
+    ann, _alive, _killed = await at_shared_table(*servers)
+    servers[2].kill()
+    redis_casino.stack("AS 9H KD 7C")
+    await ann.bet(100)
+    await ann.until(in_round(2))
+    await ann.until(lambda state: away("Player 1", False)(state) and away("Player 2")(state))
+    assert (await ann.bet(100))["view"]["countdown"]["total_ms"] == 300

@@ -47,7 +47,7 @@ async def test_a_cut_at_every_message_changes_nothing(house, tap, players, deliv
     assert (await client.leave()).account == 10_000_00 + LONG_ROUND_GAIN
     assert len({reply["table"] for reply in tap.replies if reply["type"] == "state"}) == 1
     attempts = [hello["attempt"] for hello in tap.sent("hello")]
-    assert attempts == list(range(1, 12))
+    assert attempts == list(range(attempts[0], attempts[0] + 11))
 
 
 async def test_a_cut_during_the_resume_itself_is_resumed(tap, players):

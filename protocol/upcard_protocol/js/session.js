@@ -60,7 +60,7 @@ export class Session {
   #joined = false;
   #lastId = 0;
   #name;
-  #attempt;
+  #attempt = Date.now(); // So it rises past an inherited id's count too.
   #dial;
 
   /**
@@ -73,8 +73,6 @@ export class Session {
     this.clientId = clientId || randomHex(12);
     this.table = table || null;
     this.#name = name || null;
-    // An inherited id has an unknown count, until a join without one has started it afresh.
-    this.#attempt = clientId ? null : 0;
     this.#dial = () => new WebSocket(url, "upcard.v1.json");
   }
 
@@ -306,7 +304,6 @@ export class Session {
     if (entry && !entry.isCommand && entry.isAnsweredBy(state, this.info)) {
       this.table = state.table;
       this.#joined = true;
-      this.#attempt ??= 0;
       this.#settle(entry, state);
     }
     if (state.table !== this.table) return;
@@ -382,7 +379,7 @@ export class Session {
   // What the link does.
 
   #opened() {
-    if (this.#attempt !== null) this.#attempt++;
+    this.#attempt++;
     const { token, clientId: client } = this;
     this.#await(
       new Call({ type: "hello", token, name: this.#name, client, attempt: this.#attempt }),

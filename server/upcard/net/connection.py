@@ -33,9 +33,7 @@ class Connection:
         self._address = address
         self._analyses = 0
         self._place: Place | None = None
-        self._hello_timer = asyncio.get_running_loop().call_later(
-            casino.settings.hello_seconds, self._never_said_hello
-        )
+        self._hello_timer = self._await_hello()
 
     async def run(self, receive: Receive) -> None:
         casino, wire = self._casino, self._wire
@@ -142,12 +140,12 @@ class Connection:
 
     async def _hello(self, hello: Hello) -> None:
         casino = self._casino
+        self._hello_timer.cancel()
         token, account, holdings = await self._identify(hello)
         client = hashlib.blake2b((hello.client or "").encode(), digest_size=8).digest()
         who = Identity(account.player, account.name, client, hello.attempt, secrets.randbits(63))
         self.token = token
         self._place = Place(casino, self._wire, who, token)
-        self._hello_timer.cancel()
         self._wire.send(
             Welcome(
                 token,
@@ -165,9 +163,9 @@ class Connection:
         casino, accounts = self._casino, self._casino.services.accounts
         name = (hello.name or "").strip()
         if hello.token is None:
-            casino.limits.guests.take(self._address)
             credits = casino.settings.starting_credits * CREDIT
-            account, token = await accounts.create_guest(name, credits)
+            with casino.limits.guests.spent_on(self._address):
+                account, token = await accounts.create_guest(name, credits)
             return token, account, []
         account, holdings = await casino.cashier.review(hello.token)
         if name and name != account.name:
@@ -181,13 +179,13 @@ class Connection:
         elif isinstance(request, Hello) and refusal.code == ErrorCode.RATE_LIMITED:
             self._wire.close(CloseCode.TRY_LATER, refusal.message)
         elif isinstance(request, Hello) and self._place is None:
-            self._hello_timer.cancel()  # It tried, and may try again.
-            self._hello_timer = asyncio.get_running_loop().call_later(
-                self._casino.settings.hello_seconds, self._never_said_hello
-            )
+            self._hello_timer = self._await_hello()  # It tried, and may try again.
 
-    def _never_said_hello(self) -> None:
-        self._wire.close(CloseCode.NO_HELLO, "No `hello` came within `hello_seconds`.")
+    def _await_hello(self) -> asyncio.TimerHandle:
+        reason = "No `hello` came within `hello_seconds`."
+        return asyncio.get_running_loop().call_later(
+            self._casino.settings.hello_seconds, self._wire.close, CloseCode.NO_HELLO, reason
+        )
 
 
 def _say_hello_first() -> Refusal:

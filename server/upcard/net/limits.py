@@ -2,10 +2,13 @@
 
 import ipaddress
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import monotonic
 from urllib.parse import urlsplit
 
 from upcard.settings import Settings
+from upcard.store.interface import Unavailable
 from upcard_protocol.codes import ErrorCode, Refusal
 
 
@@ -25,6 +28,9 @@ class Allowance:
         self._at = now
         self._left = left - 1 if left >= 1 else left
         return left >= 1
+
+    def give_back(self) -> None:
+        self._left += 1
 
     def is_full(self) -> bool:
         return self._left + (monotonic() - self._at) * self._per_second >= self._burst
@@ -51,6 +57,17 @@ class RateLimit:
             self._allowances[key] = Allowance(self._most / self._seconds, self._most)
         if not self._allowances[key].take():
             raise Refusal(ErrorCode.RATE_LIMITED, self._message)
+
+    @contextmanager
+    def spent_on(self, key: str) -> Iterator[None]:
+        """Take one, unless the store fails: retrying through an outage must not use them up."""
+        self.take(key)
+        try:
+            yield
+        except Unavailable:
+            if key in self._allowances:
+                self._allowances[key].give_back()
+            raise
 
 
 class Limits:

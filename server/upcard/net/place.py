@@ -58,7 +58,7 @@ class Place:
                 await self._join(table)
             case QuickSeat(rules):
                 sit_at = partial(self._join, take_a_box=True)
-                await lobby.quick_seat(self.token, player, rules, sit_at)
+                await lobby.quick_seat(self.token, rules, sit_at)
             case Chat(text):
                 await self._chat(text)
             case Leave():
@@ -88,10 +88,13 @@ class Place:
     async def _resume(self, table: str) -> None:
         if not is_id(table):
             raise no_such_table()
-        arrival = await self._arrive(table, True, False)
-        if arrival == "displaced":
-            self.close(CloseCode.SEAT_TAKEN, SEAT_TAKEN)
-        elif arrival == "gone":
+        try:
+            gone = await self._arrive(table, True, False) == "gone"
+        except Refusal as refusal:
+            if refusal.code != ErrorCode.NO_SUCH_TABLE or await self._casino.lobby.exists(table):
+                raise
+            gone = True  # It has expired since.
+        if gone:
             self.step_away()
             self._left = table
             await self._say_left(table, None)
@@ -102,7 +105,9 @@ class Place:
             viewer = Viewer(self, table)
         done: asyncio.Future[Arrival] = asyncio.get_running_loop().create_future()
         self._casino.tables.actor(table).post(Arrive(viewer, resume, take_a_box, done))
-        return await done
+        if await done == "displaced":
+            self.close(CloseCode.SEAT_TAKEN, SEAT_TAKEN)
+        return done.result()
 
     async def _leave(self, leave: Leave) -> None:
         if (viewer := self._viewer) is not None:

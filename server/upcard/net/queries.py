@@ -22,8 +22,8 @@ async def answer(
             place.who.name = (await casino.services.accounts.rename(place.token, name.strip())).name
             return await _account(casino, place)
         case requests.Register(login, password):
-            casino.limits.logins.take(address)
-            await casino.logins.register(place.token, login, password)
+            with casino.limits.logins.spent_on(address):
+                await casino.logins.register(place.token, login, password)
             return await _account(casino, place)
         case requests.LogIn():
             return await log_in(casino, address, query)
@@ -48,8 +48,8 @@ async def answer(
 
 
 async def log_in(casino: Casino, address: str, query: requests.LogIn) -> AnyAnswer:
-    casino.limits.logins.take(address)
-    account, token = await casino.logins.log_in(query.login, query.password)
+    with casino.limits.logins.spent_on(address):
+        account, token = await casino.logins.log_in(query.login, query.password)
     if len(account.token_hashes) == MOST_TOKENS:  # The oldest may have made way for it.
         casino.revocations.announce(account.player)
     return LoggedIn(token)

@@ -27,7 +27,6 @@ from upcard.table.letters import (
     Order,
     Refresh,
     Tend,
-    TimeOut,
     Void,
     needs_fresh_table,
 )
@@ -80,6 +79,12 @@ class Actor:
             wake.set_result(None)
         return len(self._mailbox) + len(self._parked) < MAILBOX_SIZE
 
+    def refresh(self) -> None:
+        """The stored table may have changed."""
+        self._must_load = True
+        if not self._mailbox:
+            self.post(Refresh())
+
     async def room(self) -> None:
         self._waiting_for_room.append(waiter := self._loop.create_future())
         await waiter
@@ -106,8 +111,9 @@ class Actor:
             self._wake = None
             on_exit(self.id)
             if self._clock:
-                self._clock.stop()
+                self._clock.close()
             self._services.store.unsubscribe(self._key)
+            self._services.health.waiting.discard(self.refresh)
             self._make_room()
 
     def _is_needed(self) -> bool:
@@ -171,19 +177,13 @@ class Actor:
             log.error("the store has lost commits", extra={"table": self.id})
             self.audience.disconnect_all()
         if state.owner is None and self._clock is None:
-            self._clock = Clock(self.post, settings.idle_seconds)
+            self._clock = Clock(self.post, health, settings.idle_seconds)
             letters.insert(0, Tend())
-        if self._clock and self._clock.deadline and not self._clock.ran_fairly(health):
-            self._restart_deadline(letters, self._clock)
+        if self._clock and self._clock.stop_if_unfair():
+            self.audience.retell()
         self._stamp = document.stamp
         self._table = Table(state, settings, time())
         return self._table
-
-    def _restart_deadline(self, letters: list[Letter], clock: Clock) -> None:
-        """An outage costs nobody their turn."""
-        letters[:] = [letter for letter in letters if not isinstance(letter, TimeOut)]
-        clock.follow(None)
-        self.audience.retell()
 
     def _recover(self, letters: list[Letter], failure: Failed, round: int) -> None:
         """Void the round if the game code failed. Otherwise, drop the letter that failed."""
@@ -208,7 +208,7 @@ class Actor:
             self.audience.retell()
         if isinstance(error, Unavailable):
             self._parked = [letter for letter in letters if isinstance(letter, Depart)]
-            self._services.health.when_ready(self._refresh)
+            self._services.health.waiting.add(self.refresh)
         refusal = refusal_for(error)
         for letter in letters:
             refuse(letter, refusal)
@@ -225,15 +225,10 @@ class Actor:
             self._relay(notice)
         elif notice is None:
             self._heard.clear()  # After a failover, they may be of commits that were lost.
-            self._refresh()
+            self.refresh()
         elif notice.version > self._version:
             self._heard[notice.version] = notice.events
-            self._refresh()
-
-    def _refresh(self) -> None:
-        self._must_load = True
-        if not self._mailbox:  # On an actor that has exited, this does nothing.
-            self.post(Refresh())
+            self.refresh()
 
     def _events_heard(self, up_to: int) -> list[Event]:
         versions = sorted(version for version in self._heard if version <= up_to)

@@ -27,18 +27,18 @@ class Audience:
         self.viewers: tuple[Viewer, ...] = ()  # Replaced, never changed, so loops are safe.
         self._metrics = metrics
         self._commitments = Commitments()
-        self._told_version = -1
+        self._told_version: int | None = None
         self._terms: object = None
 
-    def __contains__(self, player: object) -> bool:
-        return any(viewer.who.player == player for viewer in self.viewers)
+    def __contains__(self, place: object) -> bool:
+        return any(viewer.who.place == place for viewer in self.viewers)
 
     def remove(self, viewer: Viewer) -> None:
         self.viewers = tuple(other for other in self.viewers if other is not viewer)
 
     def retell(self) -> None:
         """Have the next `tell` send the state even if its version is the same."""
-        self._told_version -= 1
+        self._told_version = None
 
     def tell(
         self, state: TableState, turn: Turn, events: list[Event], countdown: Countdown | None

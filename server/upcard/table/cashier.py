@@ -63,7 +63,8 @@ class Cashier:
             elif tidied:
                 raise Refusal(
                     ErrorCode.TOO_MANY_TABLES,
-                    f"You are at {most} tables, the most (`tables_per_player`). Leave one first.",
+                    f"You are at {most} tables, the most (`tables_per_player`). "
+                    f"Leave one first, such as {next(iter(account.listings))}.",
                 )
             else:
                 await self.review(token)
@@ -106,7 +107,7 @@ class Cashier:
             if member.transfer or (
                 member.boxes and is_idle(state, player, time.time(), idle_seconds)
             ):
-                await self._tables.tend(table)
+                await self._tables.tend(table, player)
                 return True
         return False
 

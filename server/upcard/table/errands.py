@@ -6,6 +6,7 @@ from collections.abc import Callable
 from upcard.failures import refusal_for
 from upcard.players import statistics
 from upcard.services import Services
+from upcard.store.interface import Unavailable
 from upcard.table import indexes
 from upcard.table.letters import Letter, Refresh, TransferFailed, Transferred
 from upcard.table.state import Deal, TableState, Transfer, read_table
@@ -13,6 +14,7 @@ from upcard.table.table import Table
 from upcard.table.turn import Turn
 
 RETRY_SECONDS = 1.0
+DAMAGED_SECONDS = 4.0  # Longer, but a command that waits on it still gets its answer within 5 s.
 
 Post = Callable[[Letter], object]
 
@@ -49,7 +51,7 @@ async def _finish_transfer(
         )
     except Exception as error:
         post(TransferFailed(player, refusal_for(error)))
-        await asyncio.sleep(RETRY_SECONDS)
+        await asyncio.sleep(RETRY_SECONDS if isinstance(error, Unavailable) else DAMAGED_SECONDS)
         post(Refresh())  # That turn finds the transfer still open, and starts again.
     else:
         post(Transferred(player, receipt))

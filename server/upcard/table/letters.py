@@ -46,12 +46,14 @@ class TransferFailed(Struct):
 
 class TimeOut(Struct):
     deadline: str
+    withdrawn: bool = False
 
 
 class Tend(Struct):
-    """Remove the idle. `done` is set once no transfer is open."""
+    """Remove the idle. `done` is set once this player, or else everyone, has no transfer open."""
 
     done: Future[None] | None = None
+    player: str | None = None
 
 
 class Void(Struct):

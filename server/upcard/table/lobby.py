@@ -6,9 +6,10 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 
+from upcard.failures import refusal_for
 from upcard.game.rules import RuleSet
 from upcard.services import Services
-from upcard.store.interface import ABSENT
+from upcard.store.interface import ABSENT, Unavailable
 from upcard.stored import Unreadable, is_id, new_id, pack
 from upcard.table import indexes
 from upcard.table.cashier import Cashier
@@ -23,12 +24,15 @@ from upcard_protocol.requests import Open
 TABLE_ID_LENGTH = 16  # 80 bits: the id of an unlisted table is its invitation.
 QUICK_SEAT_CANDIDATES = 20
 
+SitAt = Callable[[str], Awaitable[None]]
+
 
 class Lobby:
     def __init__(self, services: Services, cashier: Cashier) -> None:
         self._services = services
         self._store = services.store
         self._cashier = cashier
+        self._outage_at = float("-inf")
         self._quick_seat_turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def rules(self, name: str) -> RuleSet:
@@ -73,37 +77,54 @@ class Lobby:
             raise no_such_table()
         await self._cashier.admit(token, table)
 
+    async def exists(self, table: str) -> bool:
+        return bool(await self._read([table]))
+
     async def page(self, cursor: str | None, limit: int) -> tuple[list[LobbyTable], str | None]:
         ids = await self._store.index_page(indexes.LISTED, cursor or "", limit + 1)
         states = await self._read(ids[:limit])
         return [_summary(state) for state in states], ids[limit - 1] if len(ids) > limit else None
 
-    async def quick_seat(
-        self, token: str, player: str, rules: str, sit_at: Callable[[str], Awaitable[None]]
-    ) -> None:
+    async def quick_seat(self, token: str, rules: str, sit_at: SitAt) -> None:
         """Seat the player at the fullest table with room, or at a new one."""
-        index = indexes.with_room(self.rules(rules).name)
+        self.rules(rules)
+        account, _ = await self._services.accounts.authenticate(token)
+        for state in await self._read(list(account.listings)):
+            member = state.members.get(account.player)
+            if state.listed and state.rules.name == rules and member and member.boxes:
+                await sit_at(state.id)  # So that asking again is safe.
+                return
+        asked_at = time.monotonic()
         # One at a time, or a crowd that arrives together would open a table each.
-        turn = self._quick_seat_turns[rules]
-        await self._store.probe()  # In an outage, fail now rather than in the queue.
-        async with turn:
-            while True:
-                ids = await self._store.index_page(index, "", QUICK_SEAT_CANDIDATES)
-                states = [state for state in await self._read(ids) if state.free_boxes()]
-                for full in set(ids) - {state.id for state in states}:
-                    await self._store.index_remove(index, full)
-                if ids and not states:
-                    continue
-                if states:
-                    table = min(states, key=lambda state: _preference(state, player)).id
-                    await self._cashier.admit(token, table)
-                else:
-                    table = await self.open(token, Open(rules, shared=True))
-                try:
-                    return await sit_at(table)
-                except Refusal as refusal:
-                    if refusal.code not in (ErrorCode.TABLE_FULL, ErrorCode.NO_SUCH_TABLE):
-                        raise
+        async with self._quick_seat_turns[rules]:
+            if self._outage_at > asked_at:  # Rather than each in the queue finding out in turn.
+                raise Unavailable("The store failed the player ahead.")
+            try:
+                await self._find_seat(token, rules, sit_at)
+            except (Unavailable, Refusal) as error:
+                if refusal_for(error).code == ErrorCode.UNAVAILABLE:
+                    self._outage_at = time.monotonic()
+                raise
+
+    async def _find_seat(self, token: str, rules: str, sit_at: SitAt) -> None:
+        index = indexes.with_room(rules)
+        while True:
+            ids = await self._store.index_page(index, "", QUICK_SEAT_CANDIDATES)
+            states = [state for state in await self._read(ids) if state.free_boxes()]
+            for full in set(ids) - {state.id for state in states}:
+                await self._store.index_remove(index, full)
+            if states:
+                table = max(states, key=_company).id
+                await self._cashier.admit(token, table)
+            elif ids:
+                continue
+            else:
+                table = await self.open(token, Open(rules, shared=True))
+            try:
+                return await sit_at(table)
+            except Refusal as refusal:
+                if refusal.code not in (ErrorCode.TABLE_FULL, ErrorCode.NO_SUCH_TABLE):
+                    raise
 
     async def _read(self, ids: list[str]) -> list[TableState]:
         async def readable(table: str) -> TableState | None:
@@ -116,11 +137,9 @@ class Lobby:
         return [state for state in states if state is not None and not state.retired]
 
 
-def _preference(state: TableState, player: str) -> tuple[bool, int, int]:
-    """Lowest first: the player's own seat, then the most company, then the fewest free boxes."""
+def _company(state: TableState) -> tuple[int, int]:
     present = sum(bool(member.boxes) and not member.away for member in state.members.values())
-    seated_here = player in state.members and bool(state.members[player].boxes)
-    return not seated_here, -present, len(state.free_boxes())
+    return present, -len(state.free_boxes())
 
 
 def _summary(state: TableState) -> LobbyTable:

@@ -1,5 +1,7 @@
 """What keeps a shared table moving: when to deal, which deadline runs, and time-outs."""
 
+from collections.abc import Container
+
 from upcard.table import deal, seating
 from upcard.table.state import Deadline, TableState
 from upcard.table.table import Table
@@ -21,19 +23,20 @@ def advance(table: Table) -> None:
     state.deadline = _deadline(table)
 
 
-def time_out(table: Table) -> None:
-    """The deadline has passed. Whoever it was for is marked away, so nobody waits for their bet."""
+def time_out(table: Table, connected: Container[int]) -> None:
+    """The deadline has passed. Whoever it was for may be on a process that was killed."""
     state = table.state
     table.changed = True
     if (current := state.deal) is None:
         for member in state.members.values():
             if member.boxes and not member.seed:
-                member.away = True
+                member.away = member.place not in connected
         _deal(table)
         return
     phase = current.round.phase
     for player in list(current.round.prompts):
-        state.members[player].away = True
+        member = state.members[player]
+        member.away = member.place not in connected
         deal.answer(table, current, player, None)
         while phase == current.round.phase == "offers" and player in current.round.prompts:
             deal.answer(table, current, player, None)
@@ -72,4 +75,4 @@ def _deadline(table: Table) -> Deadline | None:
         waiting_for, seconds = f"p{state.deal.round.last_prompt}.", settings.decision_seconds
     if state.deadline and state.deadline.id.startswith(waiting_for):
         return state.deadline
-    return Deadline(f"{waiting_for}{state.version}", seconds)
+    return Deadline(f"{waiting_for}{state.version}", seconds, table.now)

@@ -32,11 +32,11 @@ def arrive(table: Table, who: Identity, resume: bool, take_a_box: bool) -> Arriv
     member = state.members.get(who.player)
     if resume and (member is None or member.leaving):
         return "gone"
-    if member is not None:
-        same_client = member.client == who.client
-        overtaken = same_client and who.attempt is not None and who.attempt < member.attempt
-        if resume and (overtaken or not same_client):
+    if member is not None and member.client != who.client:
+        if resume:
             return "displaced"
+    elif member is not None and who.attempt is not None and who.attempt < member.attempt:
+        return "displaced"  # This client has connected again since, and this message was delayed.
 
     needs_a_box = take_a_box and not (member and member.boxes)
     if needs_a_box and not state.free_boxes():
@@ -65,6 +65,13 @@ def depart(table: Table, who: Identity) -> None:
     member = table.state.members.get(who.player)
     if table.state.owner is None and member and member.place == who.place and not member.away:
         member.away = table.changed = True
+
+
+def vouch(table: Table, connected: Container[int]) -> None:
+    """Another process marks away whoever misses a deadline. This one knows its own better."""
+    for member in table.state.members.values():
+        if member.away and member.place in connected:
+            member.away, table.changed = False, True
 
 
 def begin_session(table: Table, member: Member) -> None:
@@ -122,11 +129,11 @@ def is_idle(state: TableState, player: str, now: float, idle_seconds: float) -> 
     )
 
 
-def remove_the_idle(table: Table, connected: Container[str]) -> None:
+def remove_the_idle(table: Table, connected: Container[int]) -> None:
     """A watcher may watch for ever: their own process vouches for them, while it lives."""
     state, idle_seconds = table.state, table.settings.idle_seconds
     for player, member in list(state.members.items()):
-        if player in connected and not member.boxes:
+        if member.place in connected and not member.boxes:
             if is_idle(state, player, table.now, idle_seconds / 2 - 1):
                 member.active_at = int(table.now)
                 table.changed = True

@@ -42,7 +42,7 @@ class Member(Struct, array_like=True, gc=False):
 
     name: str = ""  # This and the rest matter only at a shared table.
     boxes: list[int] = []
-    away: bool = False
+    away: bool = False  # Disconnected, or silent at a deadline with no process to vouch for them.
     leaving: bool = False
     missed_rounds: int = 0
 
@@ -65,10 +65,11 @@ class Deal(Struct, array_like=True, gc=False):
 
 
 class Deadline(Struct, array_like=True, frozen=True, gc=False):
-    """It has no time of day: each actor counts from when it first sees it."""
+    """Each actor counts from when it first sees it, so no two clocks need agree."""
 
     id: str
     seconds: float
+    began: float  # Only for the countdown that a latecomer is shown.
 
 
 class TableState(Struct, array_like=True, tag=1, gc=False):

@@ -20,11 +20,19 @@ class Tables:
             self._services.metrics.tables += 1
         return actor
 
-    async def tend(self, table: str) -> None:
-        """Finish the table's open transfers, free its idle seats and start its deadline."""
+    async def tend(self, table: str, player: str | None = None) -> None:
+        """Finish the table's open transfers, free its idle seats and start its deadline.
+
+        Given a player, it waits for their transfer only.
+        """
         done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self.actor(table).post(Tend(done))
+        self.actor(table).post(Tend(done, player))
         await done
+
+    def refresh(self, table: str) -> None:
+        """For a change that this process made without the actor, of which it gets no notice."""
+        if table in self._actors:
+            self._actors[table].refresh()
 
     def busy(self) -> bool:
         return any(actor.busy for actor in self._actors.values())

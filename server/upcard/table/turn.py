@@ -34,18 +34,23 @@ class Failed(Exception):
 
 
 class Turn:
+    """`connected` holds the places of this process's viewers."""
+
     __slots__ = ("answers", "applied", "notify", "parked", "timed_out")
 
-    def __init__(self, table: Table, letters: list[Letter], connected: Container[str]) -> None:
-        # An applied command needs no answer of its own: the new state acknowledges it.
+    def __init__(self, table: Table, letters: list[Letter], connected: Container[int]) -> None:
+        # An applied command needs no answer: the new state acknowledges it. None answers a
+        # repeated command with the state, and a `Tend` with word that it is done.
         self.answers: list[tuple[Letter, Refusal | Arrival | None]] = []
         self.applied: list[float] = []  # When each of those was received.
         self.parked: list[Letter] = []  # Waiting for a transfer to close.
         self.notify = table.state.owner is None
         self.timed_out = False
+        if table.state.owner is None:
+            seating.vouch(table, connected)
         self._take(table, letters, connected)
 
-    def _take(self, table: Table, letters: list[Letter], connected: Container[str]) -> None:
+    def _take(self, table: Table, letters: list[Letter], connected: Container[int]) -> None:
         for letter in letters:
             try:
                 if type(letter) is Order:
@@ -92,7 +97,7 @@ class Turn:
             else:
                 self.applied.append(order.received)
 
-    def _other(self, table: Table, letter: Letter, connected: Container[str]) -> None:
+    def _other(self, table: Table, letter: Letter, connected: Container[int]) -> None:
         state = table.state
         match letter:
             case Arrive(viewer, resume, take_a_box):
@@ -111,19 +116,29 @@ class Turn:
             case TransferFailed(player, refusal):
                 parked, self.parked = self.parked, []
                 for waiting in parked:
-                    if isinstance(waiting, Order | Arrive) and waiting.viewer.who.player != player:
-                        self.parked.append(waiting)
-                    else:
+                    if _waits_for(waiting) in (None, player):
                         self.answers.append((waiting, refusal))
-            case TimeOut(deadline) if state.deadline and state.deadline.id == deadline:
-                pace.time_out(table)
+                    else:
+                        self.parked.append(waiting)
+            case TimeOut(deadline, withdrawn=False) if (
+                state.deadline and state.deadline.id == deadline
+            ):
+                pace.time_out(table, connected)
                 self.timed_out = True
-            case Tend(done):
+            case Tend(done, player):
                 seating.remove_the_idle(table, connected)
-                if done and any(member.transfer for member in state.members.values()):
+                transferring = (other for other, it in state.members.items() if it.transfer)
+                if done and any(player in (None, other) for other in transferring):
                     self.parked.append(letter)
                 elif done:
                     self.answers.append((letter, None))
             case Void(round, player) if round == state.round:
                 deal.void(table, player)
                 table.changed = True
+
+
+def _waits_for(parked: Letter) -> str | None:
+    """The player whose transfer a parked letter is waiting on. None is anyone."""
+    if isinstance(parked, Order | Arrive):
+        return parked.viewer.who.player
+    return parked.player if isinstance(parked, Tend) else None

@@ -100,6 +100,7 @@ class _Pass:
                 return
         async with self._ledger:
             await retire(self._store, state, stamp)
+        self._tables.refresh(state.id)
 
     async def _see_everyone_off(self, state: TableState, stamp: bytes) -> None:
         """One who lost it all has nothing to take, but their account has the visit open."""
