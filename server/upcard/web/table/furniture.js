@@ -68,7 +68,7 @@ function Print({ geometry: { print, width, height, middle }, rules }) {
   const dealerRule = rules.dealer_hits_soft_17 ? "hit soft 17" : "stand on all 17s";
   return html`
     <svg class="print" width=${width} height=${height}>
-      ${line("print-pays", -0.6, `Blackjack pays ${blackjackOdds(rules)}`)}
+      ${line("print-pays", -0.7, `Blackjack pays ${blackjackOdds(rules)}`)}
       ${line("print-dealer", 0.25, `Dealer must draw to 16 and ${dealerRule}`, 0.54)}
       <path class="band" d=${band} />
       ${line("print-insurance", 1.58, "Insurance pays 2 to 1", 0.66)}

@@ -20,7 +20,7 @@ function roomy(width, height) {
       y: height - 140 - rise,
     })),
     table: { halfWidth: 740, bend: 450, bottom: height - 6, rail: 54 },
-    print: { radius: 760, halfWidth: 320, size: 36 },
+    print: { radius: 760, halfWidth: 320, size: 33 },
     shoe: { x: centre + 455, y: 112, scale: 1 },
     discards: { x: centre - 470, y: 105 },
     rack: { x: centre, y: 0, scale: 1 },

@@ -83,10 +83,20 @@ function Label({ name, pile, place, result, isOpen, isActive }) {
   `;
 }
 
+/** @param {Pile} pile */
+const isNatural = ({ total, cards }) => total === 21 && cards.length === 2;
+
+/** A blackjack is called as soon as it lands. @param {Hand} hand @param {Scene} scene */
+function handsResult(hand, { hands, status }) {
+  if (status === "void") return "void";
+  const isSplit = hands.some((other) => other !== hand && other.box === hand.box);
+  return hand.outcome ?? (isNatural(hand) && !isSplit ? "blackjack" : null);
+}
+
 /** @param {Scene} scene */
 function dealersResult({ dealer, status }) {
   if (status === "void") return "void";
-  if (dealer.total === 21 && dealer.cards.length === 2 && dealer.soft) return "blackjack";
+  if (isNatural(dealer)) return "blackjack";
   return dealer.total > 21 ? "bust" : null;
 }
 
@@ -115,7 +125,7 @@ export function Labels({ scene, places }) {
           name=${handName(hand, scene.hands)}
           pile=${hand}
           place=${places[index + 1]}
-          result=${scene.status === "void" ? "void" : hand.outcome}
+          result=${handsResult(hand, scene)}
           isOpen=${isOpen && !hand.outcome}
           isActive=${index === scene.active}
         />
