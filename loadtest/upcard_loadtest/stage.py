@@ -35,11 +35,14 @@ class Stage(ExitStack):
         return self.start(RedisProcess(folder, *options))
 
     def upcard(
-        self, redis: RedisProcess | None, module: str = "upcard", **settings: object
+        self, redis: RedisProcess | None, sabotage: str | None = None, **settings: object
     ) -> ServerProcess:
         """A server with no rate limits. Without a Redis it uses the embedded store."""
         data = self.folder / f"data-{next(self._numbers)}"
         store = ("--redis", redis.url) if redis else ("--data", str(data))
         env = {f"UPCARD_{name.upper()}": str(value) for name, value in settings.items()}
+        module = "upcard"
+        if sabotage:
+            module, env["SABOTAGE"] = "upcard_loadtest.chaos.sabotaged_server", sabotage
         server = ServerProcess(self.folder, *store, "--no-rate-limits", env=env, module=module)
         return self.start(server)

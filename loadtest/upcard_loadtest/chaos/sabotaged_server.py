@@ -59,7 +59,7 @@ def _replace(module: object, name: str, replacement: object) -> None:
 
 
 if __name__ == "__main__":
-    if os.environ["UPCARD_SABOTAGE"] == "no-duplicate-check":
+    if os.environ["SABOTAGE"] == "no-duplicate-check":
         _replace(commands, "already_applied", lambda *_: False)
     else:
         _replace(server, "open_store", _open_hasty_store)

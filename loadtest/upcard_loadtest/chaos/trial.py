@@ -46,14 +46,10 @@ class Trial:
     def run(self) -> dict[str, Any]:
         runtime.allow_sockets(4 * self.players)
         began = monotonic()
-        module = "upcard_loadtest.chaos.sabotaged_server" if self.sabotage else "upcard"
         # The stage outlasts the event loop, whose threads may still be starting a process.
         with Stage() as stage:
             redis = stage.redis()
-            servers = [
-                stage.upcard(redis, module, sabotage=self.sabotage or "", **SETTINGS)
-                for _ in range(self.servers)
-            ]
+            servers = [stage.upcard(redis, self.sabotage, **SETTINGS) for _ in range(self.servers)]
             tally, wrecker, logs_compared = runtime.run(self._play(redis, servers))
             self.progress("Auditing the store.")
             command = [sys.executable, "-m", "upcard", "audit", "--redis", redis.url]
