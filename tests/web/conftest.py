@@ -6,21 +6,21 @@ from tests.support.casino import Casino
 from tests.web.player import Player, launch
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def house(tmp_path_factory):
-    """One casino for a module's tests. Each visitor is a new guest, with tables of their own."""
+    """One casino for all these tests. Each visitor is a new guest, with tables of their own."""
     with Casino(tmp_path_factory.mktemp("house")) as casino:
         casino.serve(contact="pitboss@example.com", bet_seconds=300, decision_seconds=300)
         yield casino
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def browser():
     async with async_playwright() as playwright:
         yield await launch(playwright)
 
 
-@pytest_asyncio.fixture(loop_scope="module")
+@pytest_asyncio.fixture(loop_scope="session")
 async def visit(browser, request):
     """Opens a page in a new browser profile. An error or a CSP report there fails the test."""
     players = []
@@ -38,7 +38,7 @@ async def visit(browser, request):
     assert [complaint for player in players for complaint in player.complaints] == []
 
 
-@pytest_asyncio.fixture(loop_scope="module")
+@pytest_asyncio.fixture(loop_scope="session")
 async def american(visit):
     """A player at their own American table, with 1,000 credits."""
     player = await visit("/play/american")
@@ -46,7 +46,7 @@ async def american(visit):
     return player
 
 
-@pytest_asyncio.fixture(loop_scope="module")
+@pytest_asyncio.fixture(loop_scope="session")
 async def atlantic(visit):
     player = await visit("/play/atlantic-city")
     await player.buy_in()

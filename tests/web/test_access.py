@@ -5,7 +5,7 @@ from playwright.async_api import expect
 
 from tests.web.player import DESKTOP, LAN_NAME, MOVES, PHONE
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 PRESS_WHEN_OFFERED = """async (name) => {
     const find = () => document.querySelector(`.action.${name.toLowerCase()}:enabled`);

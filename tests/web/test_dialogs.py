@@ -4,7 +4,7 @@ from importlib.metadata import version
 import pytest
 from playwright.async_api import expect
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 WIN, LOSS = "TS 9H KD 8C", "TS TH 8D TC"
 COUNT_SOUNDS = """() => {
@@ -156,6 +156,8 @@ async def test_logs_page_replay_export_and_expose_a_stacked_shoe(atlantic, house
     await atlantic.press("Split", "Stand", "Double")
     for _ in range(10):
         house.stack("TS AH AD KC")
+    # In a hidden tab, AutoPlay goes on with no animation.
+    await atlantic.page.evaluate("void Object.defineProperty(document, 'hidden', {value: true})")
     await autoplay(atlantic, 10)
     await expect(atlantic.notices).to_contain_text("all rounds are played")
 

@@ -8,7 +8,7 @@ from playwright.async_api import expect
 
 from tests.web.player import MOVES
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_a_newcomer_is_dealt_a_hand_in_four_clicks(visit, house):

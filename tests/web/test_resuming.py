@@ -5,7 +5,7 @@ from playwright.async_api import expect
 
 from tests.web.player import Player
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 CLIENT_ID = """import(document.querySelector('[href$="session/connection.js"]').href)
     .then(({ client }) => client.clientId)"""

@@ -1,7 +1,7 @@
 import pytest
 from playwright.async_api import expect
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -21,8 +21,8 @@ async def test_two_browsers_share_a_table_while_a_third_watches(visit, house):
     await host.press("Sit at box 2", "Sit at box 3", "Leave box 3")
 
     guest = await visit("/")
-    await expect(guest.page.get_by_role("region", name="Shared tables")).to_contain_text(MARKUP)
-    await guest.press("Join")
+    listing = guest.page.get_by_role("listitem").filter(has_text=MARKUP)
+    await listing.get_by_role("button", name="Join").click()
     await guest.sit(4)
     watcher = await visit(link)
     await expect(host.page.get_by_text("1 watcher")).to_be_visible()

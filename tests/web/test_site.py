@@ -20,7 +20,7 @@ def get(server, path, **headers):
     return response, body
 
 
-@pytest.mark.asyncio(loop_scope="module")
+@pytest.mark.asyncio(loop_scope="session")
 async def test_the_first_load_is_small_and_from_one_origin(visit, house):
     player = await visit("/", options={"style": "beach"})  # Its font and pictures are the largest.
     house.stack("TS 9H KD 8C")
