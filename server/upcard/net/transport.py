@@ -11,6 +11,7 @@ from upcard.errors import BadInput
 
 MAX_UNREAD_BYTES = 1024 * 1024
 UNACKNOWLEDGED_MS = 25_000
+TIMER_GRAIN_SECONDS = 0.001
 BACKLOG = 16_384  # Every client of a process that died comes back at once.
 
 
@@ -20,6 +21,18 @@ class ImpatientProtocol(WebSocketsSansIOProtocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
         self.transport.set_write_buffer_limits(high=MAX_UNREAD_BYTES)
+
+    def data_received(self, data: bytes) -> None:
+        self._heard_at = self.loop.time()
+        super().data_received(data)
+
+    def send_keepalive_ping(self) -> None:
+        """Only after a silence: pinging players who are playing would cost a tenth of the CPU."""
+        wait = self._heard_at + (self.ping_interval or 0) - self.loop.time()
+        if wait > TIMER_GRAIN_SECONDS:
+            self.ping_timer = self.loop.call_later(wait, self.send_keepalive_ping)
+        else:
+            super().send_keepalive_ping()
 
     def pause_writing(self) -> None:
         self.transport.abort()
