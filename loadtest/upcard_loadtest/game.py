@@ -10,9 +10,11 @@ from upcard_loadtest.runtime import CannotRun
 from upcard_protocol.chart import Chart, chart_move
 from upcard_protocol.client import Client
 from upcard_protocol.codes import Refusal
-from upcard_protocol.model import BOXES, Choice, House, Prompt, Terms, View
+from upcard_protocol.model import BOXES, Choice, House, Prompt, Rules, Terms, View
 
 CONNECT_SECONDS = 5
+
+_charts: dict[Rules, Chart] = {}  # A new server takes seconds to work one out.
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +53,12 @@ async def find_game(url: str, rules: str = "american", boxes: int = 1) -> Game:
         offered = {terms.rules.name: terms for terms in house.rule_sets}
         if rules not in offered:
             raise CannotRun(f"The server has no game `{rules}`. It has: {', '.join(offered)}.")
-        if boxes > (most := offered[rules].rules.boxes_per_player):
+        terms = offered[rules]
+        if boxes > (most := terms.rules.boxes_per_player):
             raise CannotRun(f"A player of {rules} holds at most {most} of the boxes.")
-        return Game(url, house, offered[rules], (await client.strategy(rules)).basic, boxes)
+        if terms.rules not in _charts:
+            _charts[terms.rules] = (await client.strategy(rules)).basic
+        return Game(url, house, terms, _charts[terms.rules], boxes)
     except Refusal as refusal:
         raise CannotRun(refusals[-1] if refusals else refusal.message) from None
     finally:
