@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -74,10 +75,15 @@ def test_simulate_says_when_the_exact_rtp_is_outside_the_interval():
     assert "Exact RTP      99.418%, outside the interval" in done.stdout
 
 
-@pytest.mark.parametrize(
-    ("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)], ids=["^C", "kill"]
-)
-def test_stopped_simulation_reports_the_rounds_so_far_and_leaves_nothing_running(send, number):
+STOPS = {
+    "^C": lambda parent, workers: os.killpg(parent.pid, signal.SIGINT),
+    "kill": lambda parent, workers: parent.terminate(),
+    "a worker is killed": lambda parent, workers: workers[0].kill(),
+}
+
+
+@pytest.mark.parametrize("stop", STOPS)
+def test_stopped_simulation_reports_the_rounds_so_far_and_leaves_nothing_running(stop):
     screen, terminal = pty.openpty()
     arguments = ["simulate", "american", "--rounds=1000000000", "--processes=2", "--json"]
     with subprocess.Popen(
@@ -93,7 +99,7 @@ def test_stopped_simulation_reports_the_rounds_so_far_and_leaves_nothing_running
             while b"RTP" not in shown:  # The progress bar has figures.
                 shown += os.read(screen, 4096)
             workers = [child for child in psutil.Process(process.pid).children() if plays(child)]
-            send(process.pid, number)
+            STOPS[stop](process, workers)
             report = json.loads(process.communicate(timeout=120)[0])
         finally:
             process.kill()
@@ -106,6 +112,7 @@ def test_stopped_simulation_reports_the_rounds_so_far_and_leaves_nothing_running
     assert (process.returncode, report["interrupted"]) == (130, True)
     assert 0 < report["rounds"] < 1_000_000_000
     assert b"Traceback" not in shown
+    assert (b"A worker process was ended" in shown) == (stop == "a worker is killed")
     assert [worker.is_running() for worker in workers] == [False, False]
 
 
@@ -123,6 +130,7 @@ def plays(process):
         ("simulate american --boxes 6", "6 is not in the range"),
         ("simulate american --plot plot.txt", "end the name in .png, .svg, .pdf"),
         ("simulate american --plot missing/plot.png", "there is no folder missing"),
+        pytest.param(f"simulate american --plot {'x' * 300}.png", "name too long", id="unwritable"),
     ],
 )
 def test_bad_argument_is_named(arguments, message):
@@ -130,3 +138,10 @@ def test_bad_argument_is_named(arguments, message):
     assert result.exit_code != 0
     assert message in result.stderr
     assert result.stdout == ""
+
+
+def test_output_to_a_full_disk_is_an_error_with_no_traceback():
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "upcard", "odds", "american", "--csv"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (1, "Error: No space left on device.\n")

@@ -5,6 +5,7 @@ import pytest
 
 from upcard.game.rules import RuleSet, find_rules
 from upcard.odds.chart_file import read_chart
+from upcard.odds.parallel import running_tallies
 from upcard.odds.simulation import Simulation, Tally
 
 CHART = read_chart(Path(__file__).parents[1] / "data" / "strategy-american.csv")
@@ -12,7 +13,7 @@ CHART = read_chart(Path(__file__).parents[1] / "data" / "strategy-american.csv")
 
 def test_result_depends_on_the_seed_and_not_on_the_processes():
     simulation = Simulation(RuleSet(), CHART, 2, "one")
-    *_, shared_out = simulation.run(1234, processes=2)
+    *_, shared_out = running_tallies(simulation, 1234, processes=2)
     assert shared_out == simulation.play(range(1, 1235))
     assert shared_out != Simulation(RuleSet(), CHART, 2, "two").play(range(1, 1235))
 

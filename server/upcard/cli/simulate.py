@@ -5,6 +5,7 @@ import os
 import secrets
 import signal
 import time
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from rich.progress import Progress, TextColumn
 from upcard.errors import BadInput
 from upcard.game.rules import find_rules
 from upcard.odds.chart_file import read_chart
+from upcard.odds.parallel import WorkerLost, running_tallies
 from upcard.odds.simulation import Simulation, Tally
 from upcard_protocol.model import BOXES
 
@@ -132,8 +134,9 @@ def _run(simulation: Simulation, rounds: int, processes: int) -> list[Tally]:
     task = progress.add_task("Playing", total=rounds, rtp="")
     history: list[Tally] = []
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that `kill` acts as Ctrl-C.
-    with suppress(KeyboardInterrupt), progress, closing(simulation.run(rounds, processes)) as run:
-        for tally in run:
+    tallies = running_tallies(simulation, rounds, processes)
+    with suppress(KeyboardInterrupt), progress, closing(tallies):
+        for tally in _until_a_worker_is_lost(tallies):
             # The plot can't show steps finer than this, and a long run has a million of them.
             if len(history) > 1 and tally.rounds < history[-2].rounds * 1.005:
                 history[-1] = tally
@@ -142,6 +145,13 @@ def _run(simulation: Simulation, rounds: int, processes: int) -> list[Tally]:
             rtp = f"RTP {tally.rtp_percent:.3f}% ± {tally.margin_percent:.3f}"
             progress.update(task, completed=tally.rounds, rtp=rtp)
     return history
+
+
+def _until_a_worker_is_lost(tallies: Iterator[Tally]) -> Iterator[Tally]:
+    try:
+        yield from tallies
+    except WorkerLost:
+        click.echo("A worker process was ended, so the run stops here.", err=True)
 
 
 def _cpu_seconds() -> float:
@@ -180,6 +190,13 @@ def _check_plot_path(path: Path) -> None:
         raise BadInput(f"Can't plot to {path}: end the name in {', '.join(_PLOT_SUFFIXES)}.")
     if not path.parent.is_dir():
         raise BadInput(f"Can't write {path}: there is no folder {path.parent}.")
+    try:
+        is_new = not path.exists()
+        path.open("ab").close()
+        if is_new:
+            path.resolve().unlink()
+    except OSError as error:
+        raise BadInput(f"Can't write {path}: {error.strerror}.") from None
 
 
 def _plot(path: Path, title: str, history: list[Tally], exact_percent: float) -> None:

@@ -77,7 +77,9 @@ def _rows_and_header(text: str, where: str) -> tuple[list[list[str]], int]:
         lines = io.StringIO(text, newline="")
         rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
         for index, row in enumerate(rows):
-            upcards = len({_RANKS[name] for name in map(_folded, row) if name in _RANKS})
+            if len(row) <= most:
+                continue
+            upcards = len({_RANKS[name] for name in map(_folded, {*row}) if name in _RANKS})
             if upcards > most:
                 most, found = upcards, (rows, index)
     if found is None:

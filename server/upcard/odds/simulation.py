@@ -6,9 +6,6 @@ doesn't depend on how the rounds are shared out among processes.
 
 import hashlib
 import math
-import multiprocessing
-import signal
-from collections.abc import Generator
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -20,7 +17,6 @@ from upcard_protocol.model import CREDIT
 from upcard_protocol.shuffle import shuffled
 
 _ERRORS_FOR_95_PERCENT = NormalDist().inv_cdf(0.975)
-_FIRST_BATCH, _LARGEST_BATCH = 20, 10_000
 
 
 @dataclass(frozen=True)
@@ -74,20 +70,6 @@ class Simulation:
     boxes: int
     seed: str
 
-    def run(self, rounds: int, processes: int) -> Generator[Tally]:
-        """The running tally after each batch. Closing the generator ends the processes."""
-        # Ctrl-C reaches the workers too. They inherit this, and leave it to their parent.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
-            pool = multiprocessing.get_context("spawn").Pool(processes)
-        finally:
-            signal.signal(signal.SIGINT, handler)
-        with pool:
-            total = Tally()
-            for tally in pool.imap(self.play, _batches(rounds)):
-                total += tally
-                yield total
-
     def play(self, numbers: range) -> Tally:
         """Play the rounds with these numbers."""
         rules, chart = self.rules, self.chart
@@ -115,12 +97,3 @@ class Simulation:
             gains += gain
             squares += gain * gain
         return Tally(len(numbers), len(numbers) * stakes, gains, squares)
-
-
-def _batches(rounds: int) -> Generator[range]:
-    """Batches start small and grow, which spaces the early tallies evenly on a log scale."""
-    played = 0
-    while played < rounds:
-        size = min(max(played // 50, _FIRST_BATCH), _LARGEST_BATCH, rounds - played)
-        yield range(played + 1, played + size + 1)
-        played += size
