@@ -162,6 +162,28 @@ async def test_cursor_of_another_player_reads_nothing_of_theirs(past, store):
     assert await (await Past.begin(store)).page(5, cursor) == ([], None)
 
 
+@pytest.mark.parametrize("limit", [1, 7, 500])
+async def test_damaged_entries_are_reported_and_hide_no_other(past, store, limit, caplog):
+    for table in "a" * 130 + "b":
+        past.play(table)
+    past.leave("a")
+    for _ in range(60):
+        past.account.listing("c")
+        past.leave("c")
+    log, visits = log_key("a", past.account.player, 1), visits_key(past.account.player)
+    rounds = {1, 20, *range(60, 131)}
+    broken = {(log, number) for number in rounds} | {(visits, place) for place in range(2, 62)}
+    past.appends = [(*at, b"\xc1" if tuple(at) in broken else body) for *at, body in past.appends]
+    await past.save()
+    sound = [(table, n) for table, n in past.played if table == "b" or n not in rounds]
+
+    assert await past.walk(limit) == sound
+    assert len({record.cause for record in caplog.records}) == len(broken)
+    damage = []
+    found = [(it.table, it.round) async for it in logged_rounds(store, on_damage=damage.append)]
+    assert (sorted(found), len(damage)) == (sorted(sound), len(rounds))
+
+
 def forged(*cursor):
     return base64.urlsafe_b64encode(msgpack.packb(cursor)).decode()
 

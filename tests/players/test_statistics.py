@@ -141,3 +141,9 @@ async def test_late_checkpoint_of_an_earlier_session_changes_nothing(store, play
     await checkpoint(store, SESSION)
     assert await store.load(tally_key(SESSION.table, SESSION.player)) == kept
     assert (await session_statistics(store, after_reset)).rounds == 10
+
+
+async def test_damaged_entry_is_logged_and_the_rest_are_counted(store, played, caplog):
+    await write(store, [played[0][1], b"\xc1", played[0][1], b"\xc1"])
+    assert (await session_statistics(store, SESSION)).rounds == 2
+    assert caplog.text.count("damaged") == 2

@@ -46,6 +46,10 @@ async def test_the_rtp_is_per_rule_set_initial_stake_and_round(casino):
     result = casino.run("audit", "--rtp")
     assert result.returncode == 1
     assert f"{log}: It can't be read" in result.stdout
+    assert "Actual RTP" in result.stdout
+    result = casino.run("logs", "--table", alone.table)
+    assert (result.returncode, bool(result.stdout)) == (1, True)
+    assert f"{log} can't be read" in result.stderr and "(entry 9)" in result.stderr
 
 
 def test_a_period_that_makes_no_sense_is_refused():

@@ -41,12 +41,12 @@ def command(
 
     async def examine(store: Store) -> tuple[Books, list[Rtp] | None]:
         books = await audit(store)
-        if rtp or since or until:
-            try:
-                return books, await measure_rtp(store, *period)
-            except Unreadable as error:
-                books.findings.append(Finding.of_damage(error))
-        return books, None
+        if not (rtp or since or until):
+            return books, None
+        damage: list[Unreadable] = []
+        returns = await measure_rtp(store, *period, on_damage=damage.append)
+        books.findings += map(Finding.of_damage, damage)
+        return books, returns
 
     books, returns = on_store(load_settings(config, os.environ, **options), examine)
     if as_json:

@@ -51,12 +51,20 @@ def command(
     if table is not None and not is_id(table := table.strip().lower()):
         raise BadInput(f"--table: {table!r} is not a table's id.")
 
+    damage: list[Unreadable] = []
+
     async def write(store: Store) -> int:
         who = None if player is None else await _player_id(settings, store, player.strip())
         sys.stdout.write(export.header(format))
         count = 0
         async for logged in logged_rounds(
-            store, player=who, table=table, round=round, since_ms=since_ms, until_ms=until_ms
+            store,
+            player=who,
+            table=table,
+            round=round,
+            since_ms=since_ms,
+            until_ms=until_ms,
+            on_damage=damage.append,
         ):
             sys.stdout.write(export.line(format, logged))
             count += 1
@@ -68,6 +76,9 @@ def command(
         raise BadInput(f"The export is not complete. {error}") from None
     sys.stdout.flush()
     click.echo(f"Rounds found: {count:,}.", err=True)
+    if damage:
+        lines = "".join(dict.fromkeys(f"\n{error}" for error in damage))
+        raise BadInput(f"The export lacks what is damaged:{lines}")
 
 
 async def _player_id(settings: Settings, store: Store, name: str) -> str:

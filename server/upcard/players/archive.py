@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 
 from upcard.players.accounts import Accounts
+from upcard.players.damage import OnDamage, log_damage, readable
 from upcard.players.history import History
 from upcard.players.log_entry import LogEntry, unpack_entry
 from upcard.players.logged_round import logged_round
@@ -23,6 +24,7 @@ async def logged_rounds(
     round: int | None = None,
     since_ms: int | None = None,
     until_ms: int | None = None,
+    on_damage: OnDamage = log_damage,
 ) -> AsyncIterator[LoggedRound]:
     """From `since_ms` up to but not including `until_ms`. A shared round comes once a player.
 
@@ -31,9 +33,10 @@ async def logged_rounds(
     since = since_ms or 0
     account = await Accounts(store).find(player) if player and not (table or round) else None
     if player and account:
-        found = _from_history(await History.open(store, account[0]), player, since)
+        history = await History.open(store, account[0], on_damage=on_damage)
+        found = _from_history(history, player, since)
     else:
-        found = _from_every_log(store, player, table, round, since)
+        found = _from_every_log(store, player, table, round, since, on_damage)
     async for its_table, its_player, number, entry in found:
         if entry.time_ms >= since and (until_ms is None or entry.time_ms < until_ms):
             yield logged_round(its_table, its_player, number, entry)
@@ -46,7 +49,12 @@ async def _from_history(history: History, player: str, since: int) -> AsyncItera
 
 
 async def _from_every_log(
-    store: Store, player: str | None, table: str | None, round: int | None, since: int
+    store: Store,
+    player: str | None,
+    table: str | None,
+    round: int | None,
+    since: int,
+    on_damage: OnDamage,
 ) -> AsyncIterator[_Found]:
     async for key in store.log_keys(f"log:{{{table}}}:" if table else "log:"):
         _, braced_table, its_player, _ = key.split(":")
@@ -57,9 +65,10 @@ async def _from_every_log(
             read = await store.read_log(
                 key, limit=ENTRIES_PER_READ, after=after, before=before, newest_first=True
             )
-            entries = [(number, unpack_entry(body, key)) for number, body in read]
+            entries = list(readable(read, unpack_entry, key, on_damage))
             for number, entry in entries:
                 yield braced_table[1:-1], its_player, number, entry
-            if len(read) < ENTRIES_PER_READ or entries[-1][1].time_ms < since - CLOCK_SKEW_MS:
+            too_old = entries and entries[-1][1].time_ms < since - CLOCK_SKEW_MS
+            if len(read) < ENTRIES_PER_READ or too_old:
                 break
             before = read[-1][0]

@@ -14,6 +14,7 @@ from typing import Annotated, Self
 from msgspec import Meta, Struct
 
 from upcard.players.account import Account, Visit, unpack_visit, visits_key
+from upcard.players.damage import OnDamage, log_damage, readable
 from upcard.players.log_entry import LogEntry, log_key, unpack_entry
 from upcard.store.interface import Store
 from upcard.stored import Unpacker, Unreadable, pack
@@ -45,21 +46,23 @@ _unpack_cursor = Unpacker(_Cursor)
 class _Log:
     """What is left of one visit's log."""
 
-    def __init__(self, player: str, place: _Place) -> None:
+    def __init__(self, player: str, place: _Place, on_damage: OnDamage) -> None:
         self.place = place
         self.entries: deque[tuple[int, LogEntry]] = deque()
         self._key = log_key(place.table, player, place.visit)
+        self._on_damage = on_damage
+        self._read_before = place.before
         self._may_have_more = True
 
     async def refill(self, store: Store, limit: int) -> None:
-        if self.entries or not self._may_have_more:
-            return
-        key, before = self._key, self.place.before
-        read = await store.read_log(key, limit=limit, before=before, newest_first=True)
-        self.entries.extend((number, unpack_entry(body, key)) for number, body in read)
-        self._may_have_more = len(read) == limit
-        if read:
-            self.place.before = read[0][0] + 1  # Rounds played from now on are not for this walk.
+        while not self.entries and self._may_have_more:
+            key, before = self._key, self._read_before
+            read = await store.read_log(key, limit=limit, before=before, newest_first=True)
+            self.entries.extend(readable(read, unpack_entry, key, self._on_damage))
+            self._may_have_more = len(read) == limit
+            if read:
+                self._read_before = read[-1][0]
+                self.place.before = read[0][0] + 1  # Later rounds are not for this walk.
 
     def newest(self) -> tuple[int, int]:
         return self.entries[0][1].time_ms, self.place.visit
@@ -68,21 +71,28 @@ class _Log:
 class History:
     """One walk gives each round that was logged at its start, once."""
 
-    def __init__(self, store: Store, player: str, cursor: _Cursor) -> None:
+    def __init__(self, store: Store, player: str, cursor: _Cursor, on_damage: OnDamage) -> None:
         self._store = store
         self._player = player
-        self._logs = [_Log(player, place) for place in cursor.places]
+        self._on_damage = on_damage
+        self._logs = [_Log(player, place, on_damage) for place in cursor.places]
         self._visits_before = cursor.visits_before
         self._visits: deque[tuple[int, Visit]] = deque()
 
     @classmethod
-    async def open(cls, store: Store, account: Account, cursor: str | None = None) -> Self:
+    async def open(
+        cls,
+        store: Store,
+        account: Account,
+        cursor: str | None = None,
+        on_damage: OnDamage = log_damage,
+    ) -> Self:
         if cursor is None:
             places = [_Place(table, listing.visit) for table, listing in account.listings.items()]
             start = _Cursor(account.visits_logged + 1, places)
         else:
             start = _read_cursor(cursor)
-        history = cls(store, account.player, start)
+        history = cls(store, account.player, start, on_damage)
         await asyncio.gather(*(log.refill(store, FIRST_READ) for log in history._logs))
         history._logs = [log for log in history._logs if log.entries]
         await history._take_in_visits()
@@ -116,20 +126,20 @@ class History:
                 return
             self._visits.popleft()
             self._visits_before = position
-            log = _Log(self._player, _Place(visit.table, visit.number))
+            log = _Log(self._player, _Place(visit.table, visit.number), self._on_damage)
             await log.refill(self._store, FIRST_READ)
             if log.entries:  # Otherwise they have expired.
                 self._logs.append(log)
 
     async def _has_a_visit(self) -> bool:
-        if not self._visits and self._visits_before > 1:
+        while not self._visits and self._visits_before > 1:
             key, before = visits_key(self._player), self._visits_before
             read = await self._store.read_log(
                 key, limit=LATER_READS, before=before, newest_first=True
             )
-            self._visits.extend((position, unpack_visit(body, key)) for position, body in read)
-            if not read:
-                self._visits_before = 0
+            self._visits.extend(readable(read, unpack_visit, key, self._on_damage))
+            if not self._visits:
+                self._visits_before = read[-1][0] if read else 0
         return bool(self._visits)
 
 

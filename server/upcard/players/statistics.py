@@ -8,6 +8,7 @@ import time
 
 from msgspec import Struct
 
+from upcard.players.damage import log_damage, readable
 from upcard.players.log_entry import log_key, unpack_entry
 from upcard.players.session import Session
 from upcard.players.tally import Tally
@@ -55,9 +56,10 @@ async def _fold(store: Store, session: Session, keep_after: int) -> Tally:
     log, folded = log_key(session.table, session.player, session.visit), 0
     while True:
         read = await store.read_log(log, limit=ENTRIES_PER_READ, after=point.through)
-        for number, body in read:
-            point.tally.add(unpack_entry(body, log))
-            point.through = number
+        for _, entry in readable(read, unpack_entry, log, log_damage):
+            point.tally.add(entry)
+        if read:
+            point.through = read[-1][0]
         folded += len(read)
         if len(read) < ENTRIES_PER_READ:
             break

@@ -10,6 +10,7 @@ from msgspec.structs import astuple
 from upcard.game.rules import RuleSet
 from upcard.odds.advice import basic_strategy
 from upcard.players.archive import logged_rounds
+from upcard.players.damage import OnDamage, log_damage
 from upcard.store.interface import Store
 from upcard_protocol.model import Rules
 
@@ -63,10 +64,14 @@ class Sample(Struct):
         return self.percent() - margin, self.percent() + margin
 
 
-async def measure_rtp(store: Store, since_ms: int | None, until_ms: int | None) -> list[Rtp]:
+async def measure_rtp(
+    store: Store, since_ms: int | None, until_ms: int | None, on_damage: OnDamage = log_damage
+) -> list[Rtp]:
     """One for each rule set. A name whose rules were changed has one for each version."""
     samples: defaultdict[Rules, Sample] = defaultdict(Sample)
-    async for round in logged_rounds(store, since_ms=since_ms, until_ms=until_ms):
+    async for round in logged_rounds(
+        store, since_ms=since_ms, until_ms=until_ms, on_damage=on_damage
+    ):
         # Each player's log has all the hands of a shared round. The first player's stands for it.
         if not round.void and round.hands[0].player == round.player:
             samples[round.rules].add(
