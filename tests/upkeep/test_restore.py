@@ -132,3 +132,14 @@ async def test_a_damaged_table_is_named_and_the_rest_are_restored(casino):
         assert table_key(damaged.table) in result.stderr
         assert (await read_table(store, sound.table)).server_seed != seed
         assert (await store.load(table_key(damaged.table))).body == b"\xc1"
+
+
+async def test_an_embedded_store_that_is_being_served_is_left_alone(casino):
+    player = await at_private_table(casino.serve())
+    casino.stack(WIN)
+    await player.bet(500)
+    result = casino.run("restore")
+    assert result.returncode == 1
+    assert "needs the store to itself" in result.stderr
+    await player.answer("stand")
+    assert player.balance == 10_500

@@ -21,7 +21,7 @@ def command(config: Path | None, **options: object) -> None:
     table's counters past all that players saw after the backup. Running it again does no harm.
     """
     settings = load_settings(config, os.environ, **options)
-    restored = on_store(settings, lambda store: restore(store, settings))
+    restored = on_store(settings, lambda store: restore(store, settings), alone=True)
     click.echo(f"Tables with new seeds: {restored.tables:,}. Rounds voided: {restored.voided:,}.")
     if restored.unreadable:
         keys = ", ".join(restored.unreadable)
