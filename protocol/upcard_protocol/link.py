@@ -7,12 +7,12 @@ from ipaddress import ip_address
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.asyncio.server import broadcast
-from websockets.exceptions import ConnectionClosed, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidURI, WebSocketException
 from websockets.typing import Subprotocol
 from websockets.uri import parse_uri
 
 from upcard_protocol.codec import Codec
-from upcard_protocol.codes import CloseCode, may_reconnect
+from upcard_protocol.codes import CloseCode, Refusal, may_reconnect
 
 OPEN_SECONDS = 10.0
 FIRST_PAUSE_SECONDS = 0.1
@@ -33,6 +33,14 @@ def is_loopback(host: str) -> bool:
         return host.rpartition(".")[2] == "localhost"
 
 
+def _host(url: str) -> str:
+    try:
+        return parse_uri(url).host
+    except (InvalidURI, ValueError):
+        example = "ws://127.0.0.1:8000/ws"
+        raise Refusal("offline", f"{url!r} is not a WebSocket URL, such as {example}.") from None
+
+
 class Link:
     """Connects at once, and again after each loss, until `stop` or a final close code."""
 
@@ -46,7 +54,7 @@ class Link:
     ) -> None:
         self.failures = 0  # The owner resets this when a connection has proved itself.
         self._url = url
-        self._direct = is_loopback(parse_uri(url).host)
+        self._direct = is_loopback(_host(url))
         self._codec = codec
         self._opened, self._received, self._lost = opened, received, lost
         self._loop = asyncio.get_running_loop()

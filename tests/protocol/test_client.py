@@ -215,3 +215,9 @@ async def test_a_failing_python_listener_does_not_stop_play(house, caplog):
         await client.buy_in(1_00)
         assert await client.buy_in(2_00) == await reached
     assert "ZeroDivisionError" in caplog.text
+
+
+@pytest.mark.parametrize("url", ["http://127.0.0.1/ws", "127.0.0.1/ws", "ws://127.0.0.1:99999/ws"])
+async def test_python_client_refuses_what_is_no_websocket_url(url):
+    with refused("offline"):
+        await Client(url).connect(None)
