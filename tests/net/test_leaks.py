@@ -6,7 +6,7 @@ from tests.support.wire import Player
 
 
 async def census(server):
-    """The server's tasks and blocks of memory, once it has come to rest."""
+    """The server's tasks, blocks of memory and cyclic garbage, once it has come to rest."""
 
     def taken():
         return [line for line in server.output().splitlines() if line.startswith("census")]
@@ -36,8 +36,9 @@ async def open_and_leave(server, tables):
 async def test_ten_thousand_tables_opened_and_left_leave_nothing_behind(each_casino):
     server = each_casino.serve("--no-rate-limits")
     await open_and_leave(server, 500)
-    tasks, blocks = await census(server)
+    tasks, blocks, _ = await census(server)
     await open_and_leave(server, 10_000)
-    tasks_after, blocks_after = await census(server)
+    tasks_after, blocks_after, in_cycles = await census(server)
     assert tasks_after <= tasks + 2  # A probe of the store may be in flight.
     assert blocks_after < blocks + 2500  # One object left by each table would be 10,000.
+    assert in_cycles < 500  # A busy server seldom makes the full collection that frees these.

@@ -1,6 +1,6 @@
 """`upcard serve` with a shoe that tests can stack. The product itself has no such option.
 
-On SIGUSR1 it prints how many tasks and blocks of memory it has.
+On SIGUSR1 it prints how many tasks, blocks of memory and old objects in dead cycles it has.
 """
 
 import asyncio
@@ -31,8 +31,9 @@ def stacked(decks, server_seed, table, round, client_seeds):
 
 
 def take_census(*_):
-    gc.collect()
-    print("census", len(asyncio.all_tasks()), sys.getallocatedblocks(), flush=True)
+    gc.collect(1)
+    old_cycles = gc.collect()
+    print("census", len(asyncio.all_tasks()), sys.getallocatedblocks(), old_cycles, flush=True)
 
 
 deal.shuffled = stacked

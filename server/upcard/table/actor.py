@@ -112,6 +112,7 @@ class Actor:
             on_exit(self.id)
             if self._clock:
                 self._clock.close()
+                self._clock = None  # It refers back to the actor.
             self._services.store.unsubscribe(self._key)
             self._services.health.waiting.discard(self.refresh)
             self._make_room()
