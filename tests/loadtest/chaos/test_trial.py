@@ -1,3 +1,10 @@
+import os
+import signal
+import subprocess
+import sys
+
+import psutil
+
 from tests.support.load_tool import upcard_load
 
 
@@ -26,3 +33,19 @@ def test_a_server_that_replies_before_the_commit_is_caught():
     done = chaos("--sabotage=reply-before-commit", *options)
     assert done.returncode == 1
     assert any(": version: " in it for it in done.result["violation_examples"])
+
+
+def test_sigterm_ends_a_background_run_with_its_processes_and_files(tmp_path):
+    with subprocess.Popen(
+        [sys.executable, "-m", "upcard_loadtest", "chaos", "--players=4", "--servers=1"],
+        env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)},
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),  # As a shell's `&` does.
+    ) as run:
+        assert b"actions" in run.stderr.readline()
+        children = psutil.Process(run.pid).children()
+        run.terminate()
+        assert b"Aborted" in run.stderr.read()
+    assert children
+    assert not any(child.is_running() for child in children)
+    assert not list(tmp_path.glob("*/run-*"))
