@@ -212,9 +212,11 @@ async def test_an_operators_rule_set_limits_and_switches_shape_the_table(visit, 
     config.write_text(
         "min_stake = 50\nautoplay = false\nhints = false\nchat = false\n[rules.high-street]\n"
         'decks = 2\nblackjack_pays = "6:5"\neven_money = false\nboxes_per_player = 3\n'
+        'max_split_hands = 1\ndouble_on = "10-11"\n'
     )
     server = casino.serve("--config", str(config))
     player = await visit("/play/high-street", server.http)
+    await expect(player.field("Credits to bring to the table")).to_have_value("5000")
     await player.buy_in()
     await expect(player.page.locator(".print")).to_contain_text("Blackjack pays 6 to 5")
     await expect(player.page.get_by_role("button", name="Bet on box")).to_have_count(3)
@@ -224,7 +226,13 @@ async def test_an_operators_rule_set_limits_and_switches_shape_the_table(visit, 
     await expect(player.button("Deal")).to_be_enabled()
 
     await player.press("Rules")
-    await expect(player.dialog("Rules: High Street Blackjack")).to_contain_text("2 decks")
+    rules = player.dialog("Rules: High Street Blackjack")
+    await expect(rules).to_contain_text("2 decks")
+    await expect(rules).to_contain_text("On two cards that make a hard 10 or 11: match")
+    for tab, text in {"Terms": "Hole card", "Keys": "Rebuy"}.items():
+        await player.tab(tab)
+        await expect(rules).to_contain_text(text)
+        await expect(rules).not_to_contain_text("AutoPlay")
     await player.press("OK", "Options")
     await expect(player.dialog("Options")).not_to_contain_text("Coach")
     await expect(player.page.get_by_text("AutoPlay")).to_have_count(0)

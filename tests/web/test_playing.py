@@ -215,4 +215,16 @@ async def test_a_malfunction_voids_the_round_and_says_so(american, house):
     await american.press("Hit")
     await expect(american.page.get_by_role("alert")).to_contain_text("Round void")
     await american.has_balance("1,000")
+    await expect(american.page.get_by_role("group", name="Total bet")).to_have_text("Bet0")
     await expect(american.box(3)).to_be_enabled()
+    assert "Prompt" not in await american.notices.inner_text()
+
+
+async def test_the_second_half_of_a_double_click_presses_nothing_new(american):
+    place = await american.button("Exit").bounding_box()
+    await american.page.mouse.click(place["x"] + 9, place["y"] + 9)
+    await expect(american.button("Play American Blackjack")).to_be_visible()
+    await american.page.mouse.down(click_count=2)  # Options is now where Exit was.
+    await american.page.mouse.up(click_count=2)
+    await american.press("Version")
+    await expect(american.dialog("Version")).to_be_visible()

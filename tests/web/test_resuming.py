@@ -12,9 +12,9 @@ CLIENT_ID = """import(document.querySelector('[href$="session/connection.js"]').
 
 
 async def test_a_hand_outlasts_a_sigkill_at_the_insurance_modal_and_mid_split(visit, casino):
-    async def kill_and_restart(waiting_button):
+    async def kill_and_restart(waiting_button, foreground):
         server.kill()
-        await expect(player.notices).to_contain_text("Reconnecting")
+        await expect(foreground.get_by_role("status")).to_contain_text("Reconnecting")
         await expect(player.button(waiting_button)).to_be_disabled()
         await asyncio.to_thread(server.start)
         await expect(player.button(waiting_button)).to_be_enabled()
@@ -26,10 +26,12 @@ async def test_a_hand_outlasts_a_sigkill_at_the_insurance_modal_and_mid_split(vi
     casino.stack("9S TS AH 9D KD 7C  TH 2C  9H")
     await player.bet(1, 2)
     await expect(player.button("Yes to All")).to_be_enabled()
-    await kill_and_restart("Yes to All")
+    await kill_and_restart("Yes to All", player.page)
     await player.press("Yes to All", "Split", "Stand")
     await expect(player.hand("Hand 1B")).to_have_attribute("aria-current", "true")
-    await kill_and_restart("Double")
+    await player.press("Rebuy")
+    await kill_and_restart("Buy In", player.dialog("Buy-In"))
+    await player.press("Close")
     await player.press("Double", "Stand")
 
     await player.sees("Hand 1B", "20", "Win")

@@ -60,6 +60,35 @@ async def test_two_browsers_share_a_table_while_a_third_watches(visit, house):
     await expect(watcher.button("Sit at box 4")).to_be_enabled()
 
 
+async def test_a_dialog_says_that_the_table_is_waiting_and_keeps_what_was_typed(visit, house):
+    first = await visit("/")
+    await first.button("Host a table").first.click()
+    await first.field("List it in the lobby").uncheck()
+    await first.press("Open the table", "Close")
+    await first.sit(1)
+    second = await visit(first.page.url)
+    await second.sit(2)
+    house.stack("TS 9S 9H KD TD 8C")
+    await second.press("Options")
+    await first.bet(1)
+    await expect(second.dialog("Options").get_by_role("alert")).to_have_text("Bets are closing")
+    await second.press("Back to the table")
+    await second.bet(2)
+
+    await second.press("Account")
+    await second.field("Password").fill("half a pass")
+    await first.press("Stand")
+    await expect(second.dialog("Account").get_by_role("alert")).to_have_text("It's your move")
+    await expect(second.page).to_have_title("Your move · American Blackjack · Upcard")
+    await expect(second.field("Password")).to_have_value("half a pass")
+    await second.press("Back to the table", "Stand")
+    await second.has_balance("1,025")
+
+    await first.press("Rebet")
+    await second.press("Game logs")
+    await expect(second.button("Replay")).to_be_disabled()
+
+
 async def test_quick_seat_and_a_clock_that_runs_out(visit, casino):
     server = casino.serve(decision_seconds=0.5)
     player = await visit("/", server.http)

@@ -2,6 +2,7 @@
 
 import { CardShapes } from "./art/card.js";
 import { Lobby } from "./lobby/lobby.js";
+import { Reminder } from "./play/clock.js";
 import { Replay, replayed } from "./play/replay.js";
 import { TableScreen } from "./play/table-screen.js";
 import { house } from "./session/connection.js";
@@ -37,5 +38,9 @@ function Screen() {
 
 export const App = () => html`
   <div class="app"><${TopBar} /><${Screen} /></div>
-  <${Notices} /><${OpenDialog} /><${Announcer} /><${CardShapes} />
+  <${OpenDialog}
+    notices=${html`<${Notices} />`}
+    reminder=${visit.value && html`<${Reminder} visit=${visit.value} />`}
+  />
+  <${Announcer} /><${CardShapes} />
 `;

@@ -81,9 +81,10 @@ export function TopBar() {
   const info = here?.info.value;
   const rules = replayed.value?.round.rules ?? info?.terms.rules;
   const title = rules ? gameName(rules.name) : "Upcard";
+  const call = here?.isOnTheClock.value && here.prompt.value ? "Your move · " : "";
   useEffect(() => {
-    document.title = rules ? `${title} · Upcard` : title;
-  }, [title]);
+    document.title = rules ? `${call}${title} · Upcard` : title;
+  }, [title, call]);
   return html`
     <header class="topbar">
       <img src=${LOGO} alt="" />

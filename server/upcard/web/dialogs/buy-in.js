@@ -13,6 +13,15 @@ const PRESETS = [100, 500, 1000, 5000];
 const SUGGESTED = 1000;
 const EMPTY = "Your account is empty. The lobby lists any tables that hold your credits.";
 
+/**
+ * A preset that leaves half the account for other tables, if there is one.
+ * @param {number} least The minimum stake. @param {number} available
+ */
+function suggestion(least, available) {
+  const times = PRESETS.findLast((it) => it <= SUGGESTED && it * least <= available / 2);
+  return Math.min((times ?? PRESETS[0]) * least, available);
+}
+
 /** @param {{visit: import("../play/visit.js").Visit}} props */
 export function BuyInDialog({ visit }) {
   const { terms } = visit.info.value;
@@ -20,7 +29,7 @@ export function BuyInDialog({ visit }) {
   const { run, isBusy, problem } = useAction();
   const [typed, setTyped] = useState(/** @type {string | null} */ (null));
   const available = account.value?.account ?? 0;
-  const text = typed ?? `${Math.min(SUGGESTED * terms.min_stake, available) / CREDIT}`;
+  const text = typed ?? `${suggestion(terms.min_stake, available) / CREDIT}`;
   const amount = Math.round(Number(text) * CREDIT);
 
   const buy = submitted(() =>

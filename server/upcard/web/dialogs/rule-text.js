@@ -5,8 +5,15 @@ import { blackjackOdds, count, credits } from "../ui/words.js";
 /** @import {House, Rules, Terms} from "/client/types.js" */
 
 /** @param {Rules} rules */
-const doubling = ({ double_on }) =>
-  double_on === "any" ? "any two cards" : `a hard ${double_on.replace("-", " to ")}`;
+function doubling({ double_on, double_after_split, max_split_hands }) {
+  const hands = {
+    any: "any two cards",
+    "9-11": "two cards that make a hard 9, 10 or 11",
+    "10-11": "two cards that make a hard 10 or 11",
+  }[double_on];
+  if (max_split_hands === 1) return hands;
+  return `${hands}, ${double_after_split ? "also" : "but not"} after a split`;
+}
 
 /** For the lobby. @param {Rules} rules */
 export const summary = (rules) => [
@@ -32,7 +39,7 @@ export const howToPlay = ({ rules, min_stake, max_stake }) => ({
     "Each box gets two cards face up, and the dealer one up and one down. Under an ace or a ten-value card the dealer checks for blackjack, which ends the round at once.",
   Hit: "Take a card, as often as you like. Any 21 stands by itself.",
   Stand: "Keep your cards and end the hand.",
-  Double: `On ${doubling(rules)}, ${rules.double_after_split ? "also" : "but not"} after a split: match your stake, take one card and stand.`,
+  Double: `On ${doubling(rules)}: match your stake, take one card and stand.`,
   Split:
     rules.max_split_hands > 1
       ? `Match your stake to play two cards of equal value as two hands, up to ${rules.max_split_hands} hands a box. Aces split once and get one card each. A 21 after a split is not a blackjack.`
@@ -62,7 +69,8 @@ export function payTable(rules) {
   ];
 }
 
-export const GLOSSARY = {
+/** @param {House} house */
+export const glossary = ({ autoplay }) => ({
   Value:
     "Number cards count as marked, and picture cards count 10. An ace counts 11, or 1 where 11 would bust the hand.",
   Denomination: "A card's rank: 2 to 10, jack, queen, king or ace.",
@@ -75,8 +83,9 @@ export const GLOSSARY = {
   Push: "A tie with the dealer. The stake comes back.",
   "Hole card": "The dealer's face-down card.",
   "Strategy table":
+    autoplay &&
     "The move for each hand against each dealer's card, which AutoPlay follows. It starts as basic strategy, and you can edit it.",
-};
+});
 
 /** @param {House} house */
 export const fairPlay = ({ contact, log_days }) => ({

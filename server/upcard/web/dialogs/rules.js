@@ -6,7 +6,7 @@ import { html } from "../ui/html.js";
 import { Problem, useQuery } from "../ui/requests.js";
 import { Tabs } from "../ui/tabs.js";
 import { CREDIT, credits, gameName } from "../ui/words.js";
-import { GLOSSARY, fairPlay, howToPlay, payTable } from "./rule-text.js";
+import { fairPlay, glossary, howToPlay, payTable } from "./rule-text.js";
 
 /** @import {Rules, Terms} from "/client/types.js" */
 
@@ -15,9 +15,9 @@ const EXAMPLE = 10 * CREDIT;
 /** @param {{rules: Rules}} props */
 function Pays({ rules }) {
   const { answer, problem } = useQuery(() => client.strategy(rules.name));
-  const figures = answer && {
-    "Return to player (RTP)": `${answer.rtp_percent.toFixed(2)}%`,
-    "House edge": `${(100 - answer.rtp_percent).toFixed(2)}%`,
+  const figures = !problem && {
+    "Return to player (RTP)": answer ? `${answer.rtp_percent.toFixed(2)}%` : "Computing…",
+    "House edge": answer ? `${(100 - answer.rtp_percent).toFixed(2)}%` : "Computing…",
   };
   return html`
     <table class="list" aria-label="Pay table">
@@ -50,14 +50,16 @@ function Pays({ rules }) {
 
 const Keys = () => html`
   <dl class="prose">
-    ${Object.entries(SHORTCUTS).map(
-      ([keys, effect]) => html`
-        <div>
-          <dt class="row">${keys.split(" ").map((key) => html`<kbd>${key}</kbd>`)}</dt>
-          <dd>${effect}</dd>
-        </div>
-      `,
-    )}
+    ${Object.entries(SHORTCUTS)
+      .filter(([keys]) => keys !== "A" || house.value?.autoplay)
+      .map(
+        ([keys, effect]) => html`
+          <div>
+            <dt class="row">${keys.split(" ").map((key) => html`<kbd>${key}</kbd>`)}</dt>
+            <dd>${effect}</dd>
+          </div>
+        `,
+      )}
   </dl>
 `;
 
@@ -68,7 +70,7 @@ export function RulesDialog({ terms }) {
   const panels = {
     "How to play": prose(howToPlay(terms)),
     "Pay table": html`<${Pays} rules=${terms.rules} />`,
-    Terms: prose(GLOSSARY),
+    Terms: house.value && prose(glossary(house.value)),
     "Fair play": house.value && prose(fairPlay(house.value)),
     Keys: html`<${Keys} />`,
   };

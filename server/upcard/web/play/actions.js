@@ -2,8 +2,9 @@
 
 import { useEffect } from "preact/hooks";
 import { Icon } from "../art/icons.js";
+import { once } from "../ui/clicks.js";
 import { restoreFocus } from "../ui/focus.js";
-import { classes, html, once } from "../ui/html.js";
+import { classes, html } from "../ui/html.js";
 import { MOVE_NAMES } from "../ui/words.js";
 
 /** @import {IconName} from "../art/icons.js" */

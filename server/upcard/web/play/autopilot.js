@@ -7,6 +7,7 @@ import { client } from "../session/connection.js";
 import { pace } from "../session/options.js";
 import { notify, reasonFor } from "../ui/notices.js";
 import { signedCredits } from "../ui/words.js";
+import { replayed } from "./replay.js";
 
 /** @import {Options, Reason} from "/client/autoplay.js" */
 /** @import {Chart} from "/client/chart.js" */
@@ -52,6 +53,7 @@ export class Autopilot {
       beforeAction,
     }));
     this.progress.value = { roundsLeft: rounds, net: 0 };
+    replayed.value = null;
     try {
       const reason = await run.run();
       await this.#visit.director.caughtUp();

@@ -1,5 +1,6 @@
 // Under the table: the balance, the chips, and the buttons.
 
+import { useEffect, useRef } from "preact/hooks";
 import { Chip } from "../art/chip.js";
 import { Icon } from "../art/icons.js";
 import { BuyInDialog } from "../dialogs/buy-in.js";
@@ -24,9 +25,10 @@ function Wallet({ visit }) {
     ...(seatIn(visit.state.value)?.stakes ?? []),
   ]);
   const isNewRound = scene.swept || (waiting > 0 && !visit.director.isDealtIn.value);
-  const { staked, returned } = isNewRound
-    ? { staked: waiting, returned: 0 }
-    : takings(scene, me.value);
+  const { staked, returned } =
+    isNewRound || scene.status === "void"
+      ? { staked: waiting, returned: 0 }
+      : takings(scene, me.value);
   return html`
     <div class="wallet">
       <p class="balance" role="group" aria-label="Balance">
@@ -53,6 +55,11 @@ function Wallet({ visit }) {
 /** @param {Props} props */
 function Tray({ visit: { betting } }) {
   const place = chips.value.indexOf(chip.value);
+  const rack = useRef(/** @type {HTMLElement | null} */ (null));
+  useEffect(() => {
+    // An operator may set more chips than fit.
+    rack.current?.children[place].scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [place]);
   /** @param {number} step @param {string} name @param {IconName} icon @param {string} key */
   const stepper = (step, name, icon, key) => html`
     <button
@@ -68,7 +75,7 @@ function Tray({ visit: { betting } }) {
   return html`
     <div class="tray" role="group" aria-label="Chips">
       ${stepper(-1, "Decrease chip", "minus", "-")}
-      <div class="chips">
+      <div class="chips" ref=${rack}>
         ${chips.value.map(
           (value) => html`
             <button

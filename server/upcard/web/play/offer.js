@@ -2,7 +2,8 @@
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { at, clamp } from "../table/geometry.js";
-import { classes, html, once } from "../ui/html.js";
+import { once } from "../ui/clicks.js";
+import { classes, html } from "../ui/html.js";
 import { CHOICE_NAMES, count, credits } from "../ui/words.js";
 
 /** @import {Prompt} from "/client/types.js" */

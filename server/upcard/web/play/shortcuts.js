@@ -8,7 +8,8 @@ export const SHORTCUTS = {
   "D R T C": "Deal, Rebet, Double Stakes, Clear Bets",
   "H S X P U": "Hit, Stand, Double, Split, Surrender",
   "Y N E": "Yes, No, Select for each hand",
-  "B A O": "Rebuy, AutoPlay or Stop, Options",
+  "B O": "Rebuy, Options",
+  A: "AutoPlay or Stop",
 };
 
 /** @param {KeyboardEvent} event */

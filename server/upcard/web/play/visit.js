@@ -1,8 +1,10 @@
 // One stay at one table: what the player may do there now, and doing it.
 
 import { computed, effect, signal } from "@preact/signals";
+import { Refusal } from "/client/codes.js";
 import { BuyInDialog } from "../dialogs/buy-in.js";
 import { client, isOnline, me } from "../session/connection.js";
+import { pace } from "../session/options.js";
 import { keepWitness } from "../session/witnesses.js";
 import { play } from "../sound/effects.js";
 import { Director } from "../table/director.js";
@@ -19,6 +21,8 @@ import { hasWagered, seatIn } from "./seat.js";
 
 /** @import {Choice} from "/client/client.js" */
 /** @import {State, TableInfo} from "/client/types.js" */
+
+const LAST_LOOK_MS = 1200;
 
 export class Visit {
   director = new Director(me.value);
@@ -37,6 +41,12 @@ export class Visit {
   );
   prompt = computed(() => (this.mayAct.value ? this.state.value.you.prompt : null));
   hasWagered = computed(() => hasWagered(this.state.value));
+  /** Whether a countdown is running for this player's own move or bet. */
+  isOnTheClock = computed(
+    () => !!this.deadline.value && (!!this.prompt.value || this.betting.isOpen.value),
+  );
+  /** Whether a replay would hide that countdown, or AutoPlay's Stop. */
+  mustBeSeen = computed(() => this.isOnTheClock.value || !!this.autopilot.progress.value);
 
   /** @param {State} first @param {TableInfo} info */
   constructor(first, info) {
@@ -60,7 +70,7 @@ export class Visit {
       client.onChat((line) => this.chat.hear(line)),
       effect(() => this.coach.watch()),
       effect(() => this.betting.watch()),
-      needsCredits.subscribe((needs) => needs && openDialog(BuyInDialog, { visit: this })),
+      effect(() => (needsCredits.value ? this.#offerBuyIn() : undefined)),
       this.prompt.subscribe((prompt) => {
         if (prompt?.kind !== "play") return;
         announce(`Your move: ${prompt.options.map((it) => CHOICE_NAMES[it]).join(", ")}.`);
@@ -92,11 +102,19 @@ export class Visit {
       await command();
       return true;
     } catch (error) {
-      notify(reasonFor(error));
+      const isLate = error instanceof Refusal && error.code === "stale";
+      notify(isLate ? "The table had moved on, so that didn't count." : reasonFor(error));
       return false;
     } finally {
       this.#isSending.value = false;
     }
+  }
+
+  /** The window would cover the hand that was just lost, so it waits. Gives what calls it off. */
+  #offerBuyIn() {
+    const wait = this.director.scene.peek().hands.length ? LAST_LOOK_MS * pace.peek() : 0;
+    const timer = setTimeout(() => openDialog(BuyInDialog, { visit: this }), wait);
+    return () => clearTimeout(timer);
   }
 
   /** @param {State} state */

@@ -1,11 +1,13 @@
 // One modal dialog at a time.
 
 import { signal } from "@preact/signals";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { createContext } from "preact";
+import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "../art/icons.js";
 import { html } from "./html.js";
 
 const current = signal(/** @type {unknown} */ (null));
+const News = createContext(/** @type {unknown} */ (null));
 
 /** @param {Function} component @param {object} props */
 export function openDialog(component, props = {}) {
@@ -16,7 +18,14 @@ export function closeDialog() {
   current.value = null;
 }
 
-export const OpenDialog = () => current.value;
+/**
+ * A modal dialog dims and silences the page, so it takes in what the player must not miss.
+ * @param {{notices: unknown, reminder: unknown}} props
+ */
+export const OpenDialog = ({ notices, reminder }) =>
+  current.value
+    ? html`<${News.Provider} value=${html`${notices}${reminder}`}>${current.value}<//>`
+    : notices;
 
 export const Ok = () => html`<button class="button primary" onClick=${closeDialog}>OK</button>`;
 
@@ -43,6 +52,7 @@ export function Dialog({ title, shape = "narrow", footer, children }) {
           <${Icon} name="close" />
         </button>
       </header>
+      ${useContext(News)}
       <div class="content column" tabindex=${shape === "wide" ? 0 : undefined}>${children}</div>
       ${footer && html`<footer class="row">${footer}</footer>`}
     </dialog>

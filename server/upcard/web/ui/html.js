@@ -5,13 +5,6 @@ import { h } from "preact";
 export const html = htm.bind(h);
 
 /**
- * A click handler that passes over the second half of a double click, which may land on the
- * next question.
- * @param {() => unknown} act
- */
-export const once = (act) => (/** @type {MouseEvent} */ click) => click.detail !== 2 && act();
-
-/**
  * The names whose value is true, as a `class` attribute.
  * @param {string} always
  * @param {Record<string, unknown>} sometimes
