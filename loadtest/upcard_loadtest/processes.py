@@ -1,5 +1,6 @@
 """Servers on loopback that a test or a run starts itself, and ends by their ids."""
 
+import atexit
 import os
 import shutil
 import signal
@@ -23,11 +24,17 @@ class StartFailed(Exception):
 
 
 def free_port() -> int:
-    """A port below the ephemeral range, so no client takes it while its server restarts."""
+    """A port below the ephemeral range, so no client takes it while its server restarts.
+
+    Holding the UDP port of the same number keeps other callers, in any process, from picking it.
+    """
+    claim = socket.socket(type=socket.SOCK_DGRAM)
     while True:
         port = SystemRandom().randrange(10_000, 32_000)
         with socket.socket() as probe, suppress(OSError):
             probe.bind((LOOPBACK, port))
+            claim.bind((LOOPBACK, port))
+            atexit.register(claim.close)
             return port
 
 

@@ -5,7 +5,7 @@ A `key` here is a store's key, such as "table:{ID}". Only its hash tag matters.
 
 import itertools
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import redis
 from redis.backoff import NoBackoff
@@ -185,7 +185,17 @@ class Cluster(Nodes):
         """Fail over as for maintenance: the key's primary lives on, as a replica."""
         former = self.primary_of(key)
         heir = next(it for it in self._running if ask(it, "ROLE")[2] == former.port)
-        ask(heir, "CLUSTER", "FAILOVER")
+
+        def handed_over():
+            # Redis refuses while the two aren't linked, and gives an attempt up after 5 s.
+            with suppress(redis.ResponseError):
+                ask(heir, "CLUSTER", "FAILOVER")
+            give_up = time.monotonic() + 6
+            while not is_primary(heir) and time.monotonic() < give_up:
+                time.sleep(0.05)
+            return is_primary(heir)
+
+        wait_until(handed_over)
         wait_until(lambda: is_following(former))
         self._settle()
 
