@@ -179,6 +179,12 @@ async def test_logs_page_replay_export_and_expose_a_stacked_shoe(atlantic, house
     await atlantic.sees("Dealer", "Blackjack")
     await atlantic.has_balance("975")
 
+    await atlantic.press("Game logs")
+    await atlantic.button("Replay").first.click()
+    house.stack("TS 9H KD 8C")
+    await autoplay(atlantic, 1)
+    await atlantic.has_balance("1,000")  # It shows only once AutoPlay has ended the replay.
+
 
 async def test_rules_give_the_pay_table_rtp_and_contact(american):
     rules = american.dialog("Rules: American Blackjack")
@@ -210,6 +216,7 @@ async def test_the_coach_shows_the_best_move_and_what_a_mistake_cost(atlantic, h
 async def test_an_operators_rule_set_limits_and_switches_shape_the_table(visit, casino, tmp_path):
     config = tmp_path / "upcard.toml"
     config.write_text(
+        f"chips = {[*range(1, 26), 500]}\n"
         "min_stake = 50\nautoplay = false\nhints = false\nchat = false\n[rules.high-street]\n"
         'decks = 2\nblackjack_pays = "6:5"\neven_money = false\nboxes_per_player = 3\n'
         'max_split_hands = 1\ndouble_on = "10-11"\n'
@@ -218,6 +225,7 @@ async def test_an_operators_rule_set_limits_and_switches_shape_the_table(visit, 
     player = await visit("/play/high-street", server.http)
     await expect(player.field("Credits to bring to the table")).to_have_value("5000")
     await player.buy_in()
+    await expect(player.button("Chip 25")).to_be_in_viewport()
     await expect(player.page.locator(".print")).to_contain_text("Blackjack pays 6 to 5")
     await expect(player.page.get_by_role("button", name="Bet on box")).to_have_count(3)
     await player.box(2).click()

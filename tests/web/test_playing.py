@@ -224,7 +224,8 @@ async def test_the_second_half_of_a_double_click_presses_nothing_new(american):
     place = await american.button("Exit").bounding_box()
     await american.page.mouse.click(place["x"] + 9, place["y"] + 9)
     await expect(american.button("Play American Blackjack")).to_be_visible()
-    await american.page.mouse.down(click_count=2)  # Options is now where Exit was.
+    assert (await american.button("Options").bounding_box())["x"] < place["x"]
+    await american.page.mouse.down(click_count=2)
     await american.page.mouse.up(click_count=2)
     await american.press("Version")
     await expect(american.dialog("Version")).to_be_visible()
