@@ -148,7 +148,6 @@ async def test_an_outage_never_costs_a_player_their_turn(redis_casino, outage):
     await clean_audit(casino)
 
 
-@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux limits another process")
 async def test_a_full_disk_under_sqlite_is_an_outage_like_any_other(casino):
     server = casino.serve(decision_seconds=2)
     (player,) = await at_shared_table(server)
