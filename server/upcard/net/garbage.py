@@ -12,6 +12,7 @@ from collections.abc import Sized
 
 YOUNG_EVERY_SECONDS = 0.1
 YOUNG_PER_HEAP_CHECK = 100
+MANY_CONNECTIONS = 500  # With fewer, the young generation can't grow large.
 BLOCKS_PER_CONNECTION = 800  # Over twice what a player and their table take.
 NEVER = 2**30
 
@@ -24,7 +25,9 @@ async def keep_collecting(connections: Sized) -> None:
     while True:
         for _ in range(YOUNG_PER_HEAP_CHECK):
             await asyncio.sleep(YOUNG_EVERY_SECONDS)
-            gc.collect(1)
+            if len(connections) >= MANY_CONNECTIONS:
+                gc.collect(1)
+        gc.collect(1)
         explained = at_start + BLOCKS_PER_CONNECTION * len(connections)
         blocks = sys.getallocatedblocks()
         if blocks > 1.25 * max(explained, after_full):

@@ -6,6 +6,7 @@ import socket
 import h11
 from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.frames import Frame
 
 from upcard.errors import BadInput
 
@@ -16,15 +17,12 @@ BACKLOG = 16_384  # Every client of a process that died comes back at once.
 
 
 class ImpatientProtocol(WebSocketsSansIOProtocol):
-    """Cuts the connection where uvicorn would make `send` wait, which would hold up the outbox."""
+    """uvicorn's WebSocket, but it never waits for a client, and does less for a busy one."""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
-        self.transport.set_write_buffer_limits(high=MAX_UNREAD_BYTES)
-
-    def data_received(self, data: bytes) -> None:
         self._heard_at = self.loop.time()
-        super().data_received(data)
+        self.transport.set_write_buffer_limits(high=MAX_UNREAD_BYTES)
 
     def send_keepalive_ping(self) -> None:
         """Only after a silence: pinging players who are playing would cost a tenth of the CPU."""
@@ -34,7 +32,16 @@ class ImpatientProtocol(WebSocketsSansIOProtocol):
         else:
             super().send_keepalive_ping()
 
+    def handle_bytes(self, event: Frame) -> None:
+        """uvicorn stops and restarts reading around every message. Only a backlog needs that."""
+        self._heard_at = self.loop.time()
+        if event.fin and self.queue.empty() and not self.close_sent:
+            self.queue.put_nowait({"type": "websocket.receive", "bytes": bytes(event.data)})
+        else:
+            super().handle_bytes(event)
+
     def pause_writing(self) -> None:
+        """uvicorn would make `send` wait, which would hold up the outbox."""
         self.transport.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any, Self
 
+import hiredis
 from redis.exceptions import AuthenticationError, RedisError, ResponseError
 
 from upcard.store.interface import TIMEOUT_SECONDS, Unavailable
@@ -64,7 +65,8 @@ class Link:
 
     async def send(self, commands: Sequence[Command]) -> None:
         try:
-            packed = b"".join(self._connection.pack_commands(commands))
+            # redis-py would pass each key through Python. (hiredis's stub allows only one item.)
+            packed = b"".join(hiredis.pack_command(tuple(it)) for it in commands)  # type: ignore[arg-type]
             await self._connection.send_packed_command(packed, check_health=False)
         except (RedisError, OSError) as error:
             raise self.failure(error) from None
