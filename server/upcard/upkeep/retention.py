@@ -8,7 +8,7 @@ from upcard.players.account import unpack_visit
 from upcard.players.log_entry import unpack_entry
 from upcard.store.interface import Store
 from upcard.stored import Unreadable
-from upcard.upkeep.shift import LEAST_REST_SECONDS
+from upcard.upkeep.shift import REST_SECONDS
 
 PAGE = 20
 
@@ -43,5 +43,5 @@ async def trim(store: Store, key: str, time_of: TimeOf, oldest_ms: int) -> bool:
         if rest_is_kept:
             break
         limit = PAGE
-        await asyncio.sleep(LEAST_REST_SECONDS)
+        await asyncio.sleep(REST_SECONDS)
     return read > dropped

@@ -21,8 +21,7 @@ from upcard_protocol.codes import Refusal
 LEASE_SECONDS = 60.0  # A pass that has been silent for this long is taken over.
 SETTLE_SECONDS = 30.0  # After a start or an outage, for players to reconnect first.
 STEP_KEYS = 20
-LEAST_REST_SECONDS = 0.02
-RESTS_PER_PERIOD = 24_000  # A sweep that comes seldom can take its time.
+REST_SECONDS = 0.02
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +46,6 @@ class Shift:
         self._period = period
         self._lease = min(period, LEASE_SECONDS)
         self._settle = min(period, SETTLE_SECONDS)
-        self._rest = min(max(period / RESTS_PER_PERIOD, LEAST_REST_SECONDS), self._lease / 4)
         self._stamp = ABSENT
         self._renew_at = 0.0
 
@@ -75,7 +73,7 @@ class Shift:
             for key, outcome in zip(batch, outcomes, strict=True):
                 if isinstance(outcome, Exception):
                     self._passed_over(key, outcome)
-            await asyncio.sleep(self._rest)
+            await asyncio.sleep(REST_SECONDS)
 
     async def _work(self, sweep: Callable[["Shift"], Awaitable[None]]) -> None:
         started = time.monotonic()
