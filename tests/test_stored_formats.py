@@ -21,8 +21,8 @@ def store_format_1(casino):
             return
         with Redis.from_url(casino.redis.url) as redis:
             redis.set("upcard:format", 1)
-            for key, stamp, body in database.execute("SELECT * FROM documents"):
-                redis.set(f"upcard:{key}", stamp + body)
+            for key, etag, body in database.execute("SELECT * FROM documents"):
+                redis.set(f"upcard:{key}", etag + body)
             for key, position, entry in database.execute("SELECT * FROM logs ORDER BY 1, 2"):
                 redis.xadd(f"upcard:{key}", {"e": entry}, f"{position}-0")
             for key, member in database.execute("SELECT * FROM indexes"):

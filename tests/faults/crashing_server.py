@@ -23,10 +23,10 @@ def burn():
 
 def fused(commit):
     async def fused_commit(store, key, *arguments):
-        stamp = await commit(store, key, *arguments)
+        etag = await commit(store, key, *arguments)
         if key.startswith(("table:", "account:")) and FUSE.exists():
             burn()
-        return stamp
+        return etag
 
     return fused_commit
 

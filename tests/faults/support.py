@@ -4,8 +4,8 @@ from http.client import HTTPConnection
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.support.operating import eventually
 from tests.support.wire import Refused
-from tests.upkeep.support import eventually
 from upcard_loadtest.processes import LOOPBACK
 
 # A pair of eights against 9 8. The split hands get a 2 and a 3, and each then hits to 20.

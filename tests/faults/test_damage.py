@@ -1,5 +1,4 @@
-from tests.support.wire import Player, at_private_table, at_shared_table, refusal
-from tests.upkeep.support import (
+from tests.support.operating import (
     STARTING,
     WIN,
     clean_audit,
@@ -9,6 +8,7 @@ from tests.upkeep.support import (
     play_round,
     store_of,
 )
+from tests.support.wire import Player, at_private_table, at_shared_table, refusal
 from upcard.table.state import table_key
 
 

@@ -7,11 +7,11 @@ from contextlib import asynccontextmanager, suppress
 import psutil
 
 from tests.faults.support import scrape, ws_url
+from tests.support.operating import WIN, clean_audit, eventually, play_round
 from tests.support.wire import Player, at_private_table, at_shared_table
-from tests.upkeep.support import WIN, clean_audit, eventually, play_round
-from upcard.net.casino import Casino
-from upcard.net.server import _config
-from upcard.services import Services
+from upcard.api.casino import Casino
+from upcard.process.server import _config
+from upcard.runtime.services import Services
 from upcard.settings import Settings
 from upcard_loadtest.processes import LOOPBACK, free_port
 from upcard_loadtest.relay import Relay

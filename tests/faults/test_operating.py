@@ -7,8 +7,7 @@ import trustme
 
 from tests.faults.support import readiness_becomes, scrape, serve
 from tests.support.casino import ROOT, Casino
-from tests.support.wire import Player, at_private_table, at_shared_table, refusal
-from tests.upkeep.support import (
+from tests.support.operating import (
     LOSS,
     WIN,
     clean_audit,
@@ -18,6 +17,7 @@ from tests.upkeep.support import (
     play_round,
     store_of,
 )
+from tests.support.wire import Player, at_private_table, at_shared_table, refusal
 from upcard_loadtest.processes import LOOPBACK, RedisProcess, free_port
 
 

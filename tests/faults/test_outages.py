@@ -8,11 +8,11 @@ import pytest
 
 from tests.faults.support import SPLIT, insist, readiness_becomes, serve
 from tests.support.casino import Casino
+from tests.support.operating import STARTING, WIN, clean_audit, log_lines, store_of
 from tests.support.redis_topologies import ask
 from tests.support.wire import Player, Refused, at_private_table, at_shared_table, refusal
-from tests.upkeep.support import STARTING, WIN, clean_audit, log_lines, store_of
+from upcard.store.health import PROBE_SECONDS
 from upcard.store.interface import TIMEOUT_SECONDS
-from upcard.store_health import PROBE_SECONDS
 from upcard.table.state import read_table
 from upcard_loadtest.processes import LOOPBACK, RedisProcess, free_port
 from upcard_loadtest.relay import Relay
@@ -82,7 +82,7 @@ async def test_nothing_is_acknowledged_in_an_outage_and_play_recovers_by_itself(
     await insist(lambda: player.submit(split))
     await insist(lambda: neighbour.submit(buy_in))
     assert (player.balance, neighbour.balance) == (9000, 10_600)
-    # Each learns of the other's moves only by a notice between the processes.
+    # Each learns of the other's moves only by a notification between the processes.
     await player.answer("stand", "stand")
     await neighbour.answer("stand")
     await player.until(lambda state: state["view"]["last"])

@@ -8,9 +8,9 @@ import pytest
 from tests.faults.regulars import SETTINGS, party_at
 from tests.faults.support import readiness_becomes, serve, ws_url
 from tests.support.casino import Casino
+from tests.support.operating import clean_audit
 from tests.support.redis_topologies import Cluster
-from tests.upkeep.support import clean_audit
-from upcard.players.account import account_key
+from upcard.accounts.account import account_key
 from upcard.table.state import table_key
 from upcard_loadtest.relay import Relay
 from upcard_protocol import link

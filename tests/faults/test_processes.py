@@ -7,10 +7,10 @@ import signal
 import psutil
 
 from tests.faults.support import SPLIT, readiness_becomes, serve
+from tests.support.operating import STARTING, WIN, clean_audit, eventually, log_lines, store_of
 from tests.support.redis_topologies import ask
 from tests.support.wire import Player, Refused, at_private_table, at_shared_table
-from tests.upkeep.support import STARTING, WIN, clean_audit, eventually, log_lines, store_of
-from upcard.net import server as lifecycle
+from upcard.process import server as lifecycle
 from upcard.store.interface import TIMEOUT_SECONDS
 from upcard.table.state import table_key
 

@@ -6,9 +6,9 @@ from websockets.exceptions import ConnectionClosed
 
 from tests.faults.support import serve
 from tests.support.casino import ROOT
+from tests.support.operating import STARTING, clean_audit, store_of
 from tests.support.wire import Player, Refused, at_private_table
-from tests.upkeep.support import STARTING, clean_audit, store_of
-from upcard.upkeep.audit import audit
+from upcard.accounts.audit import audit
 from upcard_loadtest.processes import ServerProcess
 
 

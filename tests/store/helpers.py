@@ -27,7 +27,7 @@ async def eventually(call, *arguments):
 
 
 async def listen(store, key):
-    """Subscribe, and give the list that notices are added to."""
+    """Subscribe, and give the list that notifications are added to."""
     heard = []
     await store.subscribe(key, heard.append)
     return heard
@@ -42,8 +42,8 @@ async def count_once(store, tag):
     document = await store.load(f"table:{tag}")
     count = 1 + (int(document.body) if document else 0)
     body = b"%d" % count
-    stamp = document.stamp if document else b""
-    if await store.commit(f"table:{tag}", stamp, body, [(f"log:{tag}", count, body)], body):
+    etag = document.etag if document else b""
+    if await store.commit(f"table:{tag}", etag, body, [(f"log:{tag}", count, body)], body):
         return count
     return None
 

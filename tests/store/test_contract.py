@@ -49,35 +49,35 @@ async def test_a_document_is_created_replaced_and_deleted(store, key):
 
 @pytest.mark.parametrize("body", [b"", EVERY_BYTE, EVERY_BYTE * 1000], ids=len)
 async def test_bodies_and_entries_come_back_byte_for_byte(store, key, log, body):
-    stamp = await store.commit(key, ABSENT, body, [(log, 1, body)])
-    assert await store.load(key) == Document(stamp, body)
+    etag = await store.commit(key, ABSENT, body, [(log, 1, body)])
+    assert await store.load(key) == Document(etag, body)
     assert await store.read_log(log, limit=5) == [(1, body)]
 
 
-async def test_a_stale_stamp_changes_nothing(store, key, log):
+async def test_a_stale_etag_changes_nothing(store, key, log):
     stale = await store.commit(key, ABSENT, b"one", [(log, 1, b"first")])
-    stamp = await store.commit(key, stale, b"two")
+    etag = await store.commit(key, stale, b"two")
     for expected in (stale, ABSENT):
         for position in (1, 2):
             assert await store.commit(key, expected, b"late", [(log, position, b"late")]) is None
         assert await store.commit(key, expected, None) is None
-    assert await store.load(key) == Document(stamp, b"two")
+    assert await store.load(key) == Document(etag, b"two")
     assert await store.read_log(log, limit=5) == [(1, b"first")]
 
 
-async def test_a_deleted_document_is_not_brought_back_by_its_old_stamp(store, key):
-    stamp = await store.commit(key, ABSENT, b"one")
+async def test_a_deleted_document_is_not_brought_back_by_its_old_etag(store, key):
+    etag = await store.commit(key, ABSENT, b"one")
     deleted, late = await asyncio.gather(
-        store.commit(key, stamp, None), store.commit(key, stamp, b"late")
+        store.commit(key, etag, None), store.commit(key, etag, b"late")
     )
     assert (deleted, late, await store.load(key)) == (ABSENT, None, None)
 
 
 async def test_of_rival_commits_in_one_batch_only_the_first_lands(store, key, log):
     rivals = [store.commit(key, ABSENT, b"%d" % n, [(log, n, b"")]) for n in range(1, 6)]
-    stamp, *others = await asyncio.gather(*rivals)
+    etag, *others = await asyncio.gather(*rivals)
     assert others == [None] * 4
-    assert await store.load(key) == Document(stamp, b"1")
+    assert await store.load(key) == Document(etag, b"1")
     assert await positions(store, log) == [1]
 
 
@@ -96,15 +96,15 @@ async def test_two_stores_never_overwrite_each_other(store, connect, where, tag)
 async def test_a_bad_position_fails_its_whole_commit_and_no_other(
     store, key, log, bad, with_good_entry
 ):
-    stamp = await store.commit(key, ABSENT, b"one", [(log, 5, b"")])
+    etag = await store.commit(key, ABSENT, b"one", [(log, 5, b"")])
     appends = [(f"{log}:good", 1, b"")] * with_good_entry + [(log, it, b"") for it in bad]
     before = store.commit(f"{key}:before", ABSENT, b"", [(f"{log}:before", 1, b"")])
-    refused = store.commit(key, stamp, b"two", appends)
+    refused = store.commit(key, etag, b"two", appends)
     after = store.commit(f"{key}:after", ABSENT, b"", [(f"{log}:after", 2, b"")])
     with pytest.raises(Unavailable, match=f"can't take an entry at position {bad[-1]}"):
         await refused
     assert await before and await after
-    assert await store.load(key) == Document(stamp, b"one")
+    assert await store.load(key) == Document(etag, b"one")
     logs = [await positions(store, log + end) for end in ("", ":good", ":before", ":after")]
     assert logs == [[5], [], [1], [2]]
 

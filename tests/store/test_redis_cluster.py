@@ -46,12 +46,14 @@ async def counting(store, tags):
 
 
 async def hears_again(heard):
-    """A listener is told of the gap, and then gets notices again."""
+    """A listener is told of the gap, and then gets notifications again."""
     await until(lambda: None in heard and heard[-1] is not None)
     heard.clear()
 
 
-async def test_commits_and_notices_carry_on_as_a_slot_moves_back_and_forth(connect, cluster, tag):
+async def test_commits_and_notifications_carry_on_as_a_slot_moves_back_and_forth(
+    connect, cluster, tag
+):
     here, there = await connect(redis=cluster.url), await connect(redis=cluster.url)
     heard = await listen(there, f"table:{tag}")
     neighbour = await listen(there, cluster.key_on(cluster.primary_of(tag)))
@@ -65,12 +67,14 @@ async def test_commits_and_notices_carry_on_as_a_slot_moves_back_and_forth(conne
 async def test_a_half_migrated_slot_serves_keys_on_either_side(connect, cluster, tag):
     here, there = await connect(redis=cluster.url), await connect(redis=cluster.url)
     keys = stayed, moved, _ = [f"{name}:{tag}" for name in ("stayed", "moved", "new")]
-    stamps = [await here.commit(key, ABSENT, b"old") for key in (stayed, moved)] + [ABSENT]
+    etags = [await here.commit(key, ABSENT, b"old") for key in (stayed, moved)] + [ABSENT]
     with cluster.migrating(tag) as move:
         move(moved)
         listeners = [await listen(there, key) for key in keys]
-        commits = [here.commit(*it, b"new", notice=b"hi") for it in zip(keys, stamps, strict=True)]
-        expected = [Document(stamp, b"new") for stamp in await asyncio.gather(*commits)]
+        commits = [
+            here.commit(*it, b"new", notification=b"hi") for it in zip(keys, etags, strict=True)
+        ]
+        expected = [Document(etag, b"new") for etag in await asyncio.gather(*commits)]
         assert await asyncio.gather(*map(there.load, keys)) == expected
         assert await there.load(f"missing:{tag}") is None
         await here.publish(moved, b"chat")
@@ -81,14 +85,14 @@ async def test_a_half_migrated_slot_serves_keys_on_either_side(connect, cluster,
 async def test_a_commit_that_starts_a_log_waits_for_the_migration_alone(connect, cluster, tag):
     store = await connect(redis=cluster.url)
     key, appends = f"table:{tag}", [(f"log:{tag}", 1, b"1")]
-    stamp = await store.commit(key, ABSENT, b"0")
+    etag = await store.commit(key, ABSENT, b"0")
     with ExitStack() as migration:
         migration.enter_context(cluster.migrating(tag))
-        stuck = store.commit(key, stamp, b"1", appends)
+        stuck = store.commit(key, etag, b"1", appends)
         assert await store.commit(f"neighbour:{tag}", ABSENT, b"")
         with pytest.raises(Unavailable):
             await stuck
-        waiting = store.commit(key, stamp, b"1", appends)
+        waiting = store.commit(key, etag, b"1", appends)
         await store.probe()
         assert not waiting.done()
         await asyncio.to_thread(migration.close)

@@ -21,7 +21,7 @@ async def assert_unavailable(*calls):
     assert [type(outcome) for outcome in outcomes] == [Unavailable] * len(calls)
 
 
-async def test_commits_and_notices_carry_on_after_redis_is_killed(connect, redis, tag):
+async def test_commits_and_notifications_carry_on_after_redis_is_killed(connect, redis, tag):
     here, there = await connect(redis=redis.url), await connect(redis=redis.url)
     await count_once(here, tag)
     heard = await listen(there, f"table:{tag}")
@@ -92,14 +92,14 @@ async def test_a_commit_whose_reply_is_lost_is_unavailable_and_ran_once(connect,
     assert await assert_counted(store, tag, 1) == 1
 
 
-async def test_a_silently_dead_link_for_notices_is_replaced(connect, redis, relay):
+async def test_a_silently_dead_link_for_notifications_is_replaced(connect, redis, relay):
     here, there = await connect(redis=redis.url), await connect(redis=relay.url)
     listeners = [await listen(there, f"{{{n}}}") for n in range(3)]
     for link in relay.links:
         link.silence()
     await here.publish("{0}", b"missed")
     await until(lambda: all(listeners))
-    await here.commit("{0}", ABSENT, b"", notice=b"heard")
+    await here.commit("{0}", ABSENT, b"", notification=b"heard")
     await until(lambda: b"heard" in listeners[0])
     assert listeners == [[None, b"heard"], [None], [None]]
 
@@ -118,12 +118,12 @@ async def test_out_of_memory_stops_commits_and_probes_but_not_reads(connect, red
 async def test_memory_running_out_within_a_commit_leaves_no_half(connect, redis, tag):
     store = await connect(redis=redis.url)
     ask(redis, "CONFIG", "SET", "maxmemory", int(info(redis, "memory")["used_memory"]) + 2_000_000)
-    stamp, position = ABSENT, 0
+    etag, position = ABSENT, 0
     with pytest.raises(Unavailable, match="maxmemory"):
         for position in range(1, 100):
             appends = [(f"log:{tag}:{n}", position, bytes(30_000)) for n in range(5)]
-            stamp = await store.commit(tag, stamp, b"%d" % position, appends)
-    assert await store.load(tag) == Document(stamp, b"%d" % (position - 1))
+            etag = await store.commit(tag, etag, b"%d" % position, appends)
+    assert await store.load(tag) == Document(etag, b"%d" % (position - 1))
     assert {ask(redis, "XLEN", f"upcard:log:{tag}:{n}") for n in range(5)} == {position - 1}
 
 
@@ -135,12 +135,12 @@ async def test_a_damaged_document_is_found_and_kept_and_affects_no_other(
     bad, good = f"table:{tag}:bad", f"table:{tag}:good"
     ask(standalone, damage[0], f"upcard:{bad}", damage[1])
     before = ask(standalone, "DUMP", f"upcard:{bad}")
-    refused, stamp = await asyncio.gather(*(store.commit(it, ABSENT, b"x") for it in (bad, good)))
+    refused, etag = await asyncio.gather(*(store.commit(it, ABSENT, b"x") for it in (bad, good)))
     damaged, sound = await asyncio.gather(store.load(bad), store.load(good))
-    assert (refused, sound) == (None, Document(stamp, b"x"))
+    assert (refused, sound) == (None, Document(etag, b"x"))
     assert await collect(store.document_keys(f"table:{tag}")) == [bad, good]
     assert ask(standalone, "DUMP", f"upcard:{bad}") == before
-    assert await store.commit(bad, damaged.stamp, b"repaired")
+    assert await store.commit(bad, damaged.etag, b"repaired")
 
 
 @pytest.mark.parametrize("logs", [["bad"], ["good", "bad"]], ids=str)

@@ -19,10 +19,10 @@ def pair(tmp_path):
 async def test_nothing_that_the_primary_alone_has_is_acknowledged_or_shown(connect, pair, tag):
     reckless = await connect(redis=pair.url, replicas=0)
     careful = await connect(redis=pair.url)
-    stamp = await careful.commit(f"deleted:{tag}", ABSENT, b"")
+    etag = await careful.commit(f"deleted:{tag}", ABSENT, b"")
     pair.replica.pause()
     await count_once(reckless, tag)
-    await reckless.commit(f"deleted:{tag}", stamp, None)
+    await reckless.commit(f"deleted:{tag}", etag, None)
     outcomes = await asyncio.gather(
         careful.commit(f"new:{tag}", ABSENT, b""),
         careful.load(f"table:{tag}"),

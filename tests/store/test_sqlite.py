@@ -84,11 +84,11 @@ report(store.commit, '{b}', b'', bytes(300_000))
 
 async def test_a_blocked_write_is_unavailable_and_holds_up_no_read(connect, folder):
     store = await connect(data=str(folder))
-    stamp = await store.commit("{a}", ABSENT, b"one")
+    etag = await store.commit("{a}", ABSENT, b"one")
     with database(folder) as intruder:
         intruder.execute("BEGIN IMMEDIATE")
         blocked = asyncio.ensure_future(store.commit("{b}", ABSENT, b""))
-        assert await store.load("{a}") == Document(stamp, b"one")
+        assert await store.load("{a}") == Document(etag, b"one")
         with pytest.raises(Unavailable):
             await blocked
     await eventually(store.probe)

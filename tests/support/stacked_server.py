@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 
 from upcard.cli import main
-from upcard.table import deal
+from upcard.table import rounds as deal
 from upcard_protocol.shuffle import shuffled
 
 FOLDER = Path(os.environ["STACKED_SHOES"])

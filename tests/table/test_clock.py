@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from upcard.table.clock import Clock
-from upcard.table.letters import Tend, TimeOut
+from upcard.runtime.timers import Clock
+from upcard.table.messages import Tend, TimeOut
 from upcard.table.state import Deadline
 
 

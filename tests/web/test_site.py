@@ -6,7 +6,7 @@ from http.client import HTTPConnection
 import pytest
 from playwright.async_api import expect
 
-from upcard.net import site
+from upcard.api import site
 
 FIRST_LOAD_BYTES = 300_000
 

@@ -10,7 +10,7 @@ import secrets
 from typing import Any
 
 from upcard.cli import main
-from upcard.net import server
+from upcard.process import server
 from upcard.settings import Settings
 from upcard.store.connect import open_store
 from upcard.store.interface import Document, Store
@@ -41,8 +41,8 @@ class HastyStore:
 
         async def write() -> bytes | None:
             await asyncio.sleep(LATE_SECONDS)
-            stamp = await earlier[1] if earlier and earlier[0] == expected else expected
-            return None if stamp is None else await self._store.commit(key, stamp, *rest, **named)
+            etag = await earlier[1] if earlier and earlier[0] == expected else expected
+            return None if etag is None else await self._store.commit(key, etag, *rest, **named)
 
         promised = secrets.token_bytes(16)
         self._late[key] = (promised, asyncio.create_task(write()))

@@ -7,15 +7,15 @@ from pathlib import Path
 import click
 import msgspec
 
+from upcard.accounts.audit import Books, Finding, audit
+from upcard.accounts.balances import credits
+from upcard.cli.operator import on_store
+from upcard.cli.period import period_ms
 from upcard.cli.store_options import store_options
+from upcard.formats import Unreadable
+from upcard.history.rtp import Rtp, measure_rtp
 from upcard.settings import load_settings
 from upcard.store.interface import Store
-from upcard.stored import Unreadable
-from upcard.upkeep.audit import Books, Finding, audit
-from upcard.upkeep.balances import credits
-from upcard.upkeep.operator import on_store
-from upcard.upkeep.period import period_ms
-from upcard.upkeep.rtp import Rtp, measure_rtp
 
 
 @click.command()

@@ -6,17 +6,18 @@ from pathlib import Path
 
 import click
 
+from upcard.accounts.accounts import Accounts
+from upcard.accounts.logins import Logins
+from upcard.cli.operator import on_store
+from upcard.cli.period import period_ms
 from upcard.cli.store_options import store_options
 from upcard.errors import BadInput
-from upcard.players import export
-from upcard.players.accounts import Accounts
-from upcard.players.archive import logged_rounds
-from upcard.players.logins import Logins
+from upcard.formats import Unreadable
+from upcard.history import export
+from upcard.history.search import logged_rounds
 from upcard.settings import Settings, load_settings
+from upcard.store.ids import is_id
 from upcard.store.interface import Store
-from upcard.stored import Unreadable, is_id
-from upcard.upkeep.operator import on_store
-from upcard.upkeep.period import period_ms
 
 
 @click.command()

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 import msgspec
 
-from upcard.disputes.narrative import narrative, printable
-from upcard.disputes.replay import replay_logged, replay_script
-from upcard.disputes.round_file import read_rounds
+from upcard.history.narrative import narrative, printable
+from upcard.history.replay import replay_logged, replay_script
+from upcard.history.round_file import read_rounds
 from upcard.settings import Settings
 from upcard_protocol.history import LoggedRound
 from upcard_protocol.model import CREDIT

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
+from upcard.cli.operator import on_store
 from upcard.cli.store_options import store_options
 from upcard.errors import BadInput
+from upcard.jobs.restore import restore
 from upcard.settings import load_settings
-from upcard.upkeep.operator import on_store
-from upcard.upkeep.restore import restore
 
 
 @click.command()

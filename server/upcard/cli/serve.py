@@ -4,8 +4,8 @@ from pathlib import Path
 import click
 
 from upcard.cli.store_options import store_options
-from upcard.net import workers
-from upcard.net.transport import listen
+from upcard.process import workers
+from upcard.process.transport import listen
 from upcard.settings import load_settings
 
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from upcard.disputes.narrative import printable
-from upcard.disputes.reenact import Mismatch
-from upcard.disputes.round_file import read_rounds
-from upcard.disputes.verify import Continuity, verify
 from upcard.errors import BadInput
+from upcard.history.narrative import printable
+from upcard.history.reenact import Mismatch
+from upcard.history.round_file import read_rounds
+from upcard.history.verify import Continuity, verify
 from upcard_protocol.history import LoggedRound
 
 

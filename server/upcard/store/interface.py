@@ -1,7 +1,7 @@
-"""What the server asks of a store: versioned documents, append-only logs, notices and indexes.
+"""What the server asks of a store: documents, append-only logs, notifications and indexes.
 
-A store knows no game logic, and bodies, entries and notices are opaque to it. Every key carries a
-hash tag in braces, and one commit touches only keys with the same tag.
+A store knows no game logic: bodies, entries and notifications are opaque to it. Every key has
+a hash tag in braces, and one commit touches only keys with the same tag.
 
 Every call ends within `TIMEOUT_SECONDS` of being made, time in a queue included, or fails with
 `Unavailable`. A store never repeats a write by itself, and recovers from an outage by itself.
@@ -15,13 +15,13 @@ from msgspec import Struct
 TIMEOUT_SECONDS = 2.0
 
 ABSENT = b""
-"""The stamp of a document that does not exist."""
+"""The etag of a document that does not exist."""
 
 Append = tuple[str, int, bytes]
 """A log's key, a position (from 1, higher than any before it in that log), and the entry."""
 
 Listener = Callable[[bytes | None], None]
-"""Takes each notice, or None once a lost subscription is back: notices may have been missed."""
+"""Takes each notification, or None once a lost subscription is back: some may have been missed."""
 
 
 class Unavailable(Exception):
@@ -29,11 +29,22 @@ class Unavailable(Exception):
 
 
 class Document(Struct, gc=False):
-    stamp: bytes  # Never repeats, even between the two histories of a failover.
+    etag: bytes  # Never repeats, even between the two histories of a failover.
     body: bytes
 
 
 class Store(Protocol):
+    @property
+    def epoch(self) -> int:
+        """Rises, for every process, whenever the store may have lost commits that it confirmed.
+
+        It has risen before any answer from such a store is given, and a commit asked for before
+        it rose is not sent after. It is zero at first, and then a time in milliseconds.
+        """
+
+    def now(self) -> float:
+        """The store's time of day, in seconds. Ages are judged by this one clock."""
+
     async def load(self, key: str) -> Document | None:
         """The document as it now stands, and as durable as a commit would be."""
 
@@ -43,13 +54,13 @@ class Store(Protocol):
         expected: bytes,
         body: bytes | None,
         appends: Sequence[Append] = (),
-        notice: bytes | None = None,
+        notification: bytes | None = None,
     ) -> Awaitable[bytes | None]:
-        """If the document's stamp is `expected`, do all of this durably, as one step.
+        """If the document's etag is `expected`, do all of this durably, as one step.
 
-        The body is replaced (None deletes the document), the logs grow, and the notice goes to
-        other stores' listeners on `key`. Gives the new stamp (`ABSENT` after a deletion), or None
-        where the stamp differed and nothing changed. Commits made together share one disk write.
+        The body is replaced (None deletes the document), the logs grow, and the notification goes
+        to other stores' listeners on `key`. Gives the new etag (`ABSENT` after a deletion), or None
+        where the etag differed and nothing changed. Commits made together share one disk write.
         """
 
     async def read_log(
@@ -77,8 +88,8 @@ class Store(Protocol):
 
     def unsubscribe(self, key: str) -> None: ...
 
-    async def publish(self, key: str, notice: bytes) -> None:
-        """Send a notice, with no write, to other stores' listeners on `key`."""
+    async def publish(self, key: str, notification: bytes) -> None:
+        """Send a notification, with no write, to other stores' listeners on `key`."""
 
     async def index_add(self, index: str, member: str) -> None: ...
 

@@ -1,4 +1,4 @@
-"""Stamps, log positions and the format's version: the same in every store."""
+"""Etags, log positions and the format's version: the same in every store."""
 
 import itertools
 import secrets
@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from upcard.errors import BadInput
 
 FORMAT = 1
-STAMP_BYTES = 16
+ETAG_BYTES = 16
 LAST_POSITION = 2**53 - 1  # Lua counts in doubles.
 
 
-def stamps() -> Iterator[bytes]:
+def etags() -> Iterator[bytes]:
     """Counting from a random 128-bit start, no two processes ever meet."""
-    start = secrets.randbits(8 * STAMP_BYTES - 1)
-    return (number.to_bytes(STAMP_BYTES) for number in itertools.count(start))
+    start = secrets.randbits(8 * ETAG_BYTES - 1)
+    return (number.to_bytes(ETAG_BYTES) for number in itertools.count(start))
 
 
 def positions_between(after: int, before: int | None) -> range:

@@ -1,7 +1,8 @@
 """What each command does to a table. A command that is refused has changed nothing."""
 
 from upcard.game.stakes import check_stakes
-from upcard.table import deal, seating, transfers
+from upcard.table import rounds as deal
+from upcard.table import seating, transfers
 from upcard.table.state import Member
 from upcard.table.table import Table
 from upcard_protocol.codes import ErrorCode, Refusal

@@ -3,10 +3,11 @@
 from collections.abc import Container
 from typing import Literal
 
-from upcard.table import deal, transfers
+from upcard.runtime.viewer import Identity
+from upcard.table import rounds as deal
+from upcard.table import transfers
 from upcard.table.state import Member, TableState
 from upcard.table.table import Table
-from upcard.table.viewer import Identity
 from upcard_protocol.codes import ErrorCode, Refusal
 
 Arrival = Literal["joined", "gone", "displaced"]

@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
+from upcard.formats import Kind
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet
-from upcard.players.session import Session
+from upcard.history.session import Session
 from upcard.store.interface import Store
-from upcard.stored import Unpacker
 from upcard_protocol.model import BOXES, Stake, Terms
 
 
@@ -127,7 +127,8 @@ class TableState(Struct, array_like=True, tag=1, gc=False):
         return sum(member.balance for member in members) + self.in_play() + leaving
 
 
-unpack_table = Unpacker(TableState)
+TABLES = Kind("table", TableState)
+unpack_table = TABLES.unpack
 
 
 def table_key(table: str) -> str:

@@ -8,8 +8,8 @@ from wherever another died:
 3. The table closes the intent with that receipt (`close`).
 """
 
-from upcard.players.account import Receipt
-from upcard.stored import new_id
+from upcard.accounts.account import Receipt
+from upcard.store.ids import new_id
 from upcard.table.state import Member, Transfer
 from upcard.table.table import Table
 

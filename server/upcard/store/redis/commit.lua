@@ -3,25 +3,25 @@
 -- when it can't write (out of memory, a replica), and never one write in the middle.
 --
 -- KEYS: each commit's document, then all the logs, in the order of the appends.
--- ARGV[1]: in MessagePack, {expected stamp, stamp and body, {position, entry, ...}, notice} for
+-- ARGV[1]: in MessagePack, {expected etag, etag and body, {position, entry, ...}, notification} for
 --          each commit. Any of the last three may be false.
 -- ARGV[2]: what the sender adds to a channel's name to mark its own subscription.
 -- Returns {index, reason, ...} for the commits that changed nothing. The reason is 0 for a
 -- conflict, or else the number of the append that its log refused.
 
-local STAMP_BYTES, LAST_POSITION, DAMAGED = 16, 2 ^ 53 - 1, 'damaged'
+local ETAG_BYTES, LAST_POSITION, DAMAGED = 16, 2 ^ 53 - 1, 'damaged'
 local commits = cmsgpack.unpack(ARGV[1])
 local stored = redis.call('MGET', unpack(KEYS, 1, #commits))
 local changed = {} -- Key to new value, or false once deleted. Written at the end, in one MSET.
 
-local function stamp_of(key, value)
+local function etag_of(key, value)
   if changed[key] ~= nil then
     value = changed[key]
   elseif not value and redis.call('EXISTS', key) == 1 then
     return DAMAGED -- MGET takes a key of another type for a missing one.
   end
   if not value then return '' end
-  return #value < STAMP_BYTES and DAMAGED or string.sub(value, 1, STAMP_BYTES)
+  return #value < ETAG_BYTES and DAMAGED or string.sub(value, 1, ETAG_BYTES)
 end
 
 local function last_position(log)
@@ -53,13 +53,13 @@ local function append(entries, logs_before)
   end
 end
 
-local refused, channels, notices = {}, {}, {}
+local refused, channels, notifications = {}, {}, {}
 local logs_before = #commits
 for i = 1, #commits do
   local key, commit = KEYS[i], commits[i]
-  local entries, notice = commit[3], commit[4]
+  local entries, notification = commit[3], commit[4]
   local reason
-  if stamp_of(key, stored[i]) ~= commit[1] then
+  if etag_of(key, stored[i]) ~= commit[1] then
     reason = 0
   elseif entries then
     reason = append(entries, logs_before)
@@ -69,8 +69,8 @@ for i = 1, #commits do
     refused[#refused + 1] = reason
   else
     changed[key] = commit[2]
-    if notice then
-      notices[#notices + 1] = notice
+    if notification then
+      notifications[#notifications + 1] = notification
       channels[#channels + 1] = key
       channels[#channels + 1] = key .. ARGV[2]
     end
@@ -89,12 +89,12 @@ end
 if count > 0 then redis.call('MSET', unpack(writes)) end
 
 -- A store subscribes to a key's channel and to its own mark on it together. Where the two have as
--- many subscribers, only the sender is listening, and it is spared reading its own notice.
-if #notices > 0 then
+-- many subscribers, only the sender is listening, and it is spared reading its own notification.
+if #notifications > 0 then
   local listeners = redis.call('PUBSUB', 'SHARDNUMSUB', unpack(channels))
-  for n = 1, #notices do
+  for n = 1, #notifications do
     if listeners[4 * n - 2] > listeners[4 * n] then
-      redis.call('SPUBLISH', channels[2 * n - 1], ARGV[2] .. notices[n])
+      redis.call('SPUBLISH', channels[2 * n - 1], ARGV[2] .. notifications[n])
     end
   end
 end

@@ -9,12 +9,12 @@ import msgpack
 
 from upcard.store.batching import Call
 from upcard.store.interface import ABSENT, Document, Unavailable
-from upcard.store.numbering import STAMP_BYTES
-from upcard.store.redis.link import Command
+from upcard.store.numbering import ETAG_BYTES
+from upcard.store.redis.connection import Command
 from upcard.store.redis.url import Address
 
 PREFIX = b"upcard:"
-DAMAGED = b"damaged"  # The stamp of a key that holds something Upcard did not write.
+DAMAGED = b"damaged"  # The etag of a key that holds something Upcard did not write.
 
 
 def redis_key(key: str) -> bytes:
@@ -85,10 +85,10 @@ class Load:
         for request, value in zip(requests, reply, strict=True):
             if value is None:
                 request.resolve(None)
-            elif len(value) < STAMP_BYTES:
+            elif len(value) < ETAG_BYTES:
                 request.resolve(Document(DAMAGED, value))
             else:
-                request.resolve(Document(value[:STAMP_BYTES], value[STAMP_BYTES:]))
+                request.resolve(Document(value[:ETAG_BYTES], value[ETAG_BYTES:]))
 
 
 class Commit:
@@ -118,7 +118,7 @@ class Commit:
                 request.fail(Unavailable(refusal))
         for request in requests:
             _, value, _, _ = request.payload
-            request.resolve(value[:STAMP_BYTES] if value else ABSENT)
+            request.resolve(value[:ETAG_BYTES] if value else ABSENT)
 
 
 READ, WRITE, LOADS = Plain(writes=False), Plain(writes=True), Load()

@@ -20,9 +20,9 @@ from redis.exceptions import (
 
 from upcard.store.batching import PATIENCE_SECONDS
 from upcard.store.interface import TIMEOUT_SECONDS, Unavailable
-from upcard.store.redis.lane import Lane
-from upcard.store.redis.link import Link
+from upcard.store.redis.connection import Link
 from upcard.store.redis.operations import Operation, Request
+from upcard.store.redis.pipeline import NodePipeline
 from upcard.store.redis.topology import Topology
 from upcard.store.redis.url import Address
 
@@ -42,7 +42,7 @@ class Router:
         self._replicas = replicas
         self._imported = imported
         self._loop = asyncio.get_running_loop()
-        self._lanes: dict[tuple[Address, bool], Lane] = {}
+        self._lanes: dict[tuple[Address, bool], NodePipeline] = {}
         self._pausing = 0
         self._closed = False
 
@@ -70,7 +70,9 @@ class Router:
         writes = request.operation.writes
         lane = self._lanes.get((address, writes))
         if lane is None:
-            lane = Lane(self._topology, address, self._replicas(address), self._answered, writes)
+            lane = NodePipeline(
+                self._topology, address, self._replicas(address), self._answered, writes
+            )
             self._lanes[address, writes] = lane
         lane.batcher.submit(request)
 

@@ -10,7 +10,7 @@ from upcard.errors import BadInput
 from upcard.settings import Settings
 from upcard.store.interface import Unavailable
 from upcard.store.numbering import FORMAT, check_format
-from upcard.store.redis.link import Link, fields
+from upcard.store.redis.connection import Link, fields
 from upcard.store.redis.store import RedisStore
 from upcard.store.redis.topology import Topology
 from upcard.store.redis.url import Address, RedisUrl

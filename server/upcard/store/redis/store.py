@@ -1,16 +1,17 @@
 """`Store` on Redis.
 
-A document is a string (its stamp, then its body), a log is a stream whose ids are the positions,
-an index is a sorted set, and notices go to a shard channel that is named like the key.
+A document is a string (its etag, then its body), a log is a stream whose ids are the positions,
+an index is a sorted set, and notifications go to a shard channel that is named like the key.
 """
 
 import asyncio
 import secrets
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import Any
 
 from upcard.store.interface import ABSENT, Append, Document, Listener
-from upcard.store.numbering import LAST_POSITION, positions_between, stamps
+from upcard.store.numbering import LAST_POSITION, etags, positions_between
 from upcard.store.redis.operations import (
     LOADS,
     READ,
@@ -22,10 +23,10 @@ from upcard.store.redis.operations import (
     redis_key,
 )
 from upcard.store.redis.router import Router
+from upcard.store.redis.scan import walk
 from upcard.store.redis.subscriptions import Subscriptions
 from upcard.store.redis.topology import Topology
 from upcard.store.redis.url import Address
-from upcard.store.redis.walk import walk
 
 FORMAT_KEY = redis_key("format")
 
@@ -34,10 +35,14 @@ class RedisStore:
     def __init__(self, topology: Topology, replicas: Callable[[Address], int]) -> None:
         self._topology = topology
         self._mark = b"@" + secrets.token_urlsafe(9).encode()
-        self._stamps = stamps()
+        self._etags = etags()
+        self.epoch = 0
         self._commits = Commit(self._mark)
-        self._router = Router(topology, replicas, self._forward_notice)
+        self._router = Router(topology, replicas, self._forward_notification)
         self._subscriptions = Subscriptions(topology, self._mark)
+
+    def now(self) -> float:
+        return time.time()
 
     async def load(self, key: str) -> Document | None:
         document: Document | None = await self._router.request(LOADS, redis_key(key))
@@ -49,15 +54,15 @@ class RedisStore:
         expected: bytes,
         body: bytes | None,
         appends: Sequence[Append] = (),
-        notice: bytes | None = None,
+        notification: bytes | None = None,
     ) -> Awaitable[bytes | None]:
         logs: list[bytes] = []
         entries: list[bytes] = []
         for log, position, entry in appends:
             logs.append(redis_key(log))
             entries += (b"%d" % position, entry)
-        value = body is not None and next(self._stamps) + body
-        payload = (expected, value, entries or False, notice is not None and notice)
+        value = body is not None and next(self._etags) + body
+        payload = (expected, value, entries or False, notification is not None and notification)
         return self._router.request(self._commits, redis_key(key), payload, logs)
 
     async def read_log(
@@ -99,8 +104,8 @@ class RedisStore:
     def unsubscribe(self, key: str) -> None:
         self._subscriptions.remove(redis_key(key))
 
-    async def publish(self, key: str, notice: bytes) -> None:
-        await self._write("SPUBLISH", redis_key(key), self._mark + notice)
+    async def publish(self, key: str, notification: bytes) -> None:
+        await self._write("SPUBLISH", redis_key(key), self._mark + notification)
 
     async def index_add(self, index: str, member: str) -> None:
         await self._write("ZADD", redis_key(index), 0, member.encode())
@@ -135,15 +140,15 @@ class RedisStore:
     def _write(self, verb: str, key: bytes, *arguments: object) -> asyncio.Future[Any]:
         return self._router.request(WRITE, key, (verb, key, *arguments))
 
-    def _forward_notice(self, request: Request) -> None:
+    def _forward_notification(self, request: Request) -> None:
         """A commit ran on the node that its slot is moving to, but listeners move last.
 
         Should this fail, they are told of a gap when they do move.
         """
         if request.operation is not self._commits:
             return
-        future, (*_, notice) = request.future, request.payload
+        future, (*_, notification) = request.future, request.payload
         may_have_landed = future.cancelled() or future.exception() or future.result() is not None
-        if notice is not False and may_have_landed:
-            sent = self._write("SPUBLISH", request.key, self._mark + notice)
+        if notification is not False and may_have_landed:
+            sent = self._write("SPUBLISH", request.key, self._mark + notification)
             sent.add_done_callback(asyncio.Future.exception)

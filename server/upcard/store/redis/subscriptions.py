@@ -9,7 +9,7 @@ from time import monotonic
 
 from upcard.store.batching import PATIENCE_SECONDS, TICK_SECONDS, stop
 from upcard.store.interface import Listener, Unavailable
-from upcard.store.redis.feed import Feed
+from upcard.store.redis.pubsub import PubSubConnection
 from upcard.store.redis.topology import Topology
 from upcard.store.redis.url import Address
 
@@ -26,8 +26,8 @@ class Subscriptions:
         self._topology = topology
         self._mark = mark
         self._listeners: dict[bytes, Listener] = {}
-        self._homes: dict[bytes, Feed] = {}  # Where each channel was last asked for.
-        self._feeds: dict[Address, Feed] = {}
+        self._homes: dict[bytes, PubSubConnection] = {}  # Where each channel was last asked for.
+        self._feeds: dict[Address, PubSubConnection] = {}
         self._broken: set[bytes] = set()
         self._keeper = asyncio.create_task(self._keep())
 
@@ -60,7 +60,7 @@ class Subscriptions:
             raise Unavailable("The store is closed.")
         address = self._topology.owner(channel)
         if address not in self._feeds:
-            self._feeds[address] = Feed(
+            self._feeds[address] = PubSubConnection(
                 self._topology, address, self._mark, self._heard, self._lost
             )
         feed, former = self._feeds[address], self._homes.get(channel)
@@ -78,10 +78,10 @@ class Subscriptions:
     def _lost(self, channels: Iterable[bytes]) -> None:
         self._broken.update(channel for channel in channels if channel in self._listeners)
 
-    def _tell(self, channel: bytes, notice: bytes | None) -> None:
+    def _tell(self, channel: bytes, notification: bytes | None) -> None:
         try:
             if listener := self._listeners.get(channel):
-                listener(notice)
+                listener(notification)
         except Exception:
             log.exception("A listener failed")
 

@@ -11,7 +11,7 @@ from redis.exceptions import MovedError
 
 from upcard.store.batching import stop
 from upcard.store.interface import Unavailable
-from upcard.store.redis.link import Link, fields
+from upcard.store.redis.connection import Link, fields
 from upcard.store.redis.url import Address, RedisUrl
 
 REFRESH_SECONDS = 0.5

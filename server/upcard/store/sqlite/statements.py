@@ -24,25 +24,25 @@ def commit(
     database: Connection,
     key: str,
     expected: bytes,
-    stamp: bytes,
+    etag: bytes,
     body: bytes | None,
     appends: Sequence[Append],
 ) -> bytes | None:
     if refusal := _refusal(database, appends):
         # A writer who lost the race often has stale positions too. That is only a conflict.
-        if _stamp(database, key) != expected:
+        if _etag(database, key) != expected:
             return None
         raise Unavailable(refusal)
-    if not _swap(database, key, expected, stamp, body):
+    if not _swap(database, key, expected, etag, body):
         return None
     if appends:
         database.executemany("INSERT INTO logs VALUES (?, ?, ?)", appends)
-    return ABSENT if body is None else stamp
+    return ABSENT if body is None else etag
 
 
-def _stamp(database: Connection, key: str) -> bytes:
+def _etag(database: Connection, key: str) -> bytes:
     document = load(database, key)
-    return document.stamp if document else ABSENT
+    return document.etag if document else ABSENT
 
 
 def _refusal(database: Connection, appends: Sequence[Append]) -> str | None:
@@ -56,19 +56,17 @@ def _refusal(database: Connection, appends: Sequence[Append]) -> str | None:
     return None
 
 
-def _swap(
-    database: Connection, key: str, expected: bytes, stamp: bytes, body: bytes | None
-) -> bool:
+def _swap(database: Connection, key: str, expected: bytes, etag: bytes, body: bytes | None) -> bool:
     values: tuple[object, ...]
     if expected == ABSENT and body is None:
-        return _stamp(database, key) == ABSENT
+        return _etag(database, key) == ABSENT
     if expected == ABSENT:
-        sql, values = "INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", (key, stamp, body)
+        sql, values = "INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", (key, etag, body)
     elif body is None:
         sql, values = "DELETE FROM documents WHERE key = ? AND stamp = ?", (key, expected)
     else:
         sql = "UPDATE documents SET stamp = ?, body = ? WHERE key = ? AND stamp = ?"
-        values = (stamp, body, key, expected)
+        values = (etag, body, key, expected)
     return database.execute(sql, values).rowcount == 1
 
 

@@ -1,11 +1,12 @@
 """`Store` on SQLite."""
 
+import time
 from collections.abc import AsyncIterator, Awaitable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from upcard.store.interface import Append, Document, Listener
-from upcard.store.numbering import LAST_POSITION, positions_between, stamps
+from upcard.store.numbering import LAST_POSITION, etags, positions_between
 from upcard.store.sqlite import statements
 from upcard.store.sqlite.folder import open_folder
 from upcard.store.sqlite.statements import KeyedTable, rows
@@ -16,15 +17,19 @@ ROOM_TO_RECOVER = 1 << 20
 
 
 class SqliteStore:
-    """One server has the folder to itself, so a notice has nobody to go to."""
+    """One server has the folder to itself, so a notification has nobody to go to."""
 
     def __init__(self, folder: Path, *, serving: bool) -> None:
         self._held = ExitStack()
         writer, reader = self._held.enter_context(open_folder(folder, serving=serving))
         self._writer = Worker(writer, "BEGIN IMMEDIATE")
         self._reader = Worker(reader, "BEGIN")
-        self._stamps = stamps()
+        self._etags = etags()
+        self.epoch = 0
         self._failures_overcome = 0
+
+    def now(self) -> float:
+        return time.time()
 
     async def load(self, key: str) -> Document | None:
         return await self._reader.run(statements.load, key)
@@ -35,10 +40,10 @@ class SqliteStore:
         expected: bytes,
         body: bytes | None,
         appends: Sequence[Append] = (),
-        notice: bytes | None = None,
+        notification: bytes | None = None,
     ) -> Awaitable[bytes | None]:
-        stamp = next(self._stamps)
-        return self._writer.run(statements.commit, key, expected, stamp, body, tuple(appends))
+        etag = next(self._etags)
+        return self._writer.run(statements.commit, key, expected, etag, body, tuple(appends))
 
     async def read_log(
         self,
@@ -70,7 +75,7 @@ class SqliteStore:
     def unsubscribe(self, key: str) -> None:
         pass
 
-    async def publish(self, key: str, notice: bytes) -> None:
+    async def publish(self, key: str, notification: bytes) -> None:
         pass
 
     async def index_add(self, index: str, member: str) -> None:

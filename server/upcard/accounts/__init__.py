@@ -1,0 +1,1 @@
+"""Accounts: signing in, the cashier, the ledger and the audit."""

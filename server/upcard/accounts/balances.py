@@ -1,0 +1,79 @@
+"""What must hold within one document, and between an account and a table at one moment.
+
+Each check gives a sentence for each thing that is wrong.
+"""
+
+from collections.abc import Iterator
+
+from upcard.accounts.account import Account, Listing, account_key
+from upcard.runtime.retirement import Ledger
+from upcard.table.state import Member, TableState, table_key
+from upcard_protocol.model import CREDIT
+
+
+def credits(amount: int) -> str:
+    whole, hundredths = divmod(abs(amount), CREDIT)
+    return f"{'-' if amount < 0 else ''}{whole:,}.{hundredths:02}"
+
+
+def account_faults(key: str, account: Account) -> Iterator[str]:
+    if key != account_key(account.player):
+        yield f"It holds the account of {account.player!r}."
+    yield from _negatives(
+        credits=account.credits, issued=account.issued, sent=account.sent, received=account.received
+    )
+    due = account.issued - account.sent + account.received
+    if account.credits != due:
+        yield f"It holds {credits(account.credits)}, but its totals make {credits(due)}."
+
+
+def table_faults(key: str, state: TableState) -> Iterator[str]:
+    if key != table_key(state.id):
+        yield f"It holds the table {state.id!r}."
+    yield from _running_total_faults(state, state.held())
+    for player, member in state.members.items():
+        stake = min((stake.amount for stake in member.waiting_stakes()), default=0)
+        for fault in _negatives(balance=member.balance, bought_in=member.bought_in, stake=stake):
+            yield f"Player {player}: {fault}"
+    for hand in state.deal.round.hands if state.deal else ():
+        if hand.player not in state.members:
+            yield f"Box {hand.box} belongs to {hand.player}, who is not at the table."
+        for fault in _negatives(stake=hand.stake, insurance=hand.insurance, returned=hand.returned):
+            yield f"Box {hand.box}: {fault}"
+
+
+def ledger_faults(ledger: Ledger) -> Iterator[str]:
+    return _running_total_faults(ledger, 0)
+
+
+def applied(listing: Listing | None, member: Member) -> bool:
+    """Whether the account has already taken its side of the member's open transfer."""
+    receipt = listing.receipt if listing else None
+    return bool(
+        member.transfer and receipt and receipt.transfer == member.transfer.id and receipt.accepted
+    )
+
+
+def visit_fault(listing: Listing | None, member: Member | None) -> str | None:
+    sent = listing.sent if listing else 0
+    got = member.bought_in if member else 0
+    if member and member.transfer and applied(listing, member):
+        got = got + member.transfer.to_table if member.transfer.to_table > 0 else 0
+    if sent != got:
+        return f"The account sent {credits(sent)} on this visit, but the table got {credits(got)}."
+    return None
+
+
+def _running_total_faults(book: TableState | Ledger, held: int) -> Iterator[str]:
+    yield from _negatives(
+        paid_in=book.paid_in, paid_out=book.paid_out, staked=book.staked, returned=book.returned
+    )
+    due = book.paid_in - book.paid_out - book.staked + book.returned
+    if held != due:
+        yield f"It holds {credits(held)}, but its totals make {credits(due)}."
+
+
+def _negatives(**amounts: int) -> Iterator[str]:
+    for name, amount in amounts.items():
+        if amount < 0:
+            yield f"`{name}` is negative: {credits(amount)}."

@@ -1,0 +1,70 @@
+"""One process's casino: everything that its connections use."""
+
+import asyncio
+from importlib.metadata import version
+from typing import Protocol
+
+from upcard.accounts.cashier import Cashier
+from upcard.accounts.logins import Logins
+from upcard.api.limits import Limits
+from upcard.api.outbox import Outbox
+from upcard.api.revocations import Revocations
+from upcard.api.throttle import Throttle
+from upcard.odds.analyst import Analyst
+from upcard.runtime.lobby import Lobby
+from upcard.runtime.services import Services
+from upcard.runtime.tables import Tables
+from upcard_protocol.model import CREDIT, House, Terms
+
+HEARTBEAT_SLICE = 100  # Connections between pauses, so that a beat delays no action for long.
+HEARTBEAT_PAUSE_SECONDS = 0.01
+
+
+class Patron(Protocol):
+    token: str | None
+
+    def beat(self) -> None: ...
+
+    def revoked(self) -> None: ...
+
+
+class Casino:
+    def __init__(self, services: Services) -> None:
+        self.services = services
+        self.settings = settings = services.settings
+        self.tables = Tables(services)
+        self.cashier = Cashier(services, self.tables)
+        self.lobby = Lobby(services, self.cashier)
+        self.limits = Limits(settings)
+        self.outbox = Outbox()
+        self.connections: set[Patron] = set()
+        self.logins = Logins(settings, services.store)
+        self.revocations = Revocations(services, self.connections)
+        self.log_pages = Throttle(settings.rate_limits)
+        self.analyst = Analyst()
+        self.draining = False  # Not ready, and lets nobody new in.
+        self.closed = False  # Takes no more messages.
+        limits = (settings.min_stake * CREDIT, settings.max_stake * CREDIT)
+        self.house = House(
+            version=version("upcard"),
+            contact=settings.contact,
+            chips=sorted({chip * CREDIT for chip in settings.chips}),
+            rule_sets=[Terms(rules.public(), *limits) for rules in settings.rules.values()],
+            autoplay=settings.autoplay,
+            hints=settings.hints,
+            chat=settings.chat,
+            heartbeat_ms=int(2000 * settings.ping_seconds),
+            log_days=settings.log_days,
+            messages_per_second=settings.messages_per_second if settings.rate_limits else None,
+        )
+
+    async def keep_beating(self) -> None:
+        """A connection that is quiet from one beat to the next gets a heartbeat."""
+        while True:
+            await asyncio.gather(asyncio.sleep(0.8 * self.settings.ping_seconds), self._beat())
+
+    async def _beat(self) -> None:
+        for count, connection in enumerate(list(self.connections), 1):
+            connection.beat()
+            if count % HEARTBEAT_SLICE == 0:
+                await asyncio.sleep(HEARTBEAT_PAUSE_SECONDS)

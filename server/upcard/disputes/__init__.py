@@ -1,1 +1,0 @@
-"""Playing past rounds again on the real engine, to show them or to check them."""

@@ -1,0 +1,1 @@
+"""Finished rounds: the log, statistics, exports, replay and verify."""

@@ -1,0 +1,69 @@
+"""The statistics of a game session.
+
+Play keeps no counters. They are folded from the visit's log when asked for, starting at a
+checkpoint that follows the log, so the cost doesn't grow with the session.
+"""
+
+import time
+
+from msgspec import Struct
+
+from upcard.formats import Unpacker, pack
+from upcard.history.damage import log_damage, readable
+from upcard.history.log_entry import log_key, unpack_entry
+from upcard.history.session import Session
+from upcard.history.tally import Tally
+from upcard.store.interface import ABSENT, Store
+from upcard_protocol.history import SessionStatistics
+
+CHECKPOINT_ROUNDS = 100
+ENTRIES_PER_READ = 2 * CHECKPOINT_ROUNDS
+
+
+class _Checkpoint(Struct, array_like=True, tag=1):
+    session: tuple[int, int, int]  # A later session's is higher, whatever the clocks say.
+    through: int  # The last round that is counted.
+    tally: Tally
+
+
+_unpack = Unpacker(_Checkpoint)
+
+
+def tally_key(table: str, player: str) -> str:
+    return f"tally:{{{table}}}:{player}"
+
+
+async def session_statistics(store: Store, session: Session) -> SessionStatistics:
+    tally = await _fold(store, session, keep_after=ENTRIES_PER_READ)
+    return tally.report(max(time.time() - session.started_ms / 1000, 0))
+
+
+async def checkpoint(store: Store, session: Session) -> None:
+    await _fold(store, session, keep_after=1)
+
+
+async def _fold(store: Store, session: Session, keep_after: int) -> Tally:
+    """Count up to the log's end, and move the checkpoint if that took `keep_after` rounds."""
+    key = tally_key(session.table, session.player)
+    document = await store.load(key)
+    stored = _unpack(document.body, key) if document else None
+    identity = (session.visit, session.first_round, session.started_ms)
+    if stored and stored.session == identity:
+        point = stored
+    else:
+        point = _Checkpoint(identity, session.first_round - 1, Tally())
+
+    log, folded = log_key(session.table, session.player, session.visit), 0
+    while True:
+        read = await store.read_log(log, limit=ENTRIES_PER_READ, after=point.through)
+        for _, entry in readable(read, unpack_entry, log, log_damage):
+            point.tally.add(entry)
+        if read:
+            point.through = read[-1][0]
+        folded += len(read)
+        if len(read) < ENTRIES_PER_READ:
+            break
+    if folded >= keep_after and not (stored and stored.session > identity):
+        # On a conflict someone else has moved it, which is as good.
+        await store.commit(key, document.etag if document else ABSENT, pack(point))
+    return point.tally

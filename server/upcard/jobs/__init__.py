@@ -1,0 +1,1 @@
+"""Work on the whole store: the sweeps, and restoring a backup."""

@@ -1,0 +1,47 @@
+"""Dropping the old end of a log."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+from upcard.accounts.account import unpack_visit
+from upcard.formats import Unreadable
+from upcard.history.log_entry import unpack_entry
+from upcard.jobs.lease import REST_SECONDS
+from upcard.store.interface import Store
+
+PAGE = 20
+
+TimeOf = Callable[[bytes, str], int]
+
+
+def round_time(entry: bytes, key: str) -> int:
+    return unpack_entry(entry, key).time_ms
+
+
+def visit_time(entry: bytes, key: str) -> int:
+    return unpack_visit(entry, key).ended_ms
+
+
+async def trim(store: Store, key: str, time_of: TimeOf, oldest_ms: int) -> bool:
+    """Drop what is older than `oldest_ms`, and say whether anything is left.
+
+    A damaged entry has no time. It goes only when a later one does.
+    """
+    read = dropped = 0
+    limit = 1  # Most logs have nothing to drop.
+    while page := await store.read_log(key, limit=limit, after=read):
+        expired, rest_is_kept = dropped, False
+        for read, entry in page:
+            with suppress(Unreadable):
+                if rest_is_kept := time_of(entry, key) >= oldest_ms:
+                    break
+                expired = read
+        if expired > dropped:
+            await store.trim_log(key, expired)
+            dropped = expired
+        if rest_is_kept:
+            break
+        limit = PAGE
+        await asyncio.sleep(REST_SECONDS)
+    return read > dropped

@@ -1,1 +1,0 @@
-"""The web application, the life of a connection, and limits."""

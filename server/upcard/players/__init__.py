@@ -1,1 +1,0 @@
-"""Accounts, transfers, game logs and statistics."""

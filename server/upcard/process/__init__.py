@@ -1,0 +1,1 @@
+"""What `upcard serve` adds to the application: workers, the tuned transport and logging."""

@@ -1,0 +1,1 @@
+"""What runs tables: the actor, its subscribers, timers and effects, and the lobby."""

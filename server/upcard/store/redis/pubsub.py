@@ -1,0 +1,120 @@
+"""The connection on which one node sends notifications.
+
+Changes go out in batches that end with a PING. Its answer shows that they took effect, and that
+the link is alive. What is subscribed is taken only from what Redis says, because Redis also ends
+subscriptions by itself, when their slot moves.
+"""
+
+import asyncio
+import math
+from collections.abc import Callable, Iterable
+
+from redis.exceptions import MovedError
+
+from upcard.store.batching import Batcher, Call, stop
+from upcard.store.interface import TIMEOUT_SECONDS, Unavailable
+from upcard.store.redis.connection import Command, Link
+from upcard.store.redis.topology import Topology
+from upcard.store.redis.url import Address
+
+
+class Change(Call, gc=False):
+    channel: bytes | None  # None changes nothing, and only tests the link.
+    wanted: bool
+
+
+class PubSubConnection:
+    def __init__(
+        self,
+        topology: Topology,
+        address: Address,
+        mark: bytes,
+        heard: Callable[[bytes, bytes], None],
+        lost: Callable[[Iterable[bytes]], None],
+    ) -> None:
+        self.channels: set[bytes] = set()
+        self._topology = topology
+        self._link = Link(topology.url, address)
+        self._mark = mark
+        self._heard = heard
+        self._lost = lost
+        self._reader: asyncio.Task[None] | None = None
+        self._opened_as_of = topology.demotions
+        self._round_over = asyncio.Event()
+        self._batcher = Batcher(self._send)
+
+    def change(self, channel: bytes | None, wanted: bool, made: float) -> asyncio.Future[bool]:
+        """Gives whether the channel is now subscribed here."""
+        future: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self._batcher.submit(Change(future, made, channel, wanted))
+        return future
+
+    def leave(self, channel: bytes | None) -> None:
+        """Nobody waits for this. If it fails, the link is dropped, which has the same effect."""
+        self.change(channel, False, math.inf).add_done_callback(asyncio.Future.exception)
+
+    def test(self) -> None:
+        if self.channels and not self._batcher.busy:
+            self.leave(None)
+
+    async def close(self) -> None:
+        await self._batcher.close()
+        await self._drop()
+
+    async def _send(self, batch: list[Change]) -> None:
+        wanted = {change.channel: change.wanted for change in batch if change.channel}
+        if self._opened_as_of != self._topology.demotions:
+            await self._drop()
+        if not self._is_open() and any(wanted.values()):
+            self._opened_as_of = self._topology.demotions
+            await self._link.open_to_primary()
+            self._reader = asyncio.create_task(self._read())
+        if self._is_open():
+            await self._round(wanted)
+        for change in batch:
+            change.resolve(change.channel in self.channels)
+
+    def _is_open(self) -> bool:
+        return self._reader is not None and not self._reader.done()
+
+    async def _round(self, wanted: dict[bytes, bool]) -> None:
+        commands: list[Command] = [
+            (b"SSUBSCRIBE" if is_wanted else b"SUNSUBSCRIBE", channel, channel + self._mark)
+            for channel, is_wanted in wanted.items()
+        ]
+        self.channels -= {channel for channel, is_wanted in wanted.items() if not is_wanted}
+        self._round_over.clear()
+        try:
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                await self._link.send([*commands, (b"PING",)])
+                await self._round_over.wait()
+        except (TimeoutError, Unavailable):
+            await self._drop()
+        if not self._is_open():
+            raise Unavailable(f"The link for notifications from {self._link.address} was lost.")
+
+    async def _read(self) -> None:
+        try:
+            while True:
+                match await self._link.receive():
+                    case [b"smessage", channel, message]:
+                        self._heard(channel, message)
+                    case [b"ssubscribe", channel, _] if not channel.endswith(self._mark):
+                        self.channels.add(channel)
+                    case [b"sunsubscribe", channel, _] if channel in self.channels:
+                        self.channels.remove(channel)
+                        self._lost([channel])
+                    case [b"pong", _] | b"PONG":
+                        self._round_over.set()
+                    case MovedError() as redirection:
+                        self._topology.moved(redirection, self._link.address)
+        except Unavailable:
+            pass
+        finally:
+            self._round_over.set()
+            self._lost(self.channels)
+            self.channels = set()
+
+    async def _drop(self) -> None:
+        await stop(self._reader)
+        await self._link.close()

@@ -1,0 +1,63 @@
+"""Finds the keys that start with a prefix, on every primary."""
+
+import re
+from collections.abc import AsyncIterator
+
+from upcard.store.interface import Unavailable
+from upcard.store.redis.connection import Link
+from upcard.store.redis.topology import Topology
+from upcard.store.redis.url import Address
+
+KEYS_PER_STEP = 1000
+MOST_PASSES = 10
+
+
+async def walk(topology: Topology, prefix: bytes, *filters: str) -> AsyncIterator[list[bytes]]:
+    """Gives pages of keys, each key once.
+
+    A migration can carry a key from a node that is yet to be scanned to one that has been. So
+    importing nodes are scanned again at the end, and all of them if any slot changed meanwhile.
+    """
+    pattern = re.sub(rb"[][*?\\]", rb"\\\g<0>", prefix) + b"*"
+    seen: set[bytes] = set()
+    layout = await _layout(topology)
+    for _ in range(MOST_PASSES):
+        importing = [address for address, slots in layout.items() if b"-<-" in slots]
+        for address in [*layout, *importing]:
+            async for keys in _scan(Link(topology.url, address), pattern, filters):
+                fresh = set(keys) - seen
+                seen |= fresh
+                yield list(fresh)
+        before, layout = layout, await _layout(topology)
+        if layout == before:
+            return
+    raise Unavailable("The Cluster's slots kept moving. Try again once resharding is over.")
+
+
+async def _scan(link: Link, pattern: bytes, filters: tuple[str, ...]) -> AsyncIterator[list[bytes]]:
+    """A cursor means nothing after a restart, so a scan has one connection, and ends with it."""
+    async with link:
+        await link.open_to_primary()
+        cursor = b"0"
+        while True:
+            cursor, keys = await link.ask(
+                "SCAN", cursor, "MATCH", pattern, "COUNT", KEYS_PER_STEP, *filters
+            )
+            yield keys
+            if cursor == b"0":
+                return
+
+
+async def _layout(topology: Topology) -> dict[Address, bytes]:
+    """Each primary's own account of its epoch, its slots, and those on their way in or out."""
+    if not topology.is_cluster:
+        return {topology.url.address: b""}
+    layout = {}
+    for address in topology.primaries | {
+        node.address for node in await topology.nodes() if node.is_primary
+    }:
+        async with Link(topology.url, address) as link:
+            lines = (await link.ask("CLUSTER", "NODES")).splitlines()
+        own = next(line for line in lines if b"myself" in line)
+        layout[address] = own.split(maxsplit=6)[-1]
+    return layout

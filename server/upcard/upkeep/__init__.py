@@ -1,1 +1,0 @@
-"""Looking after a store: the audit, the sweepers, and putting a restored backup to use."""

@@ -1,0 +1,156 @@
+import asyncio
+from contextlib import suppress
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from tests.support.wire import Player, at_private_table, at_shared_table, refusal
+from upcard.api.limits import address_of
+
+
+async def test_classroom_behind_one_address_fits_the_defaults(casino):
+    server = casino.serve()
+    pupils = await asyncio.gather(*(at_private_table(server) for _ in range(200)))
+    assert {pupil.balance for pupil in pupils} == {10_000}
+
+
+async def test_flood_is_cut_off_and_a_patient_client_is_not(casino):
+    server = casino.serve(messages_per_second=10)
+    patient = await Player(server).hello()
+    for _ in range(50):
+        await patient.ask("get_lobby", "lobby")
+
+    flooder = await Player(server).hello()
+    with suppress(ConnectionClosed):
+        for _ in range(200):
+            await flooder.send("leave", seq=1)
+    assert await flooder.close_code() == 4029
+    assert "messages_per_second" in flooder.frames[-1]["message"]
+
+
+async def test_connections_per_address(casino):
+    server = casino.serve(connections_per_address=2)
+    first, _second = await Player(server).hello(), await Player(server).hello()
+    third = await Player(server).connect()
+    assert await third.close_code() == 4029
+    assert "connections_per_address" in third.frames[0]["message"]
+    await first.socket.close()
+    assert (await Player(server).hello()).welcome["account"]
+
+
+async def test_new_guests_per_address_and_forwarded_addresses(casino):
+    def forwarded(address):
+        return {"additional_headers": {"X-Forwarded-For": address}}
+
+    server = casino.serve(guests_per_address_per_hour=1)
+    guest = await Player(server).hello()
+    refused = await refusal(Player(server).hello(**forwarded("192.0.2.1")))
+    assert (refused.code, "guests_per_address_per_hour" in refused.message) == (
+        "rate_limited",
+        True,
+    )
+    await Player(server, token=guest.token).hello()
+    server.kill()
+
+    behind_proxy = casino.serve(guests_per_address_per_hour=1, trusted_proxies="127.0.0.0/8")
+    await Player(behind_proxy).hello(**forwarded("192.0.2.1"))
+    await Player(behind_proxy).hello(**forwarded("192.0.2.2"))
+    again = Player(behind_proxy).hello(**forwarded("192.0.2.9, 192.0.2.1"))
+    assert (await refusal(again)).code == "rate_limited"
+
+
+async def test_no_rate_limits_lifts_them_all(casino):
+    server = casino.serve(
+        "--no-rate-limits",
+        guests_per_address_per_hour=1,
+        connections_per_address=1,
+        messages_per_second=1,
+        chat_lines_per_minute=1,
+    )
+    ann, bob = await at_shared_table(server, server)
+    for _ in range(20):
+        await ann.send("chat", text="hello")
+    assert len([await bob.expect("chat") for _ in range(20)]) == 20
+
+
+async def test_time_to_hello(casino):
+    silent = await Player(casino.serve(hello_seconds=0.2)).connect()
+    assert await silent.close_code() == 4008
+
+
+async def test_socket_that_never_finishes_its_handshake_is_closed(casino):
+    server = casino.serve(hello_seconds=0.2)
+    reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
+    writer.write(b"GET /ws HTTP/1.1\r\n")
+    assert await asyncio.wait_for(reader.read(), 30) == b""
+    writer.close()
+
+
+async def test_tables_per_player(casino):
+    player = await Player(casino.serve(tables_per_player=2)).hello()
+    first = (await player.open())["table"]
+    await player.open()
+    refused = await refusal(player.open())
+    assert (refused.code, first in refused.message) == ("too_many_tables", True)
+    await player.leave()
+    await player.open()
+
+
+async def test_watchers_per_table(casino):
+    server = casino.serve(watchers_per_table=1)
+    [ann] = await at_shared_table(server)
+    first, second = await Player(server).hello(), await Player(server).hello()
+    await first.join(ann.table)
+    assert (await refusal(second.join(ann.table))).code == "table_full"
+    await ann.until(lambda state: state["view"]["watchers"] == 1)
+    first.cut()
+    await ann.until(lambda state: state["view"]["watchers"] == 0)
+    await second.join(ann.table)
+
+
+async def test_origin_check(casino):
+    server = casino.serve(allowed_origins="https://friend.example")
+    for origin in (server.http, "https://friend.example"):
+        await Player(server).hello(origin=origin)
+    for origin in ("https://stranger.example", "null", "http://127.0.0.1:1", "http://["):
+        assert await (await Player(server).connect(origin=origin)).close_code() == 4403
+
+
+async def test_chat_is_limited_in_length_and_rate(casino):
+    [ann] = await at_shared_table(casino.serve(chat_lines_per_minute=2))
+    assert (await refusal(ann.ask("chat", "chat", text="x" * 201))).code == "bad_message"
+    for _ in range(2):
+        await ann.ask("chat", "chat", text="x" * 200)
+    assert (await refusal(ann.ask("chat", "chat", text="x"))).code == "rate_limited"
+
+
+async def test_chat_can_be_switched_off(casino):
+    [ann] = await at_shared_table(casino.serve(chat="false"))
+    assert ann.welcome["house"]["chat"] is False
+    assert (await refusal(ann.ask("chat", "chat", text="hello"))).code == "switched_off"
+
+
+async def test_quiet_connection_gets_heartbeats(casino):
+    player = await Player(casino.serve(ping_seconds=1)).hello()
+    assert await player.receive() == {"type": "heartbeat"}
+
+
+@pytest.mark.parametrize(
+    ("host", "address"),
+    [
+        ("192.0.2.1", "192.0.2.1"),
+        ("::ffff:192.0.2.1", "192.0.2.1"),
+        ("2001:db8::5", "2001:db8::/64"),
+    ],
+)
+def test_limits_count_an_ipv6_network_as_one_address(host, address):
+    assert address_of(host) == address
+
+
+async def test_hello_that_the_store_fails_costs_no_allowance_and_no_time(redis_casino):
+    server = redis_casino.serve(guests_per_address_per_hour=1, hello_seconds=1)
+    redis_casino.redis.pause()
+    player = Player(server)
+    assert (await refusal(player.hello())).code == "unavailable"
+    redis_casino.redis.resume()
+    assert (await player.ask("hello", "welcome"))["account"] == 1_000_000

@@ -1,0 +1,78 @@
+import random
+import time
+from datetime import UTC, datetime
+from statistics import stdev
+
+import pytest
+
+from tests.support.casino import upcard
+from tests.support.operating import LOSS, clean_audit, play_round, store_of
+from tests.support.wire import at_private_table, at_shared_table
+from upcard.history.log_entry import log_key
+from upcard.history.rtp import Sample, measure_rtp
+from upcard.store.interface import ABSENT
+
+
+async def test_the_rtp_is_per_rule_set_initial_stake_and_round(casino):
+    server = casino.serve()
+    alone = await at_private_table(server, rules="atlantic-city")
+    await play_round(casino, alone, LOSS, 500)
+    midway = datetime.now(UTC).isoformat()
+    first, second = await at_shared_table(server, server)
+    casino.stack("6S TD 9H 5D 7D 9C TC")
+    await first.bet((0, 300))
+    await second.bet((1, 100))
+    await first.answer("double")
+    await second.answer("stand")
+    casino.stack("2S 9H 3D 8C END")
+    await alone.bet(500)
+    await alone.send(**alone.next_answer("hit"))
+    assert (await alone.expect("state"))["view"]["last"]["void"]
+
+    american, atlantic_city = (await clean_audit(casino, "--rtp"))["rtp"]
+    assert (american["rules"]["name"], american["rounds"]) == ("american", 1)
+    assert (american["initial_stakes"], american["actual_percent"]) == (400, 100 + 100 * 500 / 400)
+    assert american["theoretical_percent"] == pytest.approx(99.417, abs=0.005)
+    assert (atlantic_city["rounds"], atlantic_city["actual_percent"]) == (1, 0)
+    period = ("--since", "2020-01-01", "--until", midway)
+    heading, row = casino.run("audit", *period).stdout.splitlines()[-4:-2]
+    assert heading.startswith("Rule set")
+    assert " ".join(row.split()) == "atlantic-city 1 0.00% too few rounds 99.64%"
+
+    async with store_of(casino) as store:
+        assert await measure_rtp(store, int(1000 * time.time()) + 1, None) == []
+        log = log_key(alone.table, alone.id, 1)
+        await store.commit(f"other:{{{alone.table}}}", ABSENT, b"", [(log, 9, b"\xc1")])
+    result = casino.run("audit", "--rtp")
+    assert result.returncode == 1
+    assert f"{log}: It can't be read" in result.stdout
+    assert "Actual RTP" in result.stdout
+    result = casino.run("logs", "--table", alone.table)
+    assert (result.returncode, bool(result.stdout)) == (1, True)
+    assert f"{log} can't be read" in result.stderr and "(entry 9)" in result.stderr
+
+
+def test_a_period_that_makes_no_sense_is_refused():
+    result = upcard("audit", "--since", "2026-02-01", "--until", "2026-01-01")
+    assert result.returncode == 1
+    assert "before --until" in result.stderr
+
+
+def test_with_equal_stakes_the_interval_is_that_of_a_mean():
+    gains = [100, -100, -100, 150, 0, -200] * 10
+    sample = Sample()
+    for gain in gains:
+        sample.add(100, gain)
+    margin = 1.96 * stdev(gains) / len(gains) ** 0.5
+    assert sample.interval() == pytest.approx((75 - margin, 75 + margin), abs=0.001)
+
+
+def test_with_unequal_stakes_the_interval_holds_the_true_rtp_95_times_in_100():
+    chance, held = random.Random(1), 0
+    for _ in range(600):
+        sample = Sample()
+        for stake in chance.choices([100, 500, 10_000], [6, 3, 1], k=400):
+            sample.add(stake, stake if chance.random() < 0.45 else -stake)
+        low, high = sample.interval()
+        held += low < 90 < high
+    assert 0.92 < held / 600 < 0.98

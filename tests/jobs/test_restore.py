@@ -1,0 +1,145 @@
+"""A backup and a restore, by the commands in docs/operations.md."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.casino import ROOT
+from tests.support.operating import STARTING, WIN, clean_audit, overwrite, play_round, store_of
+from tests.support.redis_topologies import ask
+from tests.support.wire import at_private_table, at_shared_table, refusal
+from upcard.table.state import read_table, table_key
+
+
+class Manual:
+    def __init__(self, casino):
+        self._casino = casino
+        heading = "On Redis" if casino.redis else "On the embedded store"
+        text = (ROOT / "docs/operations.md").read_text()
+        section = text.split(f"\n### {heading}\n")[1].split("\n#")[0]
+        self._backup, *self._restore = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
+
+    def back_up(self):
+        if self._casino.redis:
+            ask(self._casino.redis, "CONFIG", "SET", "repl-diskless-sync-delay", 0)
+        self._run(self._backup)
+
+    def restore(self):
+        *copying, finishing = self._restore
+        if redis := self._casino.redis:
+            redis.terminate()
+            self._run(*copying)
+            redis.start()
+        return self._run(finishing)
+
+    def _run(self, commands):
+        casino = self._casino
+        variables = {
+            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+            "DATA": casino.folder / "data",
+            "REDIS_DIR": casino.folder / "redis",
+            "REDIS_URL": casino.store_options[1],
+        }
+        result = subprocess.run(
+            ["sh", "-ec", commands],
+            cwd=casino.folder,
+            env=variables,
+            capture_output=True,
+            text=True,
+        )
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+
+def seen_by(player):
+    states = [frame for frame in player.frames if frame["type"] == "state"]
+    return {
+        "version": [state["version"] for state in states],
+        "round": [state["view"]["round"] for state in states],
+        "seq": [state["you"]["seq"] for state in states],
+        "prompt": [state["you"]["prompt"]["id"] for state in states if state["you"]["prompt"]],
+        "commitment": [state["view"]["commitment"] for state in states],
+    }
+
+
+async def come_back(player):
+    """Resume, and check that no number or seed that the player has seen comes again."""
+    seen = seen_by(player)
+    state = await player.resume()
+    assert state["version"] > max(seen["version"])
+    assert player.view["round"] > max(seen["round"])
+    assert player.you["seq"] > max(seen["seq"])
+    assert player.view["commitment"] not in seen["commitment"]
+    return seen
+
+
+async def test_a_restore_voids_open_rounds_and_nothing_repeats(each_casino):
+    casino, manual = each_casino, Manual(each_casino)
+    server = casino.serve(bet_seconds=1000)
+    mid_hand, between_rounds = await at_private_table(server), await at_private_table(server)
+    await play_round(casino, mid_hand, WIN, 500)
+    casino.stack("8S 9H 8D 8C 2C 3C")
+    await mid_hand.bet(500)
+    await mid_hand.answer("split")
+    waiting, slow = await at_shared_table(server, server)
+    await waiting.bet(300)
+    manual.back_up()
+
+    await mid_hand.answer("stand", "stand")
+    late_buy_in = between_rounds.next("buy_in", amount=700)
+    await between_rounds.submit(late_buy_in)
+    await play_round(casino, between_rounds, WIN, 500)
+
+    # The second time, the same backup must also get past all that followed the first.
+    for _ in range(2):
+        server.kill()
+        assert "Tables with new seeds: 3. Rounds voided: 2." in manual.restore()
+        server.start()
+
+        for player, balance in ((mid_hand, 10_500), (waiting, 10_000)):
+            await come_back(player)
+            assert (player.balance, player.view["phase"]) == (balance, "betting")
+            assert (player.view["last"]["void"], player.view["countdown"]) == (True, None)
+        seen = await come_back(between_rounds)
+        await between_rounds.submit(late_buy_in)
+        assert between_rounds.balance == 10_000
+        stale_bet = between_rounds.next_bet(500) | {"round": max(seen["round"])}
+        assert (await refusal(between_rounds.submit(stale_bet))).code == "stale"
+
+        casino.stack(WIN)
+        await between_rounds.bet(500)
+        assert between_rounds.prompt["id"] > max(seen["prompt"])
+        await between_rounds.answer("stand")
+        assert (await between_rounds.leave())["account"] == STARTING + 500
+
+    await come_back(slow)
+    logs = await mid_hand.ask("get_logs", "logs")
+    assert [round["void"] for round in logs["rounds"]] == [True, False]
+    await clean_audit(casino)
+
+
+async def test_a_damaged_table_is_named_and_the_rest_are_restored(casino):
+    server = casino.serve()
+    damaged, sound = await at_private_table(server), await at_private_table(server)
+    server.kill()
+    async with store_of(casino) as store:
+        await overwrite(store, table_key(damaged.table), b"\xc1")
+        seed = (await read_table(store, sound.table)).server_seed
+        result = casino.run("restore")
+        assert result.returncode == 1
+        assert table_key(damaged.table) in result.stderr
+        assert (await read_table(store, sound.table)).server_seed != seed
+        assert (await store.load(table_key(damaged.table))).body == b"\xc1"
+
+
+async def test_an_embedded_store_that_is_being_served_is_left_alone(casino):
+    player = await at_private_table(casino.serve())
+    casino.stack(WIN)
+    await player.bet(500)
+    result = casino.run("restore")
+    assert result.returncode == 1
+    assert "needs the store to itself" in result.stderr
+    await player.answer("stand")
+    assert player.balance == 10_500
