@@ -1,8 +1,9 @@
 """A player's account, as it is stored."""
 
-from msgspec import Struct
+from msgspec import Struct, convert, structs
 
-from upcard.formats import Unpacker
+from upcard.accounts import format_1
+from upcard.formats import Kind, Unpacker
 
 
 class Receipt(Struct, array_like=True, frozen=True, gc=False):
@@ -21,13 +22,20 @@ class Listing(Struct, array_like=True, gc=False):
     receipt: Receipt | None = None  # A player has one transfer at a time at a table.
 
 
-class Account(Struct, array_like=True, tag=1, gc=False):
+class Token(Struct, array_like=True, frozen=True, gc=False):
+    """One sign-in. The token itself is never stored."""
+
+    hash: bytes
+    expires_at: float | None = None
+
+
+class Account(Struct, array_like=True, tag=2, gc=False):
     """It balances by itself: credits = issued - sent + received."""
 
     player: str
     name: str
     salt: bytes  # Turns the `key` of an `open` into a table id that nobody else can work out.
-    token_hashes: list[bytes]
+    tokens: list[Token]  # Oldest first.
     seen_at: float
     credits: int
     issued: int
@@ -37,6 +45,24 @@ class Account(Struct, array_like=True, tag=1, gc=False):
     listings: dict[str, Listing] = {}  # By table.
     visits_begun: int = 0
     visits_logged: int = 0
+    password_hash: str | None = None
+    recovery_hash: bytes | None = None
+    sub: str | None = None  # The host site's id for the player.
+
+    @property
+    def is_guest(self) -> bool:
+        return self.login is None and self.sub is None
+
+    @property
+    def is_abandoned(self) -> bool:
+        """A guest who has logged out: nobody can ever open this account again."""
+        return self.is_guest and not self.tokens
+
+    def set_login(self, login: str) -> None:
+        """A player who has chosen no name goes by their login."""
+        self.login = login
+        if self.name == guest_name(self.player):
+            self.name = login
 
     def listing(self, table: str) -> Listing:
         """The table's listing, made now if there is none."""
@@ -54,12 +80,28 @@ class Visit(Struct, array_like=True, tag=1, gc=False):
     ended_ms: int  # No round of this visit, or of any logged before it, is later.
 
 
-unpack_account = Unpacker(Account)
+def guest_name(player: str) -> str:
+    return f"Guest {player[:4].upper()}"
+
+
+def _from_format_1(old: format_1.Account) -> Account:
+    fields = structs.asdict(old)
+    fields["tokens"] = [Token(hash) for hash in fields.pop("token_hashes")]
+    fields["listings"] = convert(old.listings, dict[str, Listing], from_attributes=True)
+    account = Account(**fields)
+    if old.login is not None:
+        account.set_login(old.login)
+    return account
+
+
+ACCOUNTS = Kind("account", Account, {format_1.Account: _from_format_1})
+
+unpack_account = ACCOUNTS.unpack
 unpack_visit = Unpacker(Visit)
 
 
 def account_key(player: str) -> str:
-    return f"account:{{{player}}}"
+    return ACCOUNTS.key(player)
 
 
 def visits_key(player: str) -> str:

@@ -6,7 +6,7 @@ import secrets
 import time
 from collections.abc import Awaitable, Callable, Sequence
 
-from upcard.accounts.account import Account, Receipt, account_key, unpack_account
+from upcard.accounts.account import Account, Receipt, Token, account_key, guest_name, unpack_account
 from upcard.formats import pack
 from upcard.store.ids import is_id, new_id
 from upcard.store.interface import ABSENT, Append, Store
@@ -35,8 +35,8 @@ class Accounts:
         while True:
             player = new_id(12)
             token = new_token(player)
-            name = name or f"Guest {player[:4].upper()}"
-            hashes = [token_hash(token)]
+            name = name or guest_name(player)
+            hashes = [Token(token_hash(token))]
             account = Account(player, name, os.urandom(16), hashes, time.time(), credits, credits)
             if await self.save(account, ABSENT):
                 return account, token
@@ -51,7 +51,7 @@ class Accounts:
         """The token's account and its etag."""
         player = token.partition(".")[0]
         found = await self.find(player) if is_id(player) else None
-        if found is None or token_hash(token) not in found[0].token_hashes:
+        if found is None or Token(token_hash(token)) not in found[0].tokens:
             raise bad_token()
         return found
 

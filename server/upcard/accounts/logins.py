@@ -9,7 +9,7 @@ import unicodedata
 
 from msgspec import Struct
 
-from upcard.accounts.account import Account
+from upcard.accounts.account import Account, Token
 from upcard.accounts.accounts import Accounts, new_token, token_hash
 from upcard.accounts.attempts import count_attempt, forgive_attempt
 from upcard.accounts.passwords import Passwords, check_length
@@ -50,7 +50,7 @@ class Logins:
                     break
                 password_hash = password_hash or await self._passwords.hash(password)
                 if await self._claim(login, _Claim(account.player, password_hash)):
-                    account.login = login
+                    account.set_login(login)
                     if await self._accounts.save(account, etag):
                         return
             if not (_has_login(account, login) and await self._check(login, password)):
@@ -63,13 +63,13 @@ class Logins:
         while player and (found := await self._accounts.find(player)):
             account, etag = found
             token = new_token(player)
-            account.token_hashes = [*account.token_hashes, token_hash(token)][-MOST_TOKENS:]
+            account.tokens = [*account.tokens, Token(token_hash(token))][-MOST_TOKENS:]
             if await self._accounts.save(account, etag):
                 return account, token
         raise Refusal(ErrorCode.BAD_LOGIN, "The login or the password is wrong.")
 
     async def log_out(self, token: str) -> None:
-        await self._accounts.change(token, lambda it: it.token_hashes.remove(token_hash(token)))
+        await self._accounts.change(token, lambda it: it.tokens.remove(Token(token_hash(token))))
 
     async def player_of(self, login: str) -> str | None:
         claim = await self._standing_claim(login)

@@ -52,7 +52,7 @@ async def answer(
 async def log_in(casino: Casino, address: str, query: requests.LogIn) -> AnyAnswer:
     with casino.limits.logins.spent_on(address):
         account, token = await casino.logins.log_in(query.login, query.password)
-    if len(account.token_hashes) == MOST_TOKENS:  # The oldest may have made way for it.
+    if len(account.tokens) == MOST_TOKENS:  # The oldest may have made way for it.
         casino.revocations.announce(account.player)
     return LoggedIn(token)
 

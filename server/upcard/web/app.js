@@ -6,14 +6,14 @@ import { Reminder } from "./play/clock.js";
 import { Replay, replayed } from "./play/replay.js";
 import { TableScreen } from "./play/table-screen.js";
 import { house } from "./session/connection.js";
-import { enter, navigate, obstacle, path, visit } from "./session/whereabouts.js";
+import { enter, navigate, obstacle, path, visit } from "./session/router.js";
 import { TopBar } from "./topbar.js";
 import { Announcer } from "./ui/announcer.js";
 import { OpenDialog } from "./ui/dialog.js";
 import { html } from "./ui/html.js";
 import { Notices } from "./ui/notices.js";
 
-/** @param {import("./session/whereabouts.js").Obstacle} props */
+/** @param {import("./session/router.js").Obstacle} props */
 const DeadEnd = ({ title, detail, retry }) => html`
   <main class="dead-end">
     <h2 role="alert">${title}</h2>

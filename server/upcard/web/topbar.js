@@ -10,7 +10,7 @@ import { StatsDialog } from "./dialogs/stats.js";
 import { VersionDialog } from "./dialogs/version.js";
 import { replayed } from "./play/replay.js";
 import { account, house, isOnline } from "./session/connection.js";
-import { navigate, visit } from "./session/whereabouts.js";
+import { navigate, visit } from "./session/router.js";
 import { openDialog } from "./ui/dialog.js";
 import { html } from "./ui/html.js";
 import { gameName } from "./ui/words.js";

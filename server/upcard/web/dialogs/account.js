@@ -1,7 +1,7 @@
 // The player's name, and logging in and out.
 
 import { account, client, refreshAccount } from "../session/connection.js";
-import { navigate, visit } from "../session/whereabouts.js";
+import { navigate, visit } from "../session/router.js";
 import { Dialog, closeDialog } from "../ui/dialog.js";
 import { Facts, Field } from "../ui/fields.js";
 import { html } from "../ui/html.js";

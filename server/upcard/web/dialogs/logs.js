@@ -3,7 +3,7 @@ import { score } from "/client/cards.js";
 import { Pip } from "../art/suits.js";
 import { replayed } from "../play/replay.js";
 import { client } from "../session/connection.js";
-import { visit } from "../session/whereabouts.js";
+import { visit } from "../session/router.js";
 import { Dialog, Ok, closeDialog } from "../ui/dialog.js";
 import { download } from "../ui/files.js";
 import { html } from "../ui/html.js";

@@ -3,7 +3,7 @@
 import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { checkShuffle } from "/client/shuffle.js";
-import { witnessOf } from "../session/witnesses.js";
+import { betReceiptFor } from "../session/bet-receipts.js";
 import { Facts } from "../ui/fields.js";
 import { html } from "../ui/html.js";
 import { useQuery } from "../ui/requests.js";
@@ -17,7 +17,7 @@ const finding = (holds, yes, no) =>
 
 /** @param {{round: import("/client/types.js").LoggedRound}} props */
 export function Verification({ round }) {
-  const { answer: check } = useQuery(() => checkShuffle(HASHES, round, witnessOf(round)));
+  const { answer: check } = useQuery(() => checkShuffle(HASHES, round, betReceiptFor(round)));
   if (!check) return null;
   const seeds = {
     Table: round.table,

@@ -6,7 +6,7 @@ import { InviteDialog } from "../dialogs/invite.js";
 import { summary } from "../dialogs/rule-text.js";
 import { RulesDialog } from "../dialogs/rules.js";
 import { client, house, isOnline } from "../session/connection.js";
-import { navigate, visit } from "../session/whereabouts.js";
+import { navigate, visit } from "../session/router.js";
 import { Dialog, openDialog } from "../ui/dialog.js";
 import { Check } from "../ui/fields.js";
 import { html } from "../ui/html.js";

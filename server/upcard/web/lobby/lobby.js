@@ -2,7 +2,7 @@ import { CardFace } from "../art/card.js";
 import { Chip } from "../art/chip.js";
 import { AccountDialog } from "../dialogs/account.js";
 import { account, isOnline, me, refreshAccount } from "../session/connection.js";
-import { navigate } from "../session/whereabouts.js";
+import { navigate } from "../session/router.js";
 import { openDialog } from "../ui/dialog.js";
 import { html } from "../ui/html.js";
 import { useQuery } from "../ui/requests.js";

@@ -5,7 +5,7 @@ import { Refusal } from "/client/codes.js";
 import { BuyInDialog } from "../dialogs/buy-in.js";
 import { client, isOnline, me } from "../session/connection.js";
 import { pace } from "../session/options.js";
-import { keepWitness } from "../session/witnesses.js";
+import { keepBetReceipt } from "../session/bet-receipts.js";
 import { play } from "../sound/effects.js";
 import { Director } from "../table/director.js";
 import { announce } from "../ui/announcer.js";
@@ -122,7 +122,7 @@ export class Visit {
     if (state.table !== this.#first.table) return;
     const { countdown, phase } = state.view;
     if (state.info) this.info.value = state.info;
-    if (client.witness) keepWitness(client.witness);
+    if (client.witness) keepBetReceipt(client.witness);
     this.deadline.value = countdown && {
       at: performance.now() + countdown.remaining_ms,
       total: countdown.total_ms,

@@ -1,4 +1,4 @@
-// Keeps the client at the table that the address bar names, or at none.
+// The router: keeps the client at the table that the address bar names, or at none.
 
 import { signal } from "@preact/signals";
 import { Visit } from "../play/visit.js";
@@ -24,7 +24,7 @@ const SEAT_FREED = {
   retry: "Return to the table",
 };
 
-let journeys = 0;
+let navigations = 0;
 
 /** @param {string} to */
 export function navigate(to) {
@@ -32,37 +32,37 @@ export function navigate(to) {
   return enter();
 }
 
-/** Ends the current visit, and any journey that is under way. @param {Obstacle | null} why */
-function depart(why) {
+/** Ends the current visit, and any navigation that is under way. @param {Obstacle | null} why */
+function endVisit(why) {
   visit.value?.end();
   visit.value = replayed.value = null;
   obstacle.value = why;
   closeDialog();
-  return ++journeys;
+  return ++navigations;
 }
 
 /** Goes where the address bar says. */
 export async function enter() {
-  const journey = depart(null);
+  const navigation = endVisit(null);
   const [, kind, name] = location.pathname.split("/");
   if (kind) path.value = location.pathname;
   try {
     await client.connect();
-    if (journey !== journeys) return;
+    if (navigation !== navigations) return;
     if (kind === "play") await client.open(name.toLowerCase(), { key: name.toLowerCase() });
     else if (!kind) await leaveTable();
     else if (client.table !== name) await client.join(name);
-    if (journey !== journeys) return;
+    if (navigation !== navigations) return;
     path.value = location.pathname;
     if (kind && client.state && client.info) visit.value = new Visit(client.state, client.info);
   } catch (error) {
-    if (journey === journeys) showFailure(error);
+    if (navigation === navigations) showFailure(error);
   }
 }
 
 /** @param {unknown} error */
 function showFailure(error) {
-  depart({ title: "That didn't open", detail: reasonFor(error), retry: "Try again" });
+  endVisit({ title: "That didn't open", detail: reasonFor(error), retry: "Try again" });
 }
 
 /** Returns the balance to the account. An unfinished private hand waits, and its balance with it. */
@@ -75,10 +75,10 @@ async function leaveTable() {
 
 export function followRoute() {
   addEventListener("popstate", enter);
-  client.onLeft(() => visit.value && depart(SEAT_FREED));
+  client.onLeft(() => visit.value && endVisit(SEAT_FREED));
   client.onError(({ message }) => notify(message));
   client.onStatus((status) => {
-    if (status === "seat_taken" && location.pathname !== "/") depart(SEAT_TAKEN);
+    if (status === "seat_taken" && location.pathname !== "/") endVisit(SEAT_TAKEN);
     else if (status === "seat_taken" || status === "bad_token") enter();
     else if (status === "closed") client.account().catch(showFailure); // A call gets the reason.
   });
