@@ -1,5 +1,6 @@
 """Which Redis a store accepts, and what it says of the others."""
 
+import time
 import traceback
 
 import pytest
@@ -8,6 +9,8 @@ import trustme
 from tests.store.helpers import assert_counted, count_once, listen, until
 from tests.support.redis_topologies import ask
 from upcard.errors import BadInput
+from upcard.store.interface import TIMEOUT_SECONDS
+from upcard.store.redis import clock
 from upcard_loadtest.processes import LOOPBACK, RedisProcess, free_port
 
 PASSWORD = "hunter2"
@@ -148,3 +151,14 @@ async def test_tls_is_used_and_the_certificate_checked(connect, refusal, tmp_pat
         await assert_works(connect, f"{url}&ssl_ca_certs={ca}", tag)
         ask(redis, "CONFIG", "SET", "tls-cert-file", str(misnamed), "tls-key-file", str(misnamed))
         assert "mismatch" in await refusal(f"{url}&ssl_ca_certs={ca}")
+
+
+async def test_the_time_is_redis_s_whatever_this_machine_says(connect, each_redis, monkeypatch):
+    true_time = time.time
+    monkeypatch.setattr(time, "time", lambda: true_time() + 101 * 86_400)
+    store = await connect(redis=each_redis)
+    assert store.now() == pytest.approx(true_time(), abs=TIMEOUT_SECONDS)
+    # A suspended machine's monotonic clock stands still.
+    monkeypatch.setattr(clock, "monotonic", lambda: time.monotonic() - 400)
+    await store.probe()
+    assert store.now() == pytest.approx(true_time(), abs=TIMEOUT_SECONDS)

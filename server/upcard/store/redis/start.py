@@ -34,6 +34,7 @@ NEEDED = [
     "XADD upcard:key 1 e entry",
     "SCAN 0",
     "PING",
+    "TIME",
 ]
 IS_ALLOWED = "#!lua flags=no-writes\nreturn redis.acl_check_cmd(unpack(ARGV))"
 
@@ -52,6 +53,7 @@ async def open_redis(text: str, settings: Settings, *, serving: bool) -> RedisSt
                 store = RedisStore(topology, lambda _: settings.replicas or 0)
             unless_opened.push_async_callback(store.close)
             _check_format(await store.stored_format(FORMAT if serving else None), url.address)
+            await store.set_clock()
             unless_opened.pop_all()
     except Unavailable as error:
         raise BadInput(f"Can't use the store. {error}") from None

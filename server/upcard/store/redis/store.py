@@ -6,12 +6,12 @@ an index is a sorted set, and notifications go to a shard channel that is named 
 
 import asyncio
 import secrets
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import Any
 
 from upcard.store.interface import ABSENT, Append, Document, Listener
 from upcard.store.numbering import LAST_POSITION, etags, positions_between
+from upcard.store.redis.clock import Clock
 from upcard.store.redis.operations import (
     LOADS,
     READ,
@@ -37,12 +37,13 @@ class RedisStore:
         self._mark = b"@" + secrets.token_urlsafe(9).encode()
         self._etags = etags()
         self.epoch = 0
+        self._clock = Clock()
         self._commits = Commit(self._mark)
         self._router = Router(topology, replicas, self._forward_notification)
         self._subscriptions = Subscriptions(topology, self._mark)
 
     def now(self) -> float:
-        return time.time()
+        return self._clock.now()
 
     async def load(self, key: str) -> Document | None:
         document: Document | None = await self._router.request(LOADS, redis_key(key))
@@ -121,6 +122,11 @@ class RedisStore:
         """Commit the deletion of a key that isn't there, on every primary."""
         keys = [plain_key(self._topology.spare_key(it)) for it in self._topology.primaries]
         await asyncio.gather(*(self.commit(key, ABSENT, None) for key in keys))
+        await self.set_clock()
+
+    async def set_clock(self) -> None:
+        """A Cluster's time is that of the node with the format key."""
+        await self._clock.set_by(self._router.request(READ, FORMAT_KEY, ("TIME",)))
 
     async def stored_format(self, default: int | None) -> bytes | None:
         """The version of the layout in this Redis, which becomes `default` if it has none."""
