@@ -90,7 +90,7 @@ async def test_a_phone_plays_ten_hands_of_six_cards_by_touch(visit, house):
     assert await player.page.evaluate("document.documentElement.scrollWidth") == 390
     for device, compact in ((PHONE, 1), (DESKTOP, 0)):
         await player.page.set_viewport_size(device["viewport"])
-        await expect(player.page.locator(".stage.compact")).to_have_count(compact)
+        await expect(player.page.locator(".table-view.compact")).to_have_count(compact)
         ranks = await player.page.evaluate(HIDDEN_RANKS)
         assert (ranks["count"], ranks["hidden"]) == (63, [])
         assert ranks["smallest"] >= 15

@@ -1,4 +1,4 @@
-// The page: a bar, one screen, and whatever floats above it.
+// The page: the top bar, one screen, and the dialog and notices above them.
 
 import { CardShapes } from "./art/card.js";
 import { Lobby } from "./lobby/lobby.js";
@@ -6,16 +6,16 @@ import { Reminder } from "./play/clock.js";
 import { Replay, replayed } from "./play/replay.js";
 import { TableScreen } from "./play/table-screen.js";
 import { house } from "./session/connection.js";
-import { enter, navigate, obstacle, path, visit } from "./session/router.js";
+import { enter, navigate, failure, path, tableSession } from "./router.js";
 import { TopBar } from "./topbar.js";
 import { Announcer } from "./ui/announcer.js";
 import { OpenDialog } from "./ui/dialog.js";
 import { html } from "./ui/html.js";
 import { Notices } from "./ui/notices.js";
 
-/** @param {import("./session/router.js").Obstacle} props */
-const DeadEnd = ({ title, detail, retry }) => html`
-  <main class="dead-end">
+/** @param {import("./router.js").Failure} props */
+const FailureScreen = ({ title, detail, retry }) => html`
+  <main class="message-screen">
     <h2 role="alert">${title}</h2>
     <p class="muted">${detail}</p>
     <div class="row">
@@ -29,18 +29,19 @@ const DeadEnd = ({ title, detail, retry }) => html`
 `;
 
 function Screen() {
-  if (obstacle.value) return html`<${DeadEnd} ...${obstacle.value} />`;
+  if (failure.value) return html`<${FailureScreen} ...${failure.value} />`;
   if (replayed.value) return html`<${Replay} ...${replayed.value} />`;
-  if (visit.value) return html`<${TableScreen} key=${visit.value} visit=${visit.value} />`;
+  if (tableSession.value)
+    return html`<${TableScreen} key=${tableSession.value} session=${tableSession.value} />`;
   if (house.value && path.value === "/") return html`<${Lobby} house=${house.value} />`;
-  return html`<main class="dead-end"><p class="muted">Shuffling up…</p></main>`;
+  return html`<main class="message-screen"><p class="muted">Shuffling up…</p></main>`;
 }
 
 export const App = () => html`
   <div class="app"><${TopBar} /><${Screen} /></div>
   <${OpenDialog}
     notices=${html`<${Notices} />`}
-    reminder=${visit.value && html`<${Reminder} visit=${visit.value} />`}
+    reminder=${tableSession.value && html`<${Reminder} session=${tableSession.value} />`}
   />
   <${Announcer} /><${CardShapes} />
 `;

@@ -1,7 +1,7 @@
 import { render } from "preact";
 import { App } from "./app.js";
 import { listenForShortcuts } from "./play/shortcuts.js";
-import { followRoute } from "./session/router.js";
+import { followRoute } from "./router.js";
 import { startBackgroundSound } from "./sound/background.js";
 import { ignoreStrayClicks } from "./ui/clicks.js";
 import { html } from "./ui/html.js";

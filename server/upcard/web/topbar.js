@@ -10,7 +10,7 @@ import { StatsDialog } from "./dialogs/stats.js";
 import { VersionDialog } from "./dialogs/version.js";
 import { replayed } from "./play/replay.js";
 import { account, house, isOnline } from "./session/connection.js";
-import { navigate, visit } from "./session/router.js";
+import { navigate, tableSession } from "./router.js";
 import { openDialog } from "./ui/dialog.js";
 import { html } from "./ui/html.js";
 import { gameName } from "./ui/words.js";
@@ -77,11 +77,11 @@ const ChatTool = ({ chat }) => html`
 `;
 
 export function TopBar() {
-  const here = visit.value;
-  const info = here?.info.value;
+  const session = tableSession.value;
+  const info = session?.info.value;
   const rules = replayed.value?.round.rules ?? info?.terms.rules;
   const title = rules ? gameName(rules.name) : "Upcard";
-  const call = here?.isOnTheClock.value && here.prompt.value ? "Your move · " : "";
+  const call = session?.isOnTheClock.value && session.prompt.value ? "Your move · " : "";
   useEffect(() => {
     document.title = rules ? `${call}${title} · Upcard` : title;
   }, [title, call]);
@@ -89,14 +89,15 @@ export function TopBar() {
     <header class="topbar">
       <img src=${LOGO} alt="" />
       <h1>${title}</h1>
-      ${info?.shared && house.value?.chat && html`<${ChatTool} chat=${here?.chat} />`}
+      ${info?.shared && house.value?.chat && html`<${ChatTool} chat=${session?.chat} />`}
       <${Menu}>
         ${info?.shared && opener("Invite", "invite", InviteDialog)}
-        ${here && house.value?.autoplay && opener("AutoPlay", "autoplay", AutoPlayDialog, { visit: here }, "A")}
-        ${here && opener("Stats", "stats", StatsDialog)} ${opener("Game logs", "logs", LogsDialog)}
+        ${session && house.value?.autoplay && opener("AutoPlay", "autoplay", AutoPlayDialog, { session }, "A")}
+        ${session && opener("Stats", "stats", StatsDialog)}
+        ${opener("Game logs", "logs", LogsDialog)}
         ${info && opener("Rules", "rules", RulesDialog, { terms: info.terms })}
         ${opener("Version", "version", VersionDialog)}
-        ${opener(here || account.value?.login ? "Account" : "Log in", "account", AccountDialog)}
+        ${opener(session || account.value?.login ? "Account" : "Log in", "account", AccountDialog)}
       <//>
       <${Tool}
         name="Options"
@@ -104,7 +105,7 @@ export function TopBar() {
         aria-keyshortcuts="O"
         onClick=${() => openDialog(OptionsDialog)}
       />
-      ${here && html`<${Tool} name="Exit" icon="close" onClick=${() => navigate("/")} />`}
+      ${session && html`<${Tool} name="Exit" icon="close" onClick=${() => navigate("/")} />`}
     </header>
   `;
 }

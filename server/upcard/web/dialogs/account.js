@@ -1,7 +1,7 @@
 // The player's name, and logging in and out.
 
 import { account, client, refreshAccount } from "../session/connection.js";
-import { navigate, visit } from "../session/router.js";
+import { navigate, tableSession } from "../router.js";
 import { Dialog, closeDialog } from "../ui/dialog.js";
 import { Facts, Field } from "../ui/fields.js";
 import { html } from "../ui/html.js";
@@ -70,7 +70,7 @@ async function logOut() {
 /** @param {Fields} fields */
 async function rename({ name }) {
   account.value = await client.rename(name);
-  if (visit.value && client.table) await client.join(client.table); // A table reads names on joining.
+  if (tableSession.value && client.table) await client.join(client.table); // A table reads names on joining.
   closeDialog();
 }
 

@@ -9,7 +9,7 @@ import { Problem, submitted, useAction } from "../ui/requests.js";
 import { CREDIT, count, credits } from "../ui/words.js";
 import { StrategyDialog } from "./strategy.js";
 
-/** @typedef {{visit: import("../play/visit.js").Visit}} Props */
+/** @typedef {{session: import("../play/table-session.js").TableSession}} Props */
 
 const MOST_ROUNDS = 1000;
 const LIMITS = {
@@ -20,7 +20,7 @@ const LIMITS = {
 
 const form = remembered("autoplay", /** @type {Record<string, string>} */ ({ rounds: "10" }));
 
-/** The chips on the felt, or else the last bet, or else one chip. @param {Props["visit"]} visit */
+/** The chips on the felt, or else the last bet, or else one chip. @param {Props["session"]} session */
 function stakesFor({ betting, info }) {
   const { min_stake, max_stake } = info.value.terms;
   const boxes = betting.boxes.value;
@@ -30,11 +30,11 @@ function stakesFor({ betting, info }) {
 }
 
 /** @param {Props} props */
-export function AutoPlayForm({ visit }) {
+export function AutoPlayForm({ session }) {
   const { run, isBusy, problem } = useAction();
-  const rules = visit.info.value.terms.rules.name;
-  const stakes = stakesFor(visit);
-  const isAllowed = visit.betting.allows(stakes);
+  const rules = session.info.value.terms.rules.name;
+  const stakes = stakesFor(session);
+  const isAllowed = session.betting.allows(stakes);
 
   const start = submitted((fields) =>
     run(async () => {
@@ -42,7 +42,7 @@ export function AutoPlayForm({ visit }) {
       const set = Object.keys(LIMITS).filter((name) => fields[name]);
       const limits = Object.fromEntries(set.map((name) => [name, Number(fields[name]) * CREDIT]));
       closeDialog();
-      visit.autopilot.start(chart, stakes, Number(fields.rounds), limits);
+      session.autoplay.start(chart, stakes, Number(fields.rounds), limits);
     }),
   );
   /** @param {{target: HTMLInputElement}} input */
@@ -78,11 +78,11 @@ export function AutoPlayForm({ visit }) {
         <button
           type="button"
           class="button"
-          onClick=${() => openDialog(StrategyDialog, { rules, done: () => openDialog(AutoPlayDialog, { visit }) })}
+          onClick=${() => openDialog(StrategyDialog, { rules, done: () => openDialog(AutoPlayDialog, { session }) })}
         >
           Strategy table
         </button>
-        <button class="button primary" disabled=${isBusy || !isAllowed || !visit.mayAct.value}>
+        <button class="button primary" disabled=${isBusy || !isAllowed || !session.mayAct.value}>
           Start
         </button>
       </div>
@@ -91,5 +91,5 @@ export function AutoPlayForm({ visit }) {
 }
 
 /** @param {Props} props */
-export const AutoPlayDialog = ({ visit }) =>
-  html`<${Dialog} title="AutoPlay"><${AutoPlayForm} visit=${visit} /><//>`;
+export const AutoPlayDialog = ({ session }) =>
+  html`<${Dialog} title="AutoPlay"><${AutoPlayForm} session=${session} /><//>`;

@@ -22,9 +22,9 @@ function suggestion(least, available) {
   return Math.min((times ?? PRESETS[0]) * least, available);
 }
 
-/** @param {{visit: import("../play/visit.js").Visit}} props */
-export function BuyInDialog({ visit }) {
-  const { terms } = visit.info.value;
+/** @param {{session: import("../play/table-session.js").TableSession}} props */
+export function BuyInDialog({ session }) {
+  const { terms } = session.info.value;
   const refresh = useQuery(refreshAccount);
   const { run, isBusy, problem } = useAction();
   const [typed, setTyped] = useState(/** @type {string | null} */ (null));

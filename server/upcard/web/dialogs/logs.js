@@ -3,7 +3,7 @@ import { score } from "/client/cards.js";
 import { Pip } from "../art/suits.js";
 import { replayed } from "../play/replay.js";
 import { client } from "../session/connection.js";
-import { visit } from "../session/router.js";
+import { tableSession } from "../router.js";
 import { Dialog, Ok, closeDialog } from "../ui/dialog.js";
 import { download } from "../ui/files.js";
 import { html } from "../ui/html.js";
@@ -77,7 +77,11 @@ function Entry(recording) {
         >
         <p class="muted">Bet ${credits(round.staked)} · Balance ${credits(round.balance_after)}</p>
         <div class="row">
-          <button class="button small" disabled=${visit.value?.mustBeSeen.value} onClick=${replay}>
+          <button
+            class="button small"
+            disabled=${tableSession.value?.mustBeSeen.value}
+            onClick=${replay}
+          >
             Replay
           </button>
           <button

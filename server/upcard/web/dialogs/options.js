@@ -3,7 +3,7 @@
 import { CardBack } from "../art/card.js";
 import { house } from "../session/connection.js";
 import * as options from "../session/options.js";
-import { visit } from "../session/router.js";
+import { tableSession } from "../router.js";
 import { Dialog, Ok } from "../ui/dialog.js";
 import { Check } from "../ui/fields.js";
 import { html } from "../ui/html.js";
@@ -91,7 +91,9 @@ export function OptionsDialog() {
   const panels = {
     General: html`<${General} />`,
     AutoPlay:
-      visit.value && house.value?.autoplay && html`<${AutoPlayForm} visit=${visit.value} />`,
+      tableSession.value &&
+      house.value?.autoplay &&
+      html`<${AutoPlayForm} session=${tableSession.value} />`,
     Style: html`<${Choices}
       legend="Table style"
       option=${style}

@@ -1,4 +1,4 @@
-// One rule set's panel, and the ways to a table that plays it.
+// One rule set's panel in the lobby, with its Play, Quick seat and Host buttons.
 
 import { CardFace } from "../art/card.js";
 import { ChipStack } from "../art/chip.js";
@@ -6,7 +6,7 @@ import { InviteDialog } from "../dialogs/invite.js";
 import { summary } from "../dialogs/rule-text.js";
 import { RulesDialog } from "../dialogs/rules.js";
 import { client, house, isOnline } from "../session/connection.js";
-import { navigate, visit } from "../session/router.js";
+import { navigate, tableSession } from "../router.js";
 import { Dialog, openDialog } from "../ui/dialog.js";
 import { Check } from "../ui/fields.js";
 import { html } from "../ui/html.js";
@@ -22,7 +22,7 @@ function HostDialog({ rules }) {
     run(async () => {
       const { table } = await client.open(rules, { shared: true, listed: !!listed });
       await navigate(`/table/${table}`);
-      if (visit.value) openDialog(InviteDialog);
+      if (tableSession.value) openDialog(InviteDialog);
     }),
   );
   return html`
@@ -52,7 +52,7 @@ export function Game({ terms }) {
     </button>`;
   return html`
     <section class="game" aria-label=${name}>
-      <div class="baize" data-colour=${isMultiHand ? "green" : "blue"}>
+      <div class="game-banner" data-colour=${isMultiHand ? "green" : "blue"}>
         <div>
           <h3>${name}</h3>
           <p>Blackjack pays ${blackjackOdds(rules)}<br />Stakes ${limits(terms)}</p>

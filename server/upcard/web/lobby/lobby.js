@@ -2,7 +2,7 @@ import { CardFace } from "../art/card.js";
 import { Chip } from "../art/chip.js";
 import { AccountDialog } from "../dialogs/account.js";
 import { account, isOnline, me, refreshAccount } from "../session/connection.js";
-import { navigate } from "../session/router.js";
+import { navigate } from "../router.js";
 import { openDialog } from "../ui/dialog.js";
 import { html } from "../ui/html.js";
 import { useQuery } from "../ui/requests.js";
@@ -34,7 +34,11 @@ const Hero = () => html`
     <div>
       <h2>Blackjack, dealt fair</h2>
       <p>Play alone or with friends, with no sign-up. Credits are for play only.</p>
-      <button class="purse" disabled=${!isOnline.value} onClick=${() => openDialog(AccountDialog)}>
+      <button
+        class="account-button"
+        disabled=${!isOnline.value}
+        onClick=${() => openDialog(AccountDialog)}
+      >
         <${Chip} value=${100 * CREDIT} />
         <span
           ><b>${credits(account.value?.account ?? 0)} credits</b

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { client, isOnline } from "../session/connection.js";
-import { navigate } from "../session/router.js";
+import { navigate } from "../router.js";
 import { html } from "../ui/html.js";
 import { Problem, usePages, useQuery } from "../ui/requests.js";
 import { count, gameName, limits } from "../ui/words.js";

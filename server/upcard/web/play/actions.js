@@ -33,14 +33,14 @@ const action = (name, icon, key, isOffered, act, advised = false) => html`
   </button>
 `;
 
-/** @param {{visit: import("./visit.js").Visit}} props */
-export function Actions({ visit }) {
-  const { betting, coach, director, prompt } = visit;
+/** @param {{session: import("./table-session.js").TableSession}} props */
+export function Actions({ session }) {
+  const { betting, coach, animator, prompt } = session;
   useEffect(() => {
-    if (visit.mayAct.value) restoreFocus(prompt.value ? ".moves" : ".bets");
-  }, [visit.mayAct.value, prompt.value]);
-  const { swept, hands } = director.scene.value;
-  const hasClutter = betting.stakes.value.length || (hands.length && !swept);
+    if (session.mayAct.value) restoreFocus(prompt.value ? ".moves" : ".bets");
+  }, [session.mayAct.value, prompt.value]);
+  const { swept, hands } = animator.scene.value;
+  const canClear = betting.stakes.value.length || (hands.length && !swept);
   /** @param {string} name @param {IconName} icon @param {string} key */
   const dealing = (name, icon, key, stakes = betting.stakes.value) =>
     action(name, icon, key, betting.isOpen.value && betting.allows(stakes), () =>
@@ -48,7 +48,7 @@ export function Actions({ visit }) {
     );
   return html`
     <div class="actions bets" role="group" tabindex="-1" aria-label="Betting">
-      ${action("Clear Bets", "close", "C", betting.isOpen.value && hasClutter, () => betting.clear())}
+      ${action("Clear Bets", "close", "C", betting.isOpen.value && canClear, () => betting.clear())}
       ${dealing("Double Stakes", "stakes", "T", betting.again(2))}
       ${dealing("Rebet", "rebet", "R", betting.again(1))} ${dealing("Deal", "deal", "D")}
     </div>
@@ -59,7 +59,7 @@ export function Actions({ visit }) {
           move,
           key,
           prompt.value?.options.includes(move),
-          () => visit.choose(move),
+          () => session.choose(move),
           move === coach.best.value,
         ),
       )}

@@ -9,7 +9,7 @@ import { credits } from "../ui/words.js";
 import { seatIn } from "./seat.js";
 
 /** @import {Stake} from "/client/types.js" */
-/** @import {Visit} from "./visit.js" */
+/** @import {TableSession} from "./table-session.js" */
 
 /** The boxes of a private table, by how many a player may bet on. */
 const PRIVATE_BOXES = [[], [2], [1, 3], [1, 2, 3], [0, 1, 3, 4], [0, 1, 2, 3, 4]];
@@ -33,12 +33,12 @@ export class Betting {
   /** Whether a tap takes a chip off, for screens with no right click. */
   isRemoving = signal(false);
   #amounts = signal(/** @type {Record<number, number>} */ ({}));
-  #visit;
+  #session;
 
   /** The boxes that the player may bet on. */
   boxes = computed(() => {
-    const { shared, terms } = this.#visit.info.value;
-    if (shared) return seatIn(this.#visit.state.value)?.boxes ?? [];
+    const { shared, terms } = this.#session.info.value;
+    if (shared) return seatIn(this.#session.state.value)?.boxes ?? [];
     return PRIVATE_BOXES[terms.rules.boxes_per_player];
   });
   stakes = computed(() =>
@@ -47,29 +47,29 @@ export class Betting {
       .filter(({ amount }) => amount > 0),
   );
   isOpen = computed(() => {
-    const { mayAct, state, hasWagered } = this.#visit;
+    const { mayAct, state, hasWagered } = this.#session;
     const isBetting = state.value.view.phase === "betting" && !hasWagered.value;
     return mayAct.value && isBetting && this.boxes.value.length > 0;
   });
 
-  /** @param {Visit} visit */
-  constructor(visit) {
-    this.#visit = visit;
+  /** @param {TableSession} session */
+  constructor(session) {
+    this.#session = session;
   }
 
   /** Run as an effect: once the bet is on the table, these chips are spent. */
   watch() {
-    const { director, hasWagered } = this.#visit;
-    if (hasWagered.value || director.isDealtIn.value) this.#reset();
+    const { animator, hasWagered } = this.#session;
+    if (hasWagered.value || animator.isDealtIn.value) this.#reset();
   }
 
   /** @param {number} box */
   add(box) {
-    const { max_stake } = this.#visit.info.value.terms;
+    const { max_stake } = this.#session.info.value.terms;
     const there = this.#amounts.value[box] ?? 0;
     const added = Math.min(chip.value, max_stake - there);
     if (added < chip.value) notify(`The most that a box takes is ${credits(max_stake)}.`);
-    if (totalOf(this.stakes.value) + added > this.#visit.state.value.you.balance) {
+    if (totalOf(this.stakes.value) + added > this.#session.state.value.you.balance) {
       notify("Your balance doesn't cover that chip. Pick a smaller one, or Rebuy.");
     } else {
       this.#set(box, there + added);
@@ -84,40 +84,40 @@ export class Betting {
 
   clear() {
     this.#reset();
-    this.#visit.director.sweep();
+    this.#session.animator.sweep();
   }
 
   /** The last round's initial stakes. @param {number} times */
   again(times) {
-    const { last_stakes } = this.#visit.state.value.you;
+    const { last_stakes } = this.#session.state.value.you;
     return last_stakes.map(({ box, amount }) => ({ box, amount: amount * times }));
   }
 
   /** Whether the table would accept these stakes. @param {Stake[]} stakes */
   allows(stakes) {
-    const { shared, terms } = this.#visit.info.value;
+    const { shared, terms } = this.#session.info.value;
     /** @param {Stake} stake */
     const fits = ({ box, amount }) =>
       amount >= terms.min_stake &&
       amount <= terms.max_stake &&
       (!shared || this.boxes.value.includes(box));
-    const isCovered = totalOf(stakes) <= this.#visit.state.value.you.balance;
+    const isCovered = totalOf(stakes) <= this.#session.state.value.you.balance;
     return stakes.length > 0 && stakes.every(fits) && isCovered;
   }
 
   /** @param {Stake[]} stakes */
   async deal(stakes) {
     if (!this.isOpen.value) return;
-    const { round } = this.#visit.state.value.view;
-    if (!(await this.#visit.send(() => client.bet(stakes, round)))) return;
-    await this.#visit.director.caughtUp();
+    const { round } = this.#session.state.value.view;
+    if (!(await this.#session.send(() => client.bet(stakes, round)))) return;
+    await this.#session.animator.caughtUp();
     this.#reset(); // A round that ends at once may never have been on the felt.
   }
 
   /** @param {number} box @param {number} amount */
   #set(box, amount) {
     this.#amounts.value = { ...this.#amounts.value, [box]: amount };
-    this.#visit.director.sweep();
+    this.#session.animator.sweep();
     play("chip");
   }
 

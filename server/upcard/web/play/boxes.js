@@ -9,11 +9,11 @@ import { credits } from "../ui/words.js";
 
 /** @import {Seat} from "/client/types.js" */
 /** @import {Geometry} from "../table/geometry.js" */
-/** @import {Visit} from "./visit.js" */
-/** @typedef {{visit: Visit, geometry: Geometry, box: number}} Props */
+/** @import {TableSession} from "./table-session.js" */
+/** @typedef {{session: TableSession, geometry: Geometry, box: number}} Props */
 
 /** @param {Props & {amount: number}} props */
-function OwnBox({ visit: { betting }, geometry, box, amount }) {
+function OwnBox({ session: { betting }, geometry, box, amount }) {
   /** @param {MouseEvent} event */
   function press(event) {
     event.preventDefault();
@@ -38,9 +38,9 @@ function OwnBox({ visit: { betting }, geometry, box, amount }) {
 }
 
 /** @param {Props} props */
-function VacantBox({ visit, geometry, box }) {
-  const held = visit.betting.boxes.value.length;
-  const maySit = visit.isReady.value && held < visit.info.value.terms.rules.boxes_per_player;
+function VacantBox({ session, geometry, box }) {
+  const held = session.betting.boxes.value.length;
+  const maySit = session.isReady.value && held < session.info.value.terms.rules.boxes_per_player;
   return html`
     <button
       class=${classes("box vacant placed", { inviting: !held })}
@@ -48,7 +48,7 @@ function VacantBox({ visit, geometry, box }) {
       aria-label=${`Sit at box ${box + 1}`}
       aria-keyshortcuts=${box + 1}
       disabled=${!maySit}
-      onClick=${() => visit.send(() => client.sit(box))}
+      onClick=${() => session.send(() => client.sit(box))}
     >
       Sit
     </button>
@@ -56,7 +56,7 @@ function VacantBox({ visit, geometry, box }) {
 }
 
 /** @param {Props & {seat: Seat}} props */
-function Nameplate({ visit, geometry, box, seat }) {
+function Nameplate({ session, geometry, box, seat }) {
   const { x, y } = geometry.boxes[box];
   const mine = seat.player === me.value;
   const spot = { x, y: y + geometry.boxRadius + (geometry.isCompact ? 15 : 22) };
@@ -69,8 +69,8 @@ function Nameplate({ visit, geometry, box, seat }) {
         html`
           <button
             aria-label=${`Leave box ${box + 1}`}
-            disabled=${!visit.mayAct.value || visit.hasWagered.value}
-            onClick=${() => visit.send(() => client.unsit(box))}
+            disabled=${!session.mayAct.value || session.hasWagered.value}
+            onClick=${() => session.send(() => client.unsit(box))}
           >
             <${Icon} name="close" />
           </button>
@@ -82,9 +82,9 @@ function Nameplate({ visit, geometry, box, seat }) {
 
 /** @param {Props} props */
 function Box(props) {
-  const { visit, geometry, box } = props;
-  const { betting, director, info, state } = visit;
-  const scene = director.scene.value;
+  const { session, geometry, box } = props;
+  const { betting, animator, info, state } = session;
+  const scene = animator.scene.value;
   const seat = state.value.view.seats.find(({ boxes }) => boxes.includes(box));
   const isDealt = scene.status === "open" && scene.hands.some((hand) => hand.box === box);
   const waiting = [...(seat?.stakes ?? []), ...betting.stakes.value].find((it) => it.box === box);
@@ -109,6 +109,6 @@ function Box(props) {
   `;
 }
 
-/** @param {{visit: Visit, geometry: Geometry}} props */
+/** @param {{session: TableSession, geometry: Geometry}} props */
 export const Boxes = (props) =>
   props.geometry.boxes.map((_, box) => html`<${Box} ...${props} box=${box} />`);

@@ -12,7 +12,7 @@ const LONGEST_LINE = 200;
 
 export class Chat {
   lines = signal(/** @type {ChatLine[]} */ ([]));
-  /** It starts open where there is room beside the table. */
+  /** The panel starts open where there is room beside the table. */
   isOpen = signal(matchMedia("(width >= 1240px)").matches);
   hasUnread = signal(false);
 

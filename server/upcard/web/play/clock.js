@@ -1,4 +1,4 @@
-// A shared table's countdown, and who is looking on.
+// A shared table's countdown, and its count of watchers.
 
 import { useEffect, useState } from "preact/hooks";
 import { isOnline } from "../session/connection.js";
@@ -7,12 +7,12 @@ import { closeDialog } from "../ui/dialog.js";
 import { classes, html } from "../ui/html.js";
 import { count } from "../ui/words.js";
 
-/** @import {Visit} from "./visit.js" */
+/** @import {TableSession} from "./table-session.js" */
 
 const URGENT_SECONDS = 5;
 const TICK_MS = 200;
 
-/** @param {Visit} visit */
+/** @param {TableSession} session */
 function waitingFor({ state }) {
   const { view, you } = state.value;
   if (you.prompt) return "Your move";
@@ -31,28 +31,29 @@ function useTimeLeft(deadline) {
   return Math.max(0, deadline.at - performance.now());
 }
 
-/** @param {{visit: Visit, deadline: {at: number, total: number}}} props */
-function Countdown({ visit, deadline }) {
+/** @param {{session: TableSession, deadline: {at: number, total: number}}} props */
+function Countdown({ session, deadline }) {
   const left = useTimeLeft(deadline);
   const seconds = Math.ceil(left / 1000);
-  const mine = visit.isOnTheClock.value;
+  const mine = session.isOnTheClock.value;
   const urgent = mine && seconds <= URGENT_SECONDS;
   useEffect(() => {
     if (urgent) play("tick");
   }, [seconds]);
   return html`
     <div class=${classes("countdown", { mine, urgent })} role="timer">
-      <b style=${{ "--left": left / deadline.total }}>${seconds}</b><bdi>${waitingFor(visit)}</bdi>
+      <b style=${{ "--left": left / deadline.total }}>${seconds}</b
+      ><bdi>${waitingFor(session)}</bdi>
     </div>
   `;
 }
 
-/** @param {{visit: Visit}} props */
-export function Clock({ visit }) {
-  const deadline = isOnline.value && !visit.director.busy.value && visit.deadline.value;
-  const { watchers } = visit.state.value.view;
+/** @param {{session: TableSession}} props */
+export function Clock({ session }) {
+  const deadline = isOnline.value && !session.animator.busy.value && session.deadline.value;
+  const { watchers } = session.state.value.view;
   return html`
-    ${deadline && html`<${Countdown} visit=${visit} deadline=${deadline} />`}
+    ${deadline && html`<${Countdown} session=${session} deadline=${deadline} />`}
     ${watchers > 0 && html`<p class="watchers">${count(watchers, "watcher")}</p>`}
   `;
 }
@@ -63,14 +64,14 @@ const Seconds = ({ deadline }) => html`<b>${Math.ceil(useTimeLeft(deadline) / 10
 /**
  * Tells a player in a dialog that the table is waiting. The dialog stays open, because the rest
  * of a password, typed at the table, would play the hand.
- * @param {{visit: Visit}} props
+ * @param {{session: TableSession}} props
  */
-export const Reminder = ({ visit }) =>
-  visit.isOnTheClock.value &&
+export const Reminder = ({ session }) =>
+  session.isOnTheClock.value &&
   html`
     <div class="reminder row">
-      <${Seconds} deadline=${visit.deadline.value} />
-      <p role="alert">${visit.prompt.value ? "It's your move" : "Bets are closing"}</p>
+      <${Seconds} deadline=${session.deadline.value} />
+      <p role="alert">${session.prompt.value ? "It's your move" : "Bets are closing"}</p>
       <button class="button small" onClick=${closeDialog}>Back to the table</button>
     </div>
   `;

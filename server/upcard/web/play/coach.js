@@ -9,15 +9,15 @@ import { CHOICE_NAMES, credits, signedCredits } from "../ui/words.js";
 
 /** @import {Choice} from "/client/client.js" */
 /** @import {Hint, Prompt} from "/client/types.js" */
-/** @import {Visit} from "./visit.js" */
+/** @import {TableSession} from "./table-session.js" */
 
 export class Coach {
   #hint = signal(/** @type {Hint | null} */ (null));
-  #visit;
+  #session;
 
   /** What each option of the open prompt gains on average, best first. */
   advice = computed(() => {
-    const [hint, prompt] = [this.#hint.value, this.#visit.prompt.value];
+    const [hint, prompt] = [this.#hint.value, this.#session.prompt.value];
     if (!coaching.value || !prompt || hint?.prompt !== prompt.id) return null;
     const stake = this.#stakeAt(prompt);
     return prompt.options
@@ -27,14 +27,14 @@ export class Coach {
   });
   best = computed(() => this.advice.value?.[0]?.choice);
 
-  /** @param {Visit} visit */
-  constructor(visit) {
-    this.#visit = visit;
+  /** @param {TableSession} session */
+  constructor(session) {
+    this.#session = session;
   }
 
   /** Run as an effect: asks for a hint for each prompt. Play goes on without one. */
   watch() {
-    const prompt = this.#visit.prompt.value;
+    const prompt = this.#session.prompt.value;
     if (!prompt || !coaching.value || !house.value?.hints) return;
     client.hint(prompt).then((hint) => (this.#hint.value = hint), reasonFor);
   }
@@ -51,7 +51,7 @@ export class Coach {
 
   /** @param {Prompt} prompt */
   #stakeAt({ boxes }) {
-    const { hands, active } = this.#visit.state.value.view;
+    const { hands, active } = this.#session.state.value.view;
     if (active !== null) return hands[active].stake;
     const asked = hands.filter(({ box, player }) => player === me.value && boxes.includes(box));
     return asked.reduce((sum, { stake }) => sum + stake, 0);

@@ -5,7 +5,7 @@ import { Chip } from "../art/chip.js";
 import { Icon } from "../art/icons.js";
 import { BuyInDialog } from "../dialogs/buy-in.js";
 import { me } from "../session/connection.js";
-import { takings } from "../table/scene.js";
+import { totalsFor } from "../table/scene.js";
 import { openDialog } from "../ui/dialog.js";
 import { html } from "../ui/html.js";
 import { count, credits, signedCredits } from "../ui/words.js";
@@ -15,20 +15,20 @@ import { Advice } from "./coach.js";
 import { seatIn } from "./seat.js";
 
 /** @import {IconName} from "../art/icons.js" */
-/** @typedef {{visit: import("./visit.js").Visit}} Props */
+/** @typedef {{session: import("./table-session.js").TableSession}} Props */
 
 /** @param {Props} props */
-function Wallet({ visit }) {
-  const scene = visit.director.scene.value;
+function Wallet({ session }) {
+  const scene = session.animator.scene.value;
   const waiting = totalOf([
-    ...visit.betting.stakes.value,
-    ...(seatIn(visit.state.value)?.stakes ?? []),
+    ...session.betting.stakes.value,
+    ...(seatIn(session.state.value)?.stakes ?? []),
   ]);
-  const isNewRound = scene.swept || (waiting > 0 && !visit.director.isDealtIn.value);
+  const isNewRound = scene.swept || (waiting > 0 && !session.animator.isDealtIn.value);
   const { staked, returned } =
     isNewRound || scene.status === "void"
       ? { staked: waiting, returned: 0 }
-      : takings(scene, me.value);
+      : totalsFor(scene, me.value);
   return html`
     <div class="wallet">
       <p class="balance" role="group" aria-label="Balance">
@@ -37,8 +37,8 @@ function Wallet({ visit }) {
       <button
         class="button small"
         aria-keyshortcuts="B"
-        disabled=${!visit.isReady.value}
-        onClick=${() => openDialog(BuyInDialog, { visit })}
+        disabled=${!session.isReady.value}
+        onClick=${() => openDialog(BuyInDialog, { session })}
       >
         Rebuy
       </button>
@@ -53,7 +53,7 @@ function Wallet({ visit }) {
 }
 
 /** @param {Props} props */
-function Tray({ visit: { betting } }) {
+function Tray({ session: { betting } }) {
   const place = chips.value.indexOf(chip.value);
   const rack = useRef(/** @type {HTMLElement | null} */ (null));
   useEffect(() => {
@@ -103,14 +103,14 @@ function Tray({ visit: { betting } }) {
   `;
 }
 
-/** The tray's place, which AutoPlay and the coach borrow. @param {Props} props */
-function Slot({ visit }) {
-  const { autopilot, coach } = visit;
-  const progress = autopilot.progress.value;
+/** The chip tray, or in its place the coach's advice or AutoPlay's progress. @param {Props} props */
+function Slot({ session }) {
+  const { autoplay, coach } = session;
+  const progress = autoplay.progress.value;
   if (coach.advice.value?.length) return html`<${Advice} advice=${coach.advice.value} />`;
-  if (!progress) return html`<${Tray} visit=${visit} />`;
+  if (!progress) return html`<${Tray} session=${session} />`;
   return html`
-    <div class="autopilot">
+    <div class="autoplay">
       <p>
         <b>${count(progress.roundsLeft, "round")} left</b>
         <span class="muted">AutoPlay result ${signedCredits(progress.net)}</span>
@@ -118,8 +118,8 @@ function Slot({ visit }) {
       <button
         class="button primary"
         aria-keyshortcuts="A"
-        disabled=${autopilot.isStopping.value}
-        onClick=${() => autopilot.stop()}
+        disabled=${autoplay.isStopping.value}
+        onClick=${() => autoplay.stop()}
       >
         <${Icon} name="stop" />Stop
       </button>
@@ -128,10 +128,10 @@ function Slot({ visit }) {
 }
 
 /** @param {Props} props */
-export const Dock = ({ visit }) => html`
+export const Dock = ({ session }) => html`
   <div class="dock">
-    <${Wallet} visit=${visit} />
-    <div class="slot"><${Slot} visit=${visit} /></div>
-    <${Actions} visit=${visit} />
+    <${Wallet} session=${session} />
+    <div class="slot"><${Slot} session=${session} /></div>
+    <${Actions} session=${session} />
   </div>
 `;

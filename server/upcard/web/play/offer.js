@@ -9,15 +9,15 @@ import { CHOICE_NAMES, count, credits } from "../ui/words.js";
 /** @import {Prompt} from "/client/types.js" */
 /** @import {Geometry} from "../table/geometry.js" */
 /** @import {Place} from "../table/layout.js" */
-/** @import {Visit} from "./visit.js" */
-/** @typedef {{visit: Visit, geometry: Geometry, places: Place[]}} Props */
+/** @import {TableSession} from "./table-session.js" */
+/** @typedef {{session: TableSession, geometry: Geometry, places: Place[]}} Props */
 
 /** @type {Record<string, string>} */
 const KEYS = { yes_to_all: "Y", no_to_all: "N", per_hand: "E", yes: "Y", no: "N" };
 
 /**
- * Just above the cards that lie beneath it.
- * @param {Place | null} hand The one that it points at. @param {Props} props
+ * Places the panel just above any cards that it would cover.
+ * @param {Place | null} hand The hand that it points at. @param {Props} props
  */
 function position(hand, { geometry, places }) {
   const width = geometry.isCompact ? (hand ? 240 : 376) : hand ? 290 : 620;
@@ -30,13 +30,13 @@ function position(hand, { geometry, places }) {
 
 /** @param {Props & {prompt: Prompt}} props */
 function Panel(props) {
-  const { visit, places, prompt } = props;
+  const { session, places, prompt } = props;
   const panel = useRef(/** @type {HTMLElement | null} */ (null));
   useLayoutEffect(() => {
     if (!(document.activeElement instanceof HTMLInputElement)) panel.current?.focus();
   }, []);
 
-  const { hands } = visit.state.value.view;
+  const { hands } = session.state.value.view;
   const asked = hands.filter(({ box }) => prompt.boxes.includes(box));
   const stake = asked.reduce((sum, hand) => sum + hand.stake, 0);
   const single = prompt.options.includes("yes");
@@ -63,10 +63,10 @@ function Panel(props) {
         ${prompt.options.map(
           (choice, index) => html`
             <button
-              class=${classes("button", { primary: !index, advised: choice === visit.coach.best.value })}
+              class=${classes("button", { primary: !index, advised: choice === session.coach.best.value })}
               aria-keyshortcuts=${KEYS[choice]}
-              disabled=${!visit.prompt.value}
-              onClick=${once(() => visit.choose(choice))}
+              disabled=${!session.prompt.value}
+              onClick=${once(() => session.choose(choice))}
             >
               ${CHOICE_NAMES[choice]}
             </button>
@@ -79,9 +79,9 @@ function Panel(props) {
 
 /** @param {Props} props */
 export function Offer(props) {
-  const { state, director, autopilot } = props.visit;
+  const { state, animator, autoplay } = props.session;
   const { prompt } = state.value.you;
-  if (!prompt || prompt.kind === "play" || director.busy.value || autopilot.progress.value) {
+  if (!prompt || prompt.kind === "play" || animator.busy.value || autoplay.progress.value) {
     return null;
   }
   return html`<${Panel} key=${prompt.id} ...${props} prompt=${prompt} />`;

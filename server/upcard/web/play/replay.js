@@ -2,9 +2,9 @@
 
 import { signal } from "@preact/signals";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { Director } from "../table/director.js";
+import { Animator } from "../table/animator.js";
 import { at } from "../table/geometry.js";
-import { Stage } from "../table/stage.js";
+import { TableView } from "../table/table-view.js";
 import { html } from "../ui/html.js";
 import { moment, signedCredits } from "../ui/words.js";
 
@@ -20,16 +20,21 @@ const rings = ({ boxes }) =>
 
 /** @param {Recording} props */
 export function Replay({ round, events }) {
-  const [showings, setShowings] = useState(1);
-  const director = useMemo(() => new Director(round.player), [round, showings]);
+  const [replays, setReplays] = useState(1);
+  const animator = useMemo(() => new Animator(round.player), [round, replays]);
   const terms = useMemo(() => ({ rules: round.rules }), [round]);
   useEffect(() => {
-    director.replay(events);
-    return () => director.dismiss();
-  }, [director]);
+    animator.replay(events);
+    return () => animator.stop();
+  }, [animator]);
   return html`
     <main class="table-screen">
-      <${Stage} scene=${director.scene.value} terms=${terms} me=${round.player} controls=${rings} />
+      <${TableView}
+        scene=${animator.scene.value}
+        terms=${terms}
+        me=${round.player}
+        controls=${rings}
+      />
       <div class="replay-bar row">
         <p>
           <b>Replay of round ${round.round}</b>
@@ -37,7 +42,7 @@ export function Replay({ round, events }) {
             >${moment(round.time)} · Result ${signedCredits(round.returned - round.staked)}</span
           >
         </p>
-        <button class="button" onClick=${() => setShowings(showings + 1)}>Replay again</button>
+        <button class="button" onClick=${() => setReplays(replays + 1)}>Replay again</button>
         <button class="button primary" onClick=${() => (replayed.value = null)}>End replay</button>
       </div>
     </main>

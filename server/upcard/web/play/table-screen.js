@@ -1,6 +1,6 @@
 import { house, me } from "../session/connection.js";
 import { at } from "../table/geometry.js";
-import { Stage } from "../table/stage.js";
+import { TableView } from "../table/table-view.js";
 import { html } from "../ui/html.js";
 import { credits } from "../ui/words.js";
 import { Boxes } from "./boxes.js";
@@ -11,9 +11,9 @@ import { Offer } from "./offer.js";
 
 /** @import {Geometry} from "../table/geometry.js" */
 /** @import {Place} from "../table/layout.js" */
-/** @import {Visit} from "./visit.js" */
+/** @import {TableSession} from "./table-session.js" */
 
-/** What to do next, while the dealer has no cards. @param {Visit} visit */
+/** What to do next, while the dealer has no cards. @param {TableSession} session */
 function nextStep({ betting, hasWagered, info, state }) {
   const { min_stake } = info.value.terms;
   const stakes = betting.stakes.value;
@@ -27,34 +27,34 @@ function nextStep({ betting, hasWagered, info, state }) {
   return stakes.length ? "Deal when you are ready" : "Place your bets";
 }
 
-/** @param {{visit: Visit, geometry: Geometry}} props */
-function Prompter({ visit, geometry }) {
-  const { swept, hands } = visit.director.scene.value;
-  if ((hands.length && !swept) || !visit.mayAct.value) return null;
+/** @param {{session: TableSession, geometry: Geometry}} props */
+function NextStep({ session, geometry }) {
+  const { swept, hands } = session.animator.scene.value;
+  if ((hands.length && !swept) || !session.mayAct.value) return null;
   const spot = { x: geometry.width / 2, y: geometry.dealerTop + 80 * geometry.cardScale };
-  return html`<p class="prompter placed" style=${at(spot)}>${nextStep(visit)}</p>`;
+  return html`<p class="next-step placed" style=${at(spot)}>${nextStep(session)}</p>`;
 }
 
-/** @param {{visit: Visit}} props */
-export function TableScreen({ visit }) {
-  const { shared, terms } = visit.info.value;
+/** @param {{session: TableSession}} props */
+export function TableScreen({ session }) {
+  const { shared, terms } = session.info.value;
   /** @param {Geometry} geometry @param {Place[]} places */
   const controls = (geometry, places) => html`
-    <${Prompter} visit=${visit} geometry=${geometry} />
-    <${Boxes} visit=${visit} geometry=${geometry} />
-    <${Offer} visit=${visit} geometry=${geometry} places=${places} />
-    ${shared && html`<${Clock} visit=${visit} />`}
+    <${NextStep} session=${session} geometry=${geometry} />
+    <${Boxes} session=${session} geometry=${geometry} />
+    <${Offer} session=${session} geometry=${geometry} places=${places} />
+    ${shared && html`<${Clock} session=${session} />`}
   `;
   return html`
     <main class="table-screen">
-      <${Stage}
-        scene=${visit.director.scene.value}
+      <${TableView}
+        scene=${session.animator.scene.value}
         terms=${terms}
         me=${me.value}
         controls=${controls}
       />
-      <${Dock} visit=${visit} />
-      ${shared && house.value?.chat && visit.chat.isOpen.value && html`<${ChatPanel} chat=${visit.chat} />`}
+      <${Dock} session=${session} />
+      ${shared && house.value?.chat && session.chat.isOpen.value && html`<${ChatPanel} chat=${session.chat} />`}
     </main>
   `;
 }

@@ -1,4 +1,4 @@
-// What the browser keeps between visits.
+// Values kept in local storage.
 
 import { effect, signal } from "@preact/signals";
 

@@ -1,4 +1,4 @@
-// Two small instruments. Every sound is made from them, so there is no audio to download.
+// A tone generator and a noise generator. Every sound is made from them, so there is no audio to download.
 
 import { signal } from "@preact/signals";
 

@@ -1,4 +1,4 @@
-// Where the fixed parts of the table are. The stage has its own units, and is scaled to the screen.
+// Where the fixed parts of the table are. They are in the table's own units, which are scaled to the screen.
 
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {ReturnType<typeof geometryFor>} Geometry */

@@ -8,7 +8,7 @@ import { clamp } from "./geometry.js";
 /**
  * @typedef {object} Size
  * @property {number} scale
- * @property {boolean} bold Whether the cards are so small that they wear their bold face.
+ * @property {boolean} bold Whether the cards are so small that they use the bold design.
  * @property {number} width
  * @property {number} height
  * @property {Point} step How far a card must be from the one beneath to leave its index clear.

@@ -107,7 +107,7 @@ export function sceneOf({ view, you }) {
  * Whether two scenes show the same round at the same point.
  * @param {Scene[]} scenes
  */
-export function agree(...scenes) {
+export function areSame(...scenes) {
   const [one, other] = scenes.map(({ status, dealer, hands }) =>
     JSON.stringify([
       status,
@@ -122,7 +122,7 @@ export function agree(...scenes) {
  * What a player wagered in the round on the felt, and what has come back.
  * @param {Scene} scene @param {string} player
  */
-export function takings({ hands }, player) {
+export function totalsFor({ hands }, player) {
   const wagers = hands.flatMap((it) => (it.player === player ? [it.stake, it.insurance] : []));
   return {
     staked: wagers.reduce((sum, { amount }) => sum + amount, 0),

@@ -7,7 +7,7 @@ import { Icon } from "../art/icons.js";
 import { html } from "./html.js";
 
 const current = signal(/** @type {unknown} */ (null));
-const News = createContext(/** @type {unknown} */ (null));
+const Alerts = createContext(/** @type {unknown} */ (null));
 
 /** @param {Function} component @param {object} props */
 export function openDialog(component, props = {}) {
@@ -19,12 +19,12 @@ export function closeDialog() {
 }
 
 /**
- * A modal dialog dims and silences the page, so it takes in what the player must not miss.
+ * The page behind a modal dialog is inert, so notices and the countdown move into the dialog.
  * @param {{notices: unknown, reminder: unknown}} props
  */
 export const OpenDialog = ({ notices, reminder }) =>
   current.value
-    ? html`<${News.Provider} value=${html`${notices}${reminder}`}>${current.value}<//>`
+    ? html`<${Alerts.Provider} value=${html`${notices}${reminder}`}>${current.value}<//>`
     : notices;
 
 export const Ok = () => html`<button class="button primary" onClick=${closeDialog}>OK</button>`;
@@ -52,7 +52,7 @@ export function Dialog({ title, shape = "narrow", footer, children }) {
           <${Icon} name="close" />
         </button>
       </header>
-      ${useContext(News)}
+      ${useContext(Alerts)}
       <div class="content column" tabindex=${shape === "wide" ? 0 : undefined}>${children}</div>
       ${footer && html`<footer class="row">${footer}</footer>`}
     </dialog>

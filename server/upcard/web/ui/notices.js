@@ -1,4 +1,4 @@
-// Quiet lines at the top of the screen.
+// Short messages at the top of the screen.
 
 import { signal } from "@preact/signals";
 import { Refusal } from "/client/codes.js";

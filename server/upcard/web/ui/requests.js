@@ -19,7 +19,7 @@ export function useAction() {
 }
 
 /**
- * The answer to a query, asked again when `inputs` change. Until then it is the one before.
+ * The answer to a query, asked again when `inputs` change. The old answer stays until the new one comes.
  * @template T
  * @param {() => Promise<T>} ask @param {unknown[]} inputs
  */
@@ -38,7 +38,7 @@ export function useQuery(ask, inputs = []) {
   return { answer, setAnswer, problem };
 }
 
-/** The trail of cursors through a paged list. */
+/** The current cursor of a paged list, and the buttons that change it. */
 export function usePages() {
   const [trail, setTrail] = useState(/** @type {string[]} */ ([]));
   /** @param {string | null} next @param {string} back @param {string} forward */

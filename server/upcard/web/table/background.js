@@ -1,4 +1,4 @@
-// The table itself: everything that stays put during a round.
+// The table's background: the rail, felt, lettering, shoe and rack.
 
 import { CardBack } from "../art/card.js";
 import { chipColours } from "../art/chip.js";
@@ -8,7 +8,7 @@ import { at } from "./geometry.js";
 
 /** @import {Rules, Terms} from "/client/types.js" */
 /** @import {Geometry} from "./geometry.js" */
-/** @typedef {Partial<Terms> & {rules: Rules}} Printed A logged round has no limits. */
+/** @typedef {Partial<Terms> & {rules: Rules}} ShownTerms A logged round has no limits. */
 
 const RACK = [1, 5, 5, 25, 25, 100, 100, 500, 1000];
 
@@ -26,7 +26,7 @@ function Rail({ geometry: { table, width, height } }) {
   };
   return html`
     <div class="tabletop" style=${style}>
-      <div class="scenery"></div>
+      <div class="backdrop"></div>
       <div class="rail" />
       <div class="apron" />
       <div class="felt" />
@@ -39,7 +39,7 @@ function Rail({ geometry: { table, width, height } }) {
 }
 
 /** @param {{geometry: Geometry, rules: Rules}} props */
-function Print({ geometry: { print, width, height, middle }, rules }) {
+function Lettering({ geometry: { print, width, height, middle }, rules }) {
   const { size } = print;
   const sine = print.halfWidth / print.radius;
   /** An arc that is `drop` lines below the middle of the table, as its two ends. */
@@ -77,11 +77,11 @@ function Print({ geometry: { print, width, height, middle }, rules }) {
   `;
 }
 
-/** @param {{geometry: Geometry, terms: Printed}} props */
-function Placard({ geometry, terms: { rules, min_stake, max_stake } }) {
+/** @param {{geometry: Geometry, terms: ShownTerms}} props */
+function LimitsSign({ geometry, terms: { rules, min_stake, max_stake } }) {
   if (!min_stake || !max_stake) return null;
   return html`
-    <div class="placard placed" style=${at({ x: geometry.discards.x + 160, y: 58 })}>
+    <div class="limits-sign placed" style=${at({ x: geometry.discards.x + 160, y: 58 })}>
       <span>Min <b>${credits(min_stake)}</b></span>
       <span>Max <b>${credits(max_stake)}</b></span>
       <small>${count(rules.decks, "deck")}</small>
@@ -89,11 +89,11 @@ function Placard({ geometry, terms: { rules, min_stake, max_stake } }) {
   `;
 }
 
-/** @param {{geometry: Geometry, terms: Printed}} props */
-export const Furniture = ({ geometry, terms }) => html`
-  <div class="furniture" aria-hidden="true">
+/** @param {{geometry: Geometry, terms: ShownTerms}} props */
+export const Background = ({ geometry, terms }) => html`
+  <div class="table-background" aria-hidden="true">
     <${Rail} geometry=${geometry} />
-    <${Print} geometry=${geometry} rules=${terms.rules} />
+    <${Lettering} geometry=${geometry} rules=${terms.rules} />
     <div class="rack placed" style=${{ ...at(geometry.rack), "--scale": geometry.rack.scale }}>
       ${RACK.map((value) => html`<i style=${chipColours(value * CREDIT)} />`)}
     </div>
@@ -106,6 +106,6 @@ export const Furniture = ({ geometry, terms }) => html`
     <div class="shoe placed" style=${{ ...at(geometry.shoe), "--scale": geometry.shoe.scale }}>
       <i class="deck" /><${CardBack} /><i class="faceplate" />
     </div>
-    <${Placard} geometry=${geometry} terms=${terms} />
+    <${LimitsSign} geometry=${geometry} terms=${terms} />
   </div>
 `;

@@ -12,7 +12,7 @@ import { replayed } from "./replay.js";
 /** @import {Options, Reason} from "/client/autoplay.js" */
 /** @import {Chart} from "/client/chart.js" */
 /** @import {Stake} from "/client/types.js" */
-/** @import {Visit} from "./visit.js" */
+/** @import {TableSession} from "./table-session.js" */
 
 /** @type {Record<Reason, string>} */
 const REASONS = {
@@ -25,26 +25,26 @@ const REASONS = {
   error: "something went wrong",
 };
 
-export class Autopilot {
-  /** Null unless it is running. It trails the run, as the felt does. */
+export class AutoPlayRunner {
+  /** Null unless AutoPlay is running. Updated in step with the animation. */
   progress = signal(/** @type {{roundsLeft: number, net: number} | null} */ (null));
   isStopping = signal(false);
   /** @type {AutoPlay | null} */
   #run = null;
   #hasLeft = false;
-  #visit;
+  #session;
 
-  /** @param {Visit} visit */
-  constructor(visit) {
-    this.#visit = visit;
+  /** @param {TableSession} session */
+  constructor(session) {
+    this.#session = session;
   }
 
   /** @param {Chart} chart @param {Stake[]} stakes @param {number} rounds @param {Options} limits */
   async start(chart, stakes, rounds, limits) {
     const beforeAction = async (/** @type {string} */ action) => {
-      await this.#visit.director.caughtUp();
+      await this.#session.animator.caughtUp();
       this.progress.value = { roundsLeft: run.roundsLeft, net: run.net };
-      const pause = this.#visit.deadline.value ? 0 : (action === "bet" ? 900 : 450) * pace.value;
+      const pause = this.#session.deadline.value ? 0 : (action === "bet" ? 900 : 450) * pace.value;
       await new Promise((done) => setTimeout(done, pause));
       if (this.#hasLeft) throw notAtTable();
     };
@@ -56,7 +56,7 @@ export class Autopilot {
     replayed.value = null;
     try {
       const reason = await run.run();
-      await this.#visit.director.caughtUp();
+      await this.#session.animator.caughtUp();
       notify(`AutoPlay stopped: ${REASONS[reason]}. Result: ${signedCredits(run.net)}.`);
     } catch (error) {
       if (!this.#hasLeft) notify(`AutoPlay stopped. ${reasonFor(error)}`);
@@ -66,13 +66,13 @@ export class Autopilot {
     }
   }
 
-  /** It finishes the round in play. */
+  /** Stops after the round in play. */
   stop() {
     this.isStopping.value = true;
     this.#run?.stop();
   }
 
-  /** It makes no further move, so that an unfinished hand waits for the player. */
+  /** Stops at once, so that an unfinished hand waits for the player. */
   abandon() {
     this.#hasLeft = true;
     this.stop();

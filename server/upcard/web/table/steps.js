@@ -1,21 +1,21 @@
-// The choreography. Each event changes the scene in a few steps, with a beat after each.
+// Animation steps. Each event changes the scene in a few steps, with a pause after each.
 
 import { MOVE_NAMES, cardName, credits, outcomeName, spokenTotal } from "../ui/words.js";
-import { emptyScene, newCard, newHand, newWager, recount, takings } from "./scene.js";
+import { emptyScene, newCard, newHand, newWager, recount, totalsFor } from "./scene.js";
 
 /** @import {Event} from "/client/types.js" */
 /** @import {Sound} from "../sound/effects.js" */
 /** @import {Hand, Scene} from "./scene.js" */
-/** @typedef {{ms: number, sound?: Sound, say?: string}} Beat `ms` is at medium speed. */
-/** @typedef {Generator<Beat, void>} Beats */
+/** @typedef {{ms: number, sound?: Sound, say?: string}} Step `ms` is at medium speed. */
+/** @typedef {Generator<Step, void>} Steps */
 
 /**
  * Plays `events` on `scene`, in place. An event for a hand that isn't there is passed over.
- * @param {Scene} scene @param {Event[]} events @param {string} me @returns {Beats}
+ * @param {Scene} scene @param {Event[]} events @param {string} me @returns {Steps}
  */
-export function* beatsOf(scene, events, me) {
+export function* stepsOf(scene, events, me) {
   for (const [index, event] of events.entries()) {
-    yield* perform(scene, event, me);
+    yield* animate(scene, event, me);
     if (isPayout(event) && !isPayout(events[index + 1])) yield* clearChips(scene, me);
   }
 }
@@ -26,8 +26,8 @@ const isPayout = (event) => event?.type === "result" || event?.type === "insuran
 /** @param {Hand} hand @param {string} me */
 const whose = (hand, me) => `${hand.player === me ? "Your box" : "Box"} ${hand.box + 1}`;
 
-/** @param {Scene} scene @param {Event} event @param {string} me @returns {Beats} */
-function* perform(scene, event, me) {
+/** @param {Scene} scene @param {Event} event @param {string} me @returns {Steps} */
+function* animate(scene, event, me) {
   const hand = "hand" in event && event.hand !== null ? scene.hands[event.hand] : null;
   if (hand === undefined) return;
   switch (event.type) {
@@ -91,13 +91,13 @@ function* perform(scene, event, me) {
     case "end":
       scene.active = null;
       scene.status = event.void ? "void" : "over";
-      yield event.void ? { ms: 0, say: "The round is void." } : finale(scene, me);
+      yield event.void ? { ms: 0, say: "The round is void." } : resultStep(scene, me);
   }
 }
 
 /**
  * @param {Scene} scene @param {Hand} hand
- * @param {Extract<Event, {type: "decision"}>} decision @param {string} me @returns {Beats}
+ * @param {Extract<Event, {type: "decision"}>} decision @param {string} me @returns {Steps}
  */
 function* decide(scene, hand, { move, amount, by_server }, me) {
   if (hand.player === me) scene.balance -= amount;
@@ -114,7 +114,7 @@ function* decide(scene, hand, { move, amount, by_server }, me) {
 
 /**
  * Settled chips go to the dealer or the player. The balance rises only when they arrive.
- * @param {Scene} scene @param {string} me @returns {Beats}
+ * @param {Scene} scene @param {string} me @returns {Steps}
  */
 function* clearChips(scene, me) {
   yield { ms: 560 };
@@ -130,9 +130,9 @@ function* clearChips(scene, me) {
   scene.balance += mine;
 }
 
-/** @param {Scene} scene @param {string} me @returns {Beat} */
-function finale(scene, me) {
-  const { staked, returned } = takings(scene, me);
+/** @param {Scene} scene @param {string} me @returns {Step} */
+function resultStep(scene, me) {
+  const { staked, returned } = totalsFor(scene, me);
   if (!staked) return { ms: 0 };
   const net = returned - staked;
   const result = net

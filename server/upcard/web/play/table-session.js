@@ -1,4 +1,4 @@
-// One stay at one table: what the player may do there now, and doing it.
+// The player's session at one table: what they may do now, and the commands that do it.
 
 import { computed, effect, signal } from "@preact/signals";
 import { Refusal } from "/client/codes.js";
@@ -7,12 +7,12 @@ import { client, isOnline, me } from "../session/connection.js";
 import { pace } from "../session/options.js";
 import { keepBetReceipt } from "../session/bet-receipts.js";
 import { play } from "../sound/effects.js";
-import { Director } from "../table/director.js";
+import { Animator } from "../table/animator.js";
 import { announce } from "../ui/announcer.js";
 import { openDialog } from "../ui/dialog.js";
 import { notify, reasonFor } from "../ui/notices.js";
 import { CHOICE_NAMES } from "../ui/words.js";
-import { Autopilot } from "./autopilot.js";
+import { AutoPlayRunner } from "./autoplay.js";
 import { Betting } from "./betting.js";
 import { Chat } from "./chat.js";
 import { Coach } from "./coach.js";
@@ -22,22 +22,22 @@ import { hasWagered, seatIn } from "./seat.js";
 /** @import {Choice} from "/client/client.js" */
 /** @import {State, TableInfo} from "/client/types.js" */
 
-const LAST_LOOK_MS = 1200;
+const BUY_IN_DELAY_MS = 1200;
 
-export class Visit {
-  director = new Director(me.value);
+export class TableSession {
+  animator = new Animator(me.value);
   /** When the table's clock runs out, on this page's own clock. */
   deadline = signal(/** @type {{at: number, total: number} | null} */ (null));
   #isSending = signal(false);
   #first;
-  #endings;
+  #disposers;
 
   /** The state that is on show. */
-  state = computed(() => this.director.shown.value ?? this.#first);
+  state = computed(() => this.animator.shown.value ?? this.#first);
   isReady = computed(() => isOnline.value && !this.#isSending.value);
   /** Whether the player may act on what is on show. */
   mayAct = computed(
-    () => this.isReady.value && !this.director.busy.value && !this.autopilot.progress.value,
+    () => this.isReady.value && !this.animator.busy.value && !this.autoplay.progress.value,
   );
   prompt = computed(() => (this.mayAct.value ? this.state.value.you.prompt : null));
   hasWagered = computed(() => hasWagered(this.state.value));
@@ -46,13 +46,13 @@ export class Visit {
     () => !!this.deadline.value && (!!this.prompt.value || this.betting.isOpen.value),
   );
   /** Whether a replay would hide that countdown, or AutoPlay's Stop. */
-  mustBeSeen = computed(() => this.isOnTheClock.value || !!this.autopilot.progress.value);
+  mustBeSeen = computed(() => this.isOnTheClock.value || !!this.autoplay.progress.value);
 
   /** @param {State} first @param {TableInfo} info */
   constructor(first, info) {
     this.#first = first;
     this.info = signal(info);
-    this.autopilot = new Autopilot(this);
+    this.autoplay = new AutoPlayRunner(this);
     this.betting = new Betting(this);
     this.chat = new Chat();
     this.coach = new Coach(this);
@@ -65,7 +65,7 @@ export class Visit {
       const isPlayer = !shared || !!seatIn(state);
       return isPlayer && !hasWagered(state) && state.you.balance < terms.min_stake;
     });
-    this.#endings = [
+    this.#disposers = [
       client.onState((state) => this.#take(state)),
       client.onChat((line) => this.chat.hear(line)),
       effect(() => this.coach.watch()),
@@ -79,9 +79,9 @@ export class Visit {
   }
 
   end() {
-    for (const ending of this.#endings) ending();
-    this.autopilot.abandon();
-    this.director.dismiss();
+    for (const dispose of this.#disposers) dispose();
+    this.autoplay.abandon();
+    this.animator.stop();
   }
 
   /** @param {Choice} choice */
@@ -93,7 +93,7 @@ export class Visit {
   }
 
   /**
-   * Sends a command with the controls held still. False if it was refused.
+   * Sends a command, with the controls disabled meanwhile. False if it was refused.
    * @param {() => Promise<unknown>} command
    */
   async send(command) {
@@ -110,10 +110,10 @@ export class Visit {
     }
   }
 
-  /** The window would cover the hand that was just lost, so it waits. Gives what calls it off. */
+  /** Opens Buy-In after a pause, so that it doesn't cover the lost hand. Returns a canceller. */
   #offerBuyIn() {
-    const wait = this.director.scene.peek().hands.length ? LAST_LOOK_MS * pace.peek() : 0;
-    const timer = setTimeout(() => openDialog(BuyInDialog, { visit: this }), wait);
+    const wait = this.animator.scene.peek().hands.length ? BUY_IN_DELAY_MS * pace.peek() : 0;
+    const timer = setTimeout(() => openDialog(BuyInDialog, { session: this }), wait);
     return () => clearTimeout(timer);
   }
 
@@ -128,12 +128,12 @@ export class Visit {
       total: countdown.total_ms,
     };
     const wasAsked = this.state.peek().you.prompt;
-    this.director.show(state);
+    this.animator.show(state);
 
-    // While the clock runs against this player, nothing else may take their time.
+    // Animations and replays must not use up this player's countdown.
     const mayBet = phase === "betting" && seatIn(state) && !hasWagered(state);
     if (countdown && (state.you.prompt || mayBet)) {
-      this.director.hurry();
+      this.animator.skipAhead();
       replayed.value = null;
       if (state.you.prompt && !wasAsked) play("turn");
     }

@@ -1,17 +1,17 @@
-// The router: keeps the client at the table that the address bar names, or at none.
+// Keeps the client at the table that the address bar names, or at none.
 
 import { signal } from "@preact/signals";
-import { Visit } from "../play/visit.js";
-import { replayed } from "../play/replay.js";
-import { closeDialog } from "../ui/dialog.js";
-import { notify, reasonFor } from "../ui/notices.js";
-import { client } from "./connection.js";
+import { TableSession } from "./play/table-session.js";
+import { replayed } from "./play/replay.js";
+import { closeDialog } from "./ui/dialog.js";
+import { notify, reasonFor } from "./ui/notices.js";
+import { client } from "./session/connection.js";
 
-/** @typedef {{title: string, detail: string, retry?: string}} Obstacle */
+/** @typedef {{title: string, detail: string, retry?: string}} Failure */
 
 export const path = signal(location.pathname);
-export const visit = signal(/** @type {Visit | null} */ (null));
-export const obstacle = signal(/** @type {Obstacle | null} */ (null));
+export const tableSession = signal(/** @type {TableSession | null} */ (null));
+export const failure = signal(/** @type {Failure | null} */ (null));
 
 const SEAT_TAKEN = {
   title: "This table is open somewhere else",
@@ -32,18 +32,18 @@ export function navigate(to) {
   return enter();
 }
 
-/** Ends the current visit, and any navigation that is under way. @param {Obstacle | null} why */
-function endVisit(why) {
-  visit.value?.end();
-  visit.value = replayed.value = null;
-  obstacle.value = why;
+/** Ends the table session, and cancels any navigation that is under way. @param {Failure | null} why */
+function closeTable(why) {
+  tableSession.value?.end();
+  tableSession.value = replayed.value = null;
+  failure.value = why;
   closeDialog();
   return ++navigations;
 }
 
 /** Goes where the address bar says. */
 export async function enter() {
-  const navigation = endVisit(null);
+  const navigation = closeTable(null);
   const [, kind, name] = location.pathname.split("/");
   if (kind) path.value = location.pathname;
   try {
@@ -54,7 +54,8 @@ export async function enter() {
     else if (client.table !== name) await client.join(name);
     if (navigation !== navigations) return;
     path.value = location.pathname;
-    if (kind && client.state && client.info) visit.value = new Visit(client.state, client.info);
+    if (kind && client.state && client.info)
+      tableSession.value = new TableSession(client.state, client.info);
   } catch (error) {
     if (navigation === navigations) showFailure(error);
   }
@@ -62,7 +63,7 @@ export async function enter() {
 
 /** @param {unknown} error */
 function showFailure(error) {
-  endVisit({ title: "That didn't open", detail: reasonFor(error), retry: "Try again" });
+  closeTable({ title: "That didn't open", detail: reasonFor(error), retry: "Try again" });
 }
 
 /** Returns the balance to the account. An unfinished private hand waits, and its balance with it. */
@@ -75,12 +76,12 @@ async function leaveTable() {
 
 export function followRoute() {
   addEventListener("popstate", enter);
-  client.onLeft(() => visit.value && endVisit(SEAT_FREED));
+  client.onLeft(() => tableSession.value && closeTable(SEAT_FREED));
   client.onError(({ message }) => notify(message));
   client.onStatus((status) => {
-    if (status === "seat_taken" && location.pathname !== "/") endVisit(SEAT_TAKEN);
+    if (status === "seat_taken" && location.pathname !== "/") closeTable(SEAT_TAKEN);
     else if (status === "seat_taken" || status === "bad_token") enter();
-    else if (status === "closed") client.account().catch(showFailure); // A call gets the reason.
+    else if (status === "closed") client.account().catch(showFailure); // The call rejects with why it closed.
   });
   enter();
 }

@@ -3,30 +3,30 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { classes, html } from "../ui/html.js";
 import { credits } from "../ui/words.js";
-import { Furniture } from "./furniture.js";
+import { Background } from "./background.js";
 import { at, geometryFor } from "./geometry.js";
 import { Cards, Labels } from "./hands.js";
 import { placeDealer, placeHands } from "./layout.js";
-import { takings } from "./scene.js";
+import { totalsFor } from "./scene.js";
 import { Wagers } from "./wagers.js";
 
-/** @import {Printed} from "./furniture.js" */
+/** @import {ShownTerms} from "./background.js" */
 /** @import {Geometry} from "./geometry.js" */
 /** @import {Place} from "./layout.js" */
 /** @import {Scene} from "./scene.js" */
 
 /** @param {{scene: Scene, geometry: Geometry, me: string}} props */
-function Verdict({ scene, geometry, me }) {
-  const { staked, returned } = takings(scene, me);
+function ResultBanner({ scene, geometry, me }) {
+  const { staked, returned } = totalsFor(scene, me);
   const style = at({ x: geometry.width / 2, y: geometry.middle });
   if (scene.swept || scene.status === "open") return null;
   if (scene.status === "void") {
-    return html`<p class="verdict void placed" role="alert" style=${style}>
+    return html`<p class="result-banner void placed" role="alert" style=${style}>
       Round void: all wagers returned
     </p>`;
   }
   if (returned <= staked) return null;
-  return html`<p class="verdict placed" style=${style}>
+  return html`<p class="result-banner placed" style=${style}>
     You win <b>${credits(returned - staked)}</b>
   </p>`;
 }
@@ -47,15 +47,15 @@ function useGeometry() {
 /**
  * @typedef {object} Props
  * @property {Scene} scene
- * @property {Printed} terms
+ * @property {ShownTerms} terms
  * @property {string} me
  * @property {(geometry: Geometry, hands: Place[]) => unknown} controls
  */
 
 /** @param {Props & {geometry: Geometry}} props */
-function Scenery({ scene, terms, me, controls, geometry }) {
-  const furniture = useMemo(
-    () => html`<${Furniture} geometry=${geometry} terms=${terms} />`,
+function ScaledTable({ scene, terms, me, controls, geometry }) {
+  const background = useMemo(
+    () => html`<${Background} geometry=${geometry} terms=${terms} />`,
     [geometry, terms],
   );
   const hands = placeHands(scene.hands, geometry);
@@ -72,24 +72,24 @@ function Scenery({ scene, terms, me, controls, geometry }) {
   };
   return html`
     <div
-      class=${classes("stage", { compact: geometry.isCompact, dealt: scene.hands.length && !scene.swept })}
+      class=${classes("table-view", { compact: geometry.isCompact, dealt: scene.hands.length && !scene.swept })}
       style=${style}
     >
-      ${furniture} ${controls(geometry, hands)}
+      ${background} ${controls(geometry, hands)}
       <${Cards} scene=${scene} places=${places} geometry=${geometry} />
       <${Wagers} scene=${scene} geometry=${geometry} me=${me} />
       <${Labels} scene=${scene} places=${places} geometry=${geometry} />
-      <${Verdict} key=${scene.round} scene=${scene} geometry=${geometry} me=${me} />
+      <${ResultBanner} key=${scene.round} scene=${scene} geometry=${geometry} me=${me} />
     </div>
   `;
 }
 
 /** @param {Props} props */
-export function Stage(props) {
+export function TableView(props) {
   const { frame, geometry } = useGeometry();
   return html`
-    <section class="room" ref=${frame} aria-label="Table">
-      ${geometry && html`<${Scenery} ...${props} geometry=${geometry} />`}
+    <section class="table-area" ref=${frame} aria-label="Table">
+      ${geometry && html`<${ScaledTable} ...${props} geometry=${geometry} />`}
     </section>
   `;
 }

@@ -1,16 +1,16 @@
-// Turns the server's states into a scene that moves, one beat at a time.
+// Animates the scene from one server state to the next, a step at a time.
 
 import { batch, computed, signal } from "@preact/signals";
 import { pace } from "../session/options.js";
 import { play } from "../sound/effects.js";
 import { announce } from "../ui/announcer.js";
-import { beatsOf } from "./beats.js";
-import { agree, emptyScene, sceneOf } from "./scene.js";
+import { stepsOf } from "./steps.js";
+import { areSame, emptyScene, sceneOf } from "./scene.js";
 
 /** @import {Event, State} from "/client/types.js" */
 /** @import {Scene} from "./scene.js" */
 
-export class Director {
+export class Animator {
   scene = signal(emptyScene());
   /** The newest state that the scene has caught up with. */
   shown = signal(/** @type {State | null} */ (null));
@@ -23,8 +23,8 @@ export class Director {
 
   /** @type {State[]} */
   #waiting = [];
-  #hurried = false;
-  #isDismissed = false;
+  #isSkipping = false;
+  #isStopped = false;
   #showing = Promise.resolve();
   #endPause = () => {};
   #me;
@@ -45,20 +45,20 @@ export class Director {
   }
 
   /** Skips every pause until the scene has caught up. */
-  hurry() {
-    this.#hurried = true;
+  skipAhead() {
+    this.#isSkipping = true;
     this.#endPause();
   }
 
   /** Stops for good, without another sound. */
-  dismiss() {
-    this.#isDismissed = true;
+  stop() {
+    this.#isStopped = true;
     this.#waiting = [];
   }
 
   /** Plays a logged round on an empty table. @param {Event[]} events */
   async replay(events) {
-    this.scene.value = await this.#perform(events, 0);
+    this.scene.value = await this.#animate(events, 0);
   }
 
   /** Sends a finished round's cards to the discard tray. */
@@ -71,20 +71,20 @@ export class Director {
 
   async #showAll() {
     this.busy.value = true;
-    for (let next; (next = this.#waiting.shift());) await this.#reach(next);
-    this.#hurried = false;
+    for (let next; (next = this.#waiting.shift());) await this.#animateTo(next);
+    this.#isSkipping = false;
     this.busy.value = false;
   }
 
   /** @param {Event[]} events @param {number} balance Before them. */
-  async #perform(events, balance) {
+  async #animate(events, balance) {
     const scene = { ...structuredClone(this.scene.peek()), balance };
     const before = new Set(cardsOf(scene).map(({ id }) => id));
-    for (const { ms, sound, say } of beatsOf(scene, events, this.#me)) {
-      if (this.#isDismissed) break;
+    for (const { ms, sound, say } of stepsOf(scene, events, this.#me)) {
+      if (this.#isStopped) break;
       if (say) announce(say);
       // A hidden tab's timers are slowed, and nobody is watching.
-      if (this.#hurried || document.hidden) continue;
+      if (this.#isSkipping || document.hidden) continue;
       if (sound) play(sound);
       this.scene.value = structuredClone(scene);
       for (const { id } of cardsOf(scene)) before.add(id);
@@ -97,13 +97,13 @@ export class Director {
   }
 
   /** @param {State} state */
-  async #reach(state) {
+  async #animateTo(state) {
     const goal = sceneOf(state);
-    // Events may have gaps. A rehearsal shows whether these lead to the state, and what they pay.
-    const rehearsal = { ...structuredClone(this.scene.peek()), balance: 0 };
-    Array.from(beatsOf(rehearsal, state.events, this.#me));
-    const scene = agree(rehearsal, goal)
-      ? await this.#perform(state.events, goal.balance - rehearsal.balance)
+    // Events may have gaps. A dry run shows whether these lead to the state, and what they pay.
+    const dryRun = { ...structuredClone(this.scene.peek()), balance: 0 };
+    Array.from(stepsOf(dryRun, state.events, this.#me));
+    const scene = areSame(dryRun, goal)
+      ? await this.#animate(state.events, goal.balance - dryRun.balance)
       : goal;
     batch(() => {
       this.scene.value = { ...scene, active: goal.active, balance: goal.balance };
