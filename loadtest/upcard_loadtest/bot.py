@@ -7,11 +7,11 @@ from random import Random
 from time import monotonic
 
 from upcard_loadtest.books.violation import Violation
+from upcard_loadtest.checked_client import CheckedClient
 from upcard_loadtest.game import Game
 from upcard_loadtest.pace import Pace
-from upcard_loadtest.seat import Party, Seat
-from upcard_loadtest.tally import Tally
-from upcard_loadtest.watched_client import WatchedClient
+from upcard_loadtest.results import Results
+from upcard_loadtest.seat import Seat, TableGroup
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.model import Choice, Prompt, Stake, View
 from upcard_protocol.replies import State
@@ -19,62 +19,62 @@ from upcard_protocol.replies import State
 Chooser = Callable[[View, Prompt], Choice]
 
 
-class ShiftOver(Exception):
+class PhaseOver(Exception):
     pass
 
 
 @dataclass(slots=True)
-class Shift:
-    """A stretch of play. A share of its actions, `drops`, has the socket cut under it."""
+class Phase:
+    """A stretch of play at one pace. `drops` is the share of actions whose connection is cut."""
 
     pace: Pace = field(default_factory=Pace)
     drops: float = 0
-    tally: Tally = field(default_factory=Tally)
+    results: Results = field(default_factory=Results)
     begins: float = 0
     over: bool = False
 
 
 class Bot:
     def __init__(
-        self, number: int, game: Game, party: Party | None, random: Random, keep_rounds: bool
+        self, number: int, game: Game, group: TableGroup | None, random: Random, keep_rounds: bool
     ) -> None:
         self.number = number
         self.game = game
         self.random = random
         self.actions = 0
         self.failed = False
-        self._resting = False  # With nothing in flight, so that it may be cancelled.
+        self._idle = False  # An idle bot has nothing in flight, and may be cancelled.
         self.task: asyncio.Task[None] | None = None
-        self._shift = Shift()
+        self._phase = Phase()
         self._due: float | None = None
-        self.client = WatchedClient(game.url, self._shift.tally, self.fail, keep_rounds)
-        self._seat = Seat(self.client, game, party, number)
+        self.client = CheckedClient(game.url, self._phase.results, self.fail, keep_rounds)
+        self._seat = Seat(self.client, game, group, number)
 
-    def begin(self, shift: Shift) -> None:
-        self._shift, self._due, self.client.tally = shift, None, shift.tally
+    def begin(self, phase: Phase) -> None:
+        self._phase, self._due, self.client.results = phase, None, phase.results
 
     def fail(self, cause: Exception) -> None:
         """Stop for good. After a violation the books can't be trusted to find another."""
         if not self.failed:
             self.failed = True
             if isinstance(cause, Violation):
-                self._shift.tally.violated(f"bot {self.number}: {cause}")
+                self._phase.results.violated(f"bot {self.number}: {cause}")
             else:
-                self._shift.tally.gave_up(str(cause))
+                self._phase.results.gave_up(str(cause))
             if self.task is not None and self.task is not asyncio.current_task():
                 self.task.cancel()
 
     async def connect(self) -> None:
         if self.client.status == "closed":
-            await self._rest(self.client.connect(None))
+            await self._idle_during(self.client.connect(None))
 
     async def pause(self, seconds: float) -> None:
         """Do nothing, with no action falling due meanwhile."""
-        await self._rest(asyncio.sleep(seconds))
+        await self._idle_during(asyncio.sleep(seconds))
         self._due = None
 
     async def sit_down(self) -> None:
-        """Connect, take a table and buy in, as far as that is still to do."""
+        """Connect, take a table and buy in, skipping the steps that are done."""
         await self.connect()
         await self._seat.take()
 
@@ -107,27 +107,27 @@ class Bot:
 
     async def timed(self, send: Callable[[], Awaitable[object]]) -> None:
         """Do one action when it is due, and count it."""
-        shift, random = self._shift, self.random
-        due = self._due or shift.pace.first_due(max(monotonic(), shift.begins), random)
+        phase, random = self._phase, self.random
+        due = self._due or phase.pace.first_due(max(monotonic(), phase.begins), random)
         if (early := due - monotonic()) > 0:
-            await self._rest(asyncio.sleep(early))
+            await self._idle_during(asyncio.sleep(early))
             due = min(due, monotonic())  # Timers keep whole milliseconds, and can fire early.
-        if shift.over:
-            raise ShiftOver
-        if shift.drops and random.random() < shift.drops:
+        if phase.over:
+            raise PhaseOver
+        if phase.drops and random.random() < phase.drops:
             asyncio.get_running_loop().call_later(random.uniform(0, 0.003), self.client.drop)
         try:
             if not await self._seat.in_time(send()):
                 return
         except asyncio.CancelledError:
             if not self.failed:
-                shift.tally.error("unanswered")
-                shift.tally.waited(due, monotonic())
+                phase.results.error("unanswered")
+                phase.results.waited(due, monotonic())
             raise
         now = monotonic()
         self.actions += 1
-        shift.tally.acknowledged(due, now)
-        self._due = shift.pace.next_due(due, now, random)
+        phase.results.acknowledged(due, now)
+        self._due = phase.pace.next_due(due, now, random)
 
     async def _move(self, choose: Chooser | None) -> None:
         client, game, state = self.client, self.game, self.client.state
@@ -156,20 +156,20 @@ class Bot:
             elif self._has_turn(client.state):
                 return True
             else:
-                await self._seat.in_time(self._rest(client.until(self._has_turn)))
+                await self._seat.in_time(self._idle_during(client.until(self._has_turn)))
                 if self._due is not None:  # Nothing is due while other players decide.
-                    self._due = max(self._due, monotonic() + self._shift.pace.think)
+                    self._due = max(self._due, monotonic() + self._phase.pace.think)
         return False
 
-    async def _rest(self, wait: Awaitable[object]) -> None:
-        self._resting = True
-        if self._shift.over:
-            asyncio.get_running_loop().call_soon(self.stop_if_resting)
+    async def _idle_during(self, wait: Awaitable[object]) -> None:
+        self._idle = True
+        if self._phase.over:
+            asyncio.get_running_loop().call_soon(self.stop_if_idle)
         try:
             await wait
         finally:
-            self._resting = False
+            self._idle = False
 
-    def stop_if_resting(self) -> None:
-        if self._resting and self.task is not None:
+    def stop_if_idle(self) -> None:
+        if self._idle and self.task is not None:
             self.task.cancel()

@@ -14,7 +14,7 @@ from upcard_protocol.model import BOXES, Choice, House, Prompt, Rules, Terms, Vi
 
 CONNECT_SECONDS = 5
 
-_charts: dict[Rules, Chart] = {}  # A new server takes seconds to work one out.
+_charts: dict[Rules, Chart] = {}  # A new server takes seconds to work out a chart.
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,10 +12,10 @@ class Pace:
     interval: float | None = None
 
     def first_due(self, now: float, random: Random) -> float:
-        """Spread over one pause, so that a crowd doesn't act in step."""
+        """Spread over one pause, so that a pool doesn't act in step."""
         return now + random.random() * (self.interval or self.think)
 
     def next_due(self, due: float, now: float, random: Random) -> float:
         if self.interval is not None:
-            return due + self.interval  # In the past after a stall, which is how the stall shows.
+            return due + self.interval  # After a stall this is past, so the stall counts.
         return now + self.think * random.uniform(0.5, 1.5)

@@ -115,12 +115,12 @@ class Process:
 class RedisProcess(Process):
     """A redis-server that loses no acknowledged write, unless `options` say otherwise."""
 
-    def __init__(self, folder: Path, *options: str) -> None:
+    def __init__(self, folder: Path, *options: str, port: int | None = None) -> None:
         program = shutil.which("redis-server")
         if program is None:
             raise StartFailed("redis-server is not on PATH. On Debian: apt install redis-server")
         folder.mkdir(parents=True, exist_ok=True)
-        port = free_port()
+        port = port or free_port()
         command = [program, "--bind", LOOPBACK, "--port", str(port), "--dir", str(folder)]
         command += ["--save", "", "--appendonly", "yes", "--appendfsync", "always", *options]
         super().__init__(command, port, folder / "redis.log")
@@ -144,10 +144,11 @@ class ServerProcess(Process):
         *arguments: str,
         env: Mapping[str, str] | None = None,
         module: str = "upcard",
+        python: Path | str = sys.executable,
     ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         port = free_port()
-        command = [sys.executable, "-m", module, "serve", "--port", str(port), *arguments]
+        command = [str(python), "-m", module, "serve", "--port", str(port), *arguments]
         super().__init__(command, port, folder / f"server-{port}.log", env)
         self.url = f"ws://{LOOPBACK}:{port}/ws"
         self.http = f"http://{LOOPBACK}:{port}"

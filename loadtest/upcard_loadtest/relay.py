@@ -7,7 +7,7 @@ from typing import Self
 from upcard_loadtest.processes import LOOPBACK, free_port
 
 
-class Link:
+class RelayedConnection:
     """One relayed connection."""
 
     def __init__(self, client: asyncio.StreamWriter, server: asyncio.StreamWriter) -> None:
@@ -59,7 +59,7 @@ class Relay:
     def __init__(self, *targets: int) -> None:
         self.targets = list(targets)
         self.port = free_port()
-        self.links: list[Link] = []
+        self.links: list[RelayedConnection] = []
         self._accepted = 0
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -90,7 +90,7 @@ class Relay:
             server_reader, server_writer = await asyncio.open_connection(LOOPBACK, target)
         except OSError:
             return
-        link = Link(writer, server_writer)
+        link = RelayedConnection(writer, server_writer)
         self.links.append(link)
         try:
             await asyncio.gather(link.pump(reader, False), link.pump(server_reader, True))

@@ -8,7 +8,7 @@ def counted(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name}: {count:,}" for name, count in counts.items()) or "none"
 
 
-def tally_rows(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+def result_rows(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     latency = [f"{name} {ms:,.1f}" for name, ms in result["latency_ms"].items() if ms is not None]
     yield "Actions", f"{result['actions']:,} in {result['seconds']:g} s"
     yield "Rounds checked", f"{result['rounds']:,}"
@@ -25,7 +25,7 @@ def tally_rows(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 def run_rows(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Players", f"{result['players_who_played']:,} of {result['players']:,} played"
     yield "Rate", f"{result['actions_per_second']:,.0f} actions/s"
-    yield from tally_rows(result)
+    yield from result_rows(result)
     for message in result["rate_limits"]:
         yield "Rate limit", f"{message} Raise that setting, or serve with --no-rate-limits."
     if result["bottleneck"]:

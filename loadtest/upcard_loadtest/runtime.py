@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import uvloop
 
-from upcard_loadtest.tally import Tally
+from upcard_loadtest.results import Results
 
 T = TypeVar("T")
 LAG_PROBE_SECONDS = 0.01
@@ -39,7 +39,7 @@ def run(main: Coroutine[Any, Any, T]) -> T:
 
 
 def raise_first(outcomes: Iterable[object]) -> None:
-    """Of some tasks that were cancelled, the error of one that had failed before."""
+    """Raise the first exception among gathered outcomes, passing over cancellations."""
     for outcome in outcomes:
         if isinstance(outcome, Exception):
             raise outcome
@@ -47,7 +47,7 @@ def raise_first(outcomes: Iterable[object]) -> None:
 
 @contextmanager
 def no_collections() -> Iterator[None]:
-    """For a short window in which no pause of this process's may count against the server."""
+    """Suspend garbage collection, whose pauses would count as the server's latency."""
     gc.collect()
     gc.disable()
     try:
@@ -57,16 +57,16 @@ def no_collections() -> Iterator[None]:
 
 
 @contextmanager
-def watching_self(tally: Tally) -> Iterator[None]:
+def watching_self(results: Results) -> Iterator[None]:
     """Record this process's share of a core, and how late its timers run."""
-    watch = asyncio.create_task(_watch(tally))
+    watch = asyncio.create_task(_watch(results))
     try:
         yield
     finally:
         watch.cancel()
 
 
-async def _watch(tally: Tally) -> None:
+async def _watch(results: Results) -> None:
     began, used = time.monotonic(), time.process_time()
     while True:
         due = time.monotonic() + LAG_PROBE_SECONDS
@@ -74,5 +74,5 @@ async def _watch(tally: Tally) -> None:
         now = time.monotonic()
         # One sample for each probe that a long pause swallowed.
         for missed in range(max(int((now - due) / LAG_PROBE_SECONDS), 0) + 1):
-            tally.lag.record(now - due - missed * LAG_PROBE_SECONDS)
-        tally.cpu_share = (time.process_time() - used) / (now - began)
+            results.lag.record(now - due - missed * LAG_PROBE_SECONDS)
+        results.cpu_share = (time.process_time() - used) / (now - began)

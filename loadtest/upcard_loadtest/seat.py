@@ -1,27 +1,27 @@
-"""A bot's way to a table and away from it."""
+"""How a bot takes a seat, buys in and leaves."""
 
 import asyncio
 from collections.abc import Awaitable
 
+from upcard_loadtest.checked_client import CheckedClient
 from upcard_loadtest.game import Game
-from upcard_loadtest.watched_client import WatchedClient
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.replies import State
 
-STAKES_BOUGHT = 300  # In least stakes, for each box.
+STAKES_BOUGHT = 300  # A buy-in for each box, in minimum stakes.
 STAKES_NEEDED = 45  # Enough to split, double and insure the largest bet.
 POLL_SECONDS = 0.1
 
 
-class Party:
-    """Bots that share a table. It is not listed, so people in the lobby don't see it."""
+class TableGroup:
+    """Bots that share a table. The table is unlisted, so people in the lobby don't see it."""
 
     def __init__(self) -> None:
         self._table: str | None = None
-        self._door = asyncio.Lock()
+        self._opening = asyncio.Lock()
 
-    async def enter(self, client: WatchedClient, rules: str) -> None:
-        async with self._door:
+    async def enter(self, client: CheckedClient, rules: str) -> None:
+        async with self._opening:
             if self._table is None:
                 self._table = (await client.open(rules, shared=True, listed=False)).table
                 return
@@ -29,16 +29,18 @@ class Party:
 
 
 class Seat:
-    def __init__(self, client: WatchedClient, game: Game, party: Party | None, number: int) -> None:
-        first = 0 if party is None else number % game.players_per_shared_table * game.boxes
+    def __init__(
+        self, client: CheckedClient, game: Game, group: TableGroup | None, number: int
+    ) -> None:
+        first = 0 if group is None else number % game.players_per_shared_table * game.boxes
         self.boxes = range(first, first + game.boxes)
-        self.shared = party is not None
+        self.shared = group is not None
         self._client = client
         self._game = game
-        self._party = party
+        self._group = group
 
     async def in_time(self, command: Awaitable[object]) -> bool:
-        """False where a shared table's clock ran out first, on the turn or on the seat."""
+        """Await a command. False if a shared table timed the turn out, or freed the seat."""
         try:
             await command
         except Refusal as refusal:
@@ -51,7 +53,7 @@ class Seat:
         client, rules = self._client, self._game.terms.rules.name
         while client.table is None:
             await self._collect()
-            await (self._party.enter(client, rules) if self._party else client.open(rules))
+            await (self._group.enter(client, rules) if self._group else client.open(rules))
             await self.buy_in()
             for box in self.boxes if self.shared else ():
                 await self.in_time(client.sit(box))
@@ -74,7 +76,7 @@ class Seat:
         newest = (await self._client.logs(limit=1)).rounds
         rounds = books.rounds
         books.saw_logged(newest[0] if newest else None)
-        self._client.tally.rounds += books.rounds - rounds
+        self._client.results.rounds += books.rounds - rounds
 
     async def _collect(self) -> None:
         """Wait for a balance that is still on its way back from a shared table."""

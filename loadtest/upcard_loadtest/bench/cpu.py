@@ -5,14 +5,14 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from upcard_loadtest.bench.figures import Findings, Sizes
-from upcard_loadtest.bench.meter import Cost, Floor, cost_of, interleaved
+from upcard_loadtest.bench.meter import Cost, Deployment, cost_of, interleaved
 from upcard_loadtest.bench.peers import NoColyseus, Peer, start_colyseus, start_echo
 from upcard_loadtest.bench.typical_reply import typical_reply
-from upcard_loadtest.crowd import Crowd, cash_out
 from upcard_loadtest.game import find_game
 from upcard_loadtest.pace import Pace
+from upcard_loadtest.pool import BotPool, cash_out
 from upcard_loadtest.processes import RedisProcess, ServerProcess
-from upcard_loadtest.stage import Stage
+from upcard_loadtest.sandbox import Sandbox
 from upcard_protocol.codec import MSGPACK
 
 LABELS = {
@@ -45,28 +45,28 @@ async def measure(sizes: Sizes) -> Findings:
                     task.cancel()
 
     async def upcard(server: ServerProcess, redis: RedisProcess | None, shared: bool) -> Cost:
-        async with Crowd(await find_game(server.url)).add(range(players), shared) as crowd:
-            findings.take_troubles(await crowd.seat())
-            cost = await Floor(crowd, server, redis).cost(Pace(), seconds, findings)
-            findings.take_troubles(await crowd.each(cash_out, 60))
+        async with BotPool(await find_game(server.url)).add(range(players), shared) as pool:
+            findings.add_failures(await pool.seat())
+            cost = await Deployment(pool, server, redis).cost(Pace(), seconds, findings)
+            findings.add_failures(await pool.each(cash_out, 60))
         return cost
 
-    with Stage() as stage:
-        redis = stage.redis()
-        server = stage.upcard(redis)
+    with Sandbox() as sandbox:
+        redis = sandbox.redis()
+        server = sandbox.upcard(redis)
         sizes.say(f"Upcard on Redis is process {server.pid}.")
         contenders: dict[str, Callable[[], Awaitable[Cost]]] = {
-            "echo": partial(peer, start_echo(stage)),
+            "echo": partial(peer, start_echo(sandbox)),
             "upcard": partial(upcard, server, redis, False),
         }
         if "table" not in sizes.skip:
             contenders["table"] = partial(upcard, server, redis, True)
         if "embedded" not in sizes.skip:
-            contenders["embedded"] = partial(upcard, stage.upcard(None), None, False)
+            contenders["embedded"] = partial(upcard, sandbox.upcard(None), None, False)
         if "colyseus" not in sizes.skip:
             reply, mean = await typical_reply(await find_game(server.url))
             try:
-                contenders["colyseus"] = partial(peer, start_colyseus(stage, reply))
+                contenders["colyseus"] = partial(peer, start_colyseus(sandbox, reply))
                 await contenders["colyseus"]()  # V8 compiles what is hot only once it has run.
                 size = len(MSGPACK.encode(reply))
                 findings.note(f"Upcard's mean reply is {mean:.0f} bytes; Colyseus sends {size}.")

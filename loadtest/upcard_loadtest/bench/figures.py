@@ -7,12 +7,12 @@ from statistics import median
 
 from msgspec import Struct
 
-from upcard_loadtest.tally import Tally
+from upcard_loadtest.results import Results
 
 
 @dataclass(frozen=True, slots=True)
 class Sizes:
-    """Where one is None, each part has its own default."""
+    """A size that is None takes the default of each part."""
 
     say: Callable[[str], None]
     rounds: int | None = None
@@ -62,11 +62,11 @@ class Findings(Struct):
         if text not in self.notes:
             self.notes.append(text)
 
-    def take_troubles(self, tally: Tally) -> None:
-        self.violations += tally.violations
-        for example in tally.examples:
-            self.note(f"Violation: {example}")
-        for reason, count in tally.stopped.items():
+    def add_failures(self, results: Results) -> None:
+        self.violations += len(results.violations)
+        for violation in results.violations:
+            self.note(f"Violation: {violation}")
+        for reason, count in results.stopped.items():
             self.note(f"{count} bots stopped: {reason}")
-        for code, count in tally.errors.items():
+        for code, count in results.errors.items():
             self.note(f"{count} errors: {code}")

@@ -8,27 +8,30 @@ from redis.asyncio import Redis
 
 from upcard_loadtest.bench.figures import Findings, Sizes
 from upcard_loadtest.bench.full_house import PLAYERS
-from upcard_loadtest.bench.meter import Cost, Floor, interleaved
+from upcard_loadtest.bench.meter import Cost, Deployment, interleaved
 from upcard_loadtest.bot import Bot
-from upcard_loadtest.crowd import Crowd
 from upcard_loadtest.game import find_game
 from upcard_loadtest.pace import Pace
+from upcard_loadtest.pool import BotPool
 from upcard_loadtest.runtime import allow_sockets
-from upcard_loadtest.stage import Stage
+from upcard_loadtest.sandbox import Sandbox
 
 MOST_RISE = 1.2
 LOG_KEYS = "upcard:log:*"
 
 
 async def measure_players(sizes: Sizes) -> Findings:
-    """Both crowds make the same actions a second, since the rate decides the size of a batch."""
+    """Both pools make the same actions a second, since the rate decides the size of a batch."""
     many = sizes.players or PLAYERS
     few, rate = max(many // 10, 1), many / 4
     findings = Findings(f"From {few:,} players to {many:,}, both at {rate:,.0f} actions/s")
     allow_sockets(few + many)
-    with Stage() as stage:
+    with Sandbox() as sandbox:
         sizes.say(f"Seating {few + many:,} players.")
-        small, large = await _floor(stage, few, findings), await _floor(stage, many, findings)
+        small, large = (
+            await _deployment(sandbox, few, findings),
+            await _deployment(sandbox, many, findings),
+        )
         sides = {
             f"{few:,} players": (small, Pace(interval=few / rate)),
             f"{many:,} players": (large, Pace(interval=many / rate)),
@@ -40,8 +43,11 @@ async def measure_players(sizes: Sizes) -> Findings:
 async def measure_history(sizes: Sizes) -> Findings:
     players = sizes.players or 200
     findings = Findings(f"From a new store to a full one, {players:,} busy connections")
-    with Stage() as stage:
-        new, old = await _floor(stage, players, findings), await _floor(stage, players, findings)
+    with Sandbox() as sandbox:
+        new, old = (
+            await _deployment(sandbox, players, findings),
+            await _deployment(sandbox, players, findings),
+        )
         rounds_each = math.ceil(min(sizes.played_rounds, sizes.logged_rounds) / players)
 
         async def make_history(bot: Bot) -> None:
@@ -49,27 +55,27 @@ async def measure_history(sizes: Sizes) -> Findings:
                 await bot.play_round()
 
         sizes.say(f"Playing {rounds_each * players:,} rounds.")
-        tally = await old.crowd.each(make_history, seconds=60 + rounds_each * players / 100)
-        findings.take_troubles(tally)
-        copies = math.ceil(sizes.logged_rounds / max(tally.rounds, 1)) - 1
+        results = await old.pool.each(make_history, seconds=60 + rounds_each * players / 100)
+        findings.add_failures(results)
+        copies = math.ceil(sizes.logged_rounds / max(results.rounds, 1)) - 1
         assert old.redis is not None
         logged, megabytes = await _copy_logs(old.redis.url, copies)
         findings.note(
             f"The full store has {logged:,} logged rounds in {megabytes:,.0f} MB:"
-            f" {tally.rounds:,} that its players played, and {copies} copies of their logs."
+            f" {results.rounds:,} that its players played, and {copies} copies of their logs."
         )
         sides = {"new store": (new, Pace()), f"{logged:,} logged rounds": (old, Pace())}
         await _compare(sides, sizes, sizes.seconds or 3, findings)
     return findings
 
 
-async def _floor(stage: Stage, players: int, findings: Findings) -> Floor:
+async def _deployment(sandbox: Sandbox, players: int, findings: Findings) -> Deployment:
     # A rewrite in one side's window and not in the other's would decide the ratio by chance.
-    redis = await asyncio.to_thread(stage.redis, "--auto-aof-rewrite-percentage", "0")
-    server = await asyncio.to_thread(stage.upcard, redis)
-    crowd = Crowd(await find_game(server.url)).add(range(players))
-    findings.take_troubles(await crowd.seat())
-    return Floor(crowd, server, redis)
+    redis = await asyncio.to_thread(sandbox.redis, "--auto-aof-rewrite-percentage", "0")
+    server = await asyncio.to_thread(sandbox.upcard, redis)
+    pool = BotPool(await find_game(server.url)).add(range(players))
+    findings.add_failures(await pool.seat())
+    return Deployment(pool, server, redis)
 
 
 async def _copy_logs(redis_url: str, copies: int) -> tuple[int, float]:
@@ -87,15 +93,15 @@ async def _copy_logs(redis_url: str, copies: int) -> tuple[int, float]:
 
 
 async def _compare(
-    sides: dict[str, tuple[Floor, Pace]], sizes: Sizes, seconds: float, findings: Findings
+    sides: dict[str, tuple[Deployment, Pace]], sizes: Sizes, seconds: float, findings: Findings
 ) -> None:
     costs: dict[str, list[Cost]] = {name: [] for name in sides}
-    async with AsyncExitStack() as crowds:
-        for floor, _ in sides.values():
-            crowds.push_async_exit(floor.crowd)
+    async with AsyncExitStack() as pools:
+        for deployment, _ in sides.values():
+            pools.push_async_exit(deployment.pool)
         for name in interleaved(list(sides), sizes.rounds or 5):
-            floor, pace = sides[name]
-            costs[name].append(await floor.cost(pace, seconds, findings))
+            deployment, pace = sides[name]
+            costs[name].append(await deployment.cost(pace, seconds, findings))
             sizes.say(f"{name}: {costs[name][-1]}")
     for name, rounds in costs.items():
         findings.add(f"{name}: server", "µs", [cost.server for cost in rounds])

@@ -7,10 +7,10 @@ from upcard_loadtest.bench.meter import resident_bytes
 from upcard_loadtest.bench.peers import NoColyseus, start_colyseus
 from upcard_loadtest.bench.typical_reply import typical_reply
 from upcard_loadtest.bot import Bot
-from upcard_loadtest.crowd import Crowd
 from upcard_loadtest.game import find_game
+from upcard_loadtest.pool import BotPool
 from upcard_loadtest.runtime import allow_sockets
-from upcard_loadtest.stage import Stage
+from upcard_loadtest.sandbox import Sandbox
 from upcard_protocol.replies import State
 
 MOST_KB = 50
@@ -22,19 +22,19 @@ async def measure(sizes: Sizes) -> Findings:
     findings = Findings(f"Memory per idle player with a table, over {players:,} players")
     allow_sockets(players + FIRST_PLAYERS)
 
-    async def upcard(stage: Stage) -> tuple[float, State]:
-        server = stage.upcard(stage.redis())
+    async def upcard(sandbox: Sandbox) -> tuple[float, State]:
+        server = sandbox.upcard(sandbox.redis())
         game = await find_game(server.url)
         reply, _ = await typical_reply(game)
-        async with Crowd(game) as first, Crowd(game) as rest:
-            findings.take_troubles(await first.add(range(FIRST_PLAYERS)).seat(Bot.play_round))
+        async with BotPool(game) as first, BotPool(game) as rest:
+            findings.add_failures(await first.add(range(FIRST_PLAYERS)).seat(Bot.play_round))
             before = resident_bytes(server)
-            findings.take_troubles(await rest.add(range(players)).seat(Bot.play_round))
+            findings.add_failures(await rest.add(range(players)).seat(Bot.play_round))
             await asyncio.sleep(idle)
             return (resident_bytes(server) - before) / players / 1000, reply
 
-    async def colyseus(stage: Stage, reply: State) -> float:
-        peer = start_colyseus(stage, reply)
+    async def colyseus(sandbox: Sandbox, reply: State) -> float:
+        peer = start_colyseus(sandbox, reply)
         async with peer.entered(FIRST_PLAYERS):
             before = resident_bytes(peer.process)
             async with peer.entered(players):
@@ -44,14 +44,14 @@ async def measure(sizes: Sizes) -> Findings:
     ours: list[float] = []
     theirs: list[float] = []
     for _ in range(sizes.rounds or 3):
-        with Stage() as stage:
-            kilobytes, reply = await upcard(stage)
+        with Sandbox() as sandbox:
+            kilobytes, reply = await upcard(sandbox)
         ours.append(kilobytes)
         sizes.say(f"Upcard: {kilobytes:.1f} KB")
         if "colyseus" not in sizes.skip:
             try:
-                with Stage() as stage:
-                    theirs.append(await colyseus(stage, reply))
+                with Sandbox() as sandbox:
+                    theirs.append(await colyseus(sandbox, reply))
                 sizes.say(f"Colyseus: {theirs[-1]:.1f} KB")
             except NoColyseus as reason:
                 findings.note(str(reason))

@@ -10,9 +10,9 @@ from typing import TypeVar
 import psutil
 
 from upcard_loadtest.bench.figures import Findings
-from upcard_loadtest.bot import Shift
-from upcard_loadtest.crowd import Crowd
+from upcard_loadtest.bot import Phase
 from upcard_loadtest.pace import Pace
+from upcard_loadtest.pool import BotPool
 from upcard_loadtest.processes import Process, RedisProcess
 from upcard_loadtest.runtime import CannotRun
 
@@ -70,16 +70,16 @@ async def cost_of(
 
 
 @dataclass(frozen=True, slots=True)
-class Floor:
+class Deployment:
     """A server, its store and the bots that are seated there."""
 
-    crowd: Crowd
+    pool: BotPool
     server: Process
     redis: RedisProcess | None
 
     async def cost(self, pace: Pace, seconds: float, findings: Findings) -> Cost:
-        shift = Shift(pace)
-        async with self.crowd.playing(shift):
-            cost = await cost_of(lambda: shift.tally.actions, self.server, self.redis, seconds)
-        findings.take_troubles(shift.tally)
+        phase = Phase(pace)
+        async with self.pool.playing(phase):
+            cost = await cost_of(lambda: phase.results.actions, self.server, self.redis, seconds)
+        findings.add_failures(phase.results)
         return cost

@@ -15,7 +15,7 @@ import msgspec
 from websockets.asyncio.client import ClientConnection, connect
 
 from upcard_loadtest.processes import LOOPBACK, Process, RedisProcess, free_port
-from upcard_loadtest.stage import Stage, cache_folder
+from upcard_loadtest.sandbox import Sandbox, cache_folder
 from upcard_protocol.codec import JSON, MSGPACK
 from upcard_protocol.replies import State
 from upcard_protocol.requests import Play
@@ -89,24 +89,24 @@ class Colyseus(Peer):
         )
 
 
-def start_echo(stage: Stage) -> Peer:
+def start_echo(sandbox: Sandbox) -> Peer:
     port = free_port()
     command = [sys.executable, "-m", "upcard_loadtest.bench.echo_server", str(port)]
-    return Peer(stage.start(Process(command, port, stage.folder / "echo.log")))
+    return Peer(sandbox.start(Process(command, port, sandbox.folder / "echo.log")))
 
 
-def start_colyseus(stage: Stage, reply: State) -> Colyseus:
+def start_colyseus(sandbox: Sandbox, reply: State) -> Colyseus:
     """A room whose reply is `reply`, encoded anew for each action."""
     node, npm = shutil.which("node"), shutil.which("npm")
     if node is None or npm is None:
         raise NoColyseus("Colyseus was skipped: it needs `node` (18 or newer) and `npm` on PATH.")
     room = _installed(npm) / "room.mjs"
-    reply_file = stage.folder / "reply.json"
+    reply_file = sandbox.folder / "reply.json"
     reply_file.write_bytes(JSON.encode(reply))
-    redis, port = stage.redis(), free_port()
+    redis, port = sandbox.redis(), free_port()
     command = [node, str(room), str(port), redis.url, str(reply_file)]
-    process = Process(command, port, stage.folder / "colyseus.log", {"NODE_ENV": "production"})
-    return Colyseus(stage.start(process), redis)
+    process = Process(command, port, sandbox.folder / "colyseus.log", {"NODE_ENV": "production"})
+    return Colyseus(sandbox.start(process), redis)
 
 
 def _installed(npm: str) -> Path:

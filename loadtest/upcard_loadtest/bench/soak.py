@@ -7,16 +7,16 @@ from time import monotonic
 
 from upcard_loadtest.bench.figures import Findings, Sizes
 from upcard_loadtest.bench.meter import resident_bytes
-from upcard_loadtest.bot import Bot, Shift
-from upcard_loadtest.crowd import Crowd
+from upcard_loadtest.bot import Bot, Phase
 from upcard_loadtest.game import find_game
 from upcard_loadtest.pace import Pace
+from upcard_loadtest.pool import BotPool
+from upcard_loadtest.results import Results
 from upcard_loadtest.runtime import allow_sockets, raise_first
-from upcard_loadtest.stage import Stage
-from upcard_loadtest.tally import Tally
+from upcard_loadtest.sandbox import Sandbox
 
 SAMPLES = 240
-PARTY = 5
+GROUP_SIZE = 5
 PACE = Pace(think=0.25)
 MOST_GROWTH_PERCENT = 2
 
@@ -25,24 +25,26 @@ async def measure(sizes: Sizes) -> Findings:
     players, seconds = sizes.players or 500, sizes.soak_minutes * 60
     findings = Findings(f"A soak of {sizes.soak_minutes:g} minutes, {players:,} players at a time")
     allow_sockets(players)
-    random, total, guests = Random(0), Tally(), 0
+    random, total, guests = Random(0), Results(), 0
 
-    async def host_parties() -> None:
+    async def host_groups() -> None:
         nonlocal guests
         while True:
-            shift = Shift(PACE, drops=0.002)
+            phase = Phase(PACE, drops=0.002)
             try:
-                async with Crowd(game).add(range(PARTY), shared=random.random() < 0.3) as crowd:
-                    guests += PARTY
-                    async with crowd.playing(shift, _visit) as visits:
+                async with BotPool(game).add(
+                    range(GROUP_SIZE), shared=random.random() < 0.3
+                ) as pool:
+                    guests += GROUP_SIZE
+                    async with pool.playing(phase, _visit) as visits:
                         await asyncio.wait(visits)
             finally:
-                total.add(shift.tally)
+                total.add(phase.results)
 
-    with Stage() as stage:
-        server = stage.upcard(stage.redis())
+    with Sandbox() as sandbox:
+        server = sandbox.upcard(sandbox.redis())
         game = await find_game(server.url)
-        hosts = [asyncio.create_task(host_parties()) for _ in range(max(players // PARTY, 1))]
+        hosts = [asyncio.create_task(host_groups()) for _ in range(max(players // GROUP_SIZE, 1))]
         began = monotonic()
         minutes: list[float] = []
         megabytes: list[float] = []
@@ -59,7 +61,7 @@ async def measure(sizes: Sizes) -> Findings:
             outcomes = await asyncio.gather(*hosts, return_exceptions=True)
         raise_first(outcomes)
     total.errors.pop("unanswered", None)  # The last visits are cut short.
-    findings.take_troubles(total)
+    findings.add_failures(total)
     findings.add("guests", "", [guests])
     findings.add("actions", "", [total.actions])
     findings.add("server memory over time", "MB", megabytes)

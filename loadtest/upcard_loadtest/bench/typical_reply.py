@@ -3,8 +3,8 @@
 from statistics import fmean
 
 from upcard_loadtest.bot import Bot
-from upcard_loadtest.crowd import Crowd, cash_out
 from upcard_loadtest.game import Game
+from upcard_loadtest.pool import BotPool, cash_out
 from upcard_protocol.codec import MSGPACK
 from upcard_protocol.replies import State
 
@@ -24,7 +24,7 @@ async def typical_reply(game: Game) -> tuple[State, float]:
         stop()
         await cash_out(bot)
 
-    async with Crowd(game).add(range(PLAYERS)) as crowd:
-        await crowd.seat(collect)
+    async with BotPool(game).add(range(PLAYERS)) as pool:
+        await pool.seat(collect)
     mean = fmean(len(MSGPACK.encode(state)) for state in states)
     return min(states, key=lambda state: abs(len(MSGPACK.encode(state)) - mean)), mean

@@ -18,7 +18,7 @@ def by_box(hands: list[Hand]) -> dict[int, list[Hand]]:
 
 
 def check_cards_stay(earlier: View, later: View | Record) -> None:
-    """Both are of one round."""
+    """Check that a later view of a round keeps every card of an earlier one."""
     if not earlier.hands:
         return
     if len(earlier.hands) == len(later.hands):

@@ -27,9 +27,9 @@ class Books:
         self._keep_rounds = keep_rounds
         self._issued = welcome.issued
         self._rules = Rules()
-        self._balance = 0  # As it was before the open wager.
+        self._balance = 0  # The balance before the open wager.
         self._shared = False
-        self._left_table: str | None = None  # Until the balance is back from it.
+        self._left_table: str | None = None  # A table that has yet to return the balance.
         self._pending: tuple[Command, State] | None = None
 
     @property
@@ -95,7 +95,7 @@ class Books:
         self._check_balance()
 
     def saw_account(self, info: AccountInfo | Welcome) -> None:
-        """Only a quiet account can be checked. A transfer may or may not have reached it."""
+        """Check the account, unless a transfer that may have reached it is in flight."""
         seat_was_freed = self._shared and self.state is not None and not info.tables
         if self._pending is not None or self.missed_the_end or seat_was_freed:
             return

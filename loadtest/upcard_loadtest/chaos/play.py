@@ -5,7 +5,7 @@ import msgspec
 from upcard_loadtest.books.logs import check_log
 from upcard_loadtest.books.violation import expect
 from upcard_loadtest.bot import Bot
-from upcard_loadtest.crowd import cash_out
+from upcard_loadtest.pool import cash_out
 from upcard_protocol.history import LoggedRound
 
 # Shares of a bot's turns. Transfers are far more common than in life, since they are the hardest.
@@ -16,7 +16,7 @@ REPEATS = 0.02
 _read_log = msgspec.json.Decoder(LoggedRound).decode_lines
 
 
-async def play_restlessly(bot: Bot) -> None:
+async def play_with_transfers(bot: Bot) -> None:
     client, random = bot.client, bot.random
     while True:
         await bot.sit_down()
@@ -31,7 +31,7 @@ async def play_restlessly(bot: Bot) -> None:
             client.repeat()
 
 
-async def go_home(bot: Bot) -> None:
+async def leave_and_check_account(bot: Bot) -> None:
     await cash_out(bot)
     account = await bot.client.account()  # The books check its credits, as they do every reply.
     expect("account", "the tables that still hold credits", account.tables, [])

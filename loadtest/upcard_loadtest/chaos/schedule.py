@@ -1,4 +1,4 @@
-"""Which fault strikes after how many actions. The same seed gives the same schedule."""
+"""Which fault is injected after how many actions. The same seed gives the same schedule."""
 
 from random import Random
 from typing import Literal, NamedTuple
@@ -21,8 +21,8 @@ BETWEEN_KILLS: tuple[LinkFault | ProcessFault, ...] = (
 class Fault(NamedTuple):
     after_actions: int
     kind: LinkFault | ProcessFault
-    seconds: float  # That a stall or a pause lasts.
-    aim: float  # From 0 to 1, along the list of links.
+    seconds: float  # How long a stall or a pause lasts.
+    aim: float  # Picks the connection: 0 is the oldest, and 1 the newest.
 
 
 def schedule(seed: int, actions: int, kills: int) -> list[Fault]:

@@ -12,7 +12,6 @@ from upcard_loadtest.runtime import CannotRun
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         # End as on Ctrl-C, which takes down the servers that this process started.
-        signal.signal(signal.SIGINT, signal.default_int_handler)  # A script's `&` has it ignored.
         signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's `&` ignores it.
         for ending in (signal.SIGTERM, signal.SIGHUP):
             signal.signal(ending, lambda *_: signal.raise_signal(signal.SIGINT))

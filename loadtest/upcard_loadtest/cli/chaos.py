@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from upcard_loadtest.chaos.trial import SABOTAGES, Trial
+from upcard_loadtest.chaos.run import SABOTAGES, ChaosRun
 from upcard_loadtest.cli.common import COUNT, json_option, live_progress, print_json, print_rows
-from upcard_loadtest.rows import counted, tally_rows
+from upcard_loadtest.rows import counted, result_rows
 
 
 @click.command("chaos", context_settings={"show_default": True})
@@ -28,13 +28,13 @@ from upcard_loadtest.rows import counted, tally_rows
     help="Break the servers on purpose. The run must then report violations.",
 )
 @json_option
-def command(as_json: bool, **trial: Any) -> None:
+def command(as_json: bool, **options: Any) -> None:
     """Play through cut sockets and killed processes, then check every credit.
 
     Starts its own Redis, servers and relay on loopback. The exit status is 1 on any violation.
     """
     with live_progress() as progress:
-        result = Trial(progress=progress, **trial).run()
+        result = ChaosRun(progress=progress, **options).run()
     if as_json:
         print_json(result)
     else:
@@ -44,7 +44,7 @@ def command(as_json: bool, **trial: Any) -> None:
             ("Faults", counted(result["faults"])),
             ("Logs", f"{result['logged_rounds_compared']:,} rounds agree with the books"),
             ("Audit", "FAILED" if result["audit_status"] else "passed"),
-            *tally_rows(result),
+            *result_rows(result),
         ]
         if count := result["server_tracebacks"]:
             rows.append(("Server tracebacks", f"{count}\n{result['first_server_traceback']}"))

@@ -33,7 +33,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 
 def console(stderr: bool = False) -> Console:
-    """A server's words are printed here, and must stay text."""
+    """A console with markup off, since it prints text that a server sent."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 

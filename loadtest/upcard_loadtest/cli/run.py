@@ -18,7 +18,7 @@ from upcard_loadtest.cli.common import (
     print_rows,
 )
 from upcard_loadtest.game import find_game
-from upcard_loadtest.load.foreman import run_plan
+from upcard_loadtest.load.coordinator import run_plan
 from upcard_loadtest.load.plan import Plan
 from upcard_loadtest.rows import run_rows
 from upcard_loadtest.runtime import CannotRun
@@ -65,7 +65,7 @@ def command(
         raise click.UsageError(f"--html: {html.parent} is not a folder that can be written to.")
     plan = Plan(runtime.run(find_game(url, game, boxes)), **options)
     with live_progress() as progress:
-        result, tally = run_plan(plan, progress)
+        result, results = run_plan(plan, progress)
     if as_json:
         print_json(result)
     else:
@@ -73,7 +73,7 @@ def command(
     if html is not None:
         from upcard_loadtest.load.report import render  # matplotlib takes a second to import.
 
-        html.write_text(render(plan, result, tally), encoding="utf-8")
+        html.write_text(render(plan, result, results), encoding="utf-8")
     if result["violations"]:
         raise SystemExit(1)
     if not result["actions"]:

@@ -14,21 +14,21 @@ from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from upcard_loadtest.histogram import Histogram
 from upcard_loadtest.load.plan import Plan
+from upcard_loadtest.results import Results
 from upcard_loadtest.rows import run_rows
-from upcard_loadtest.tally import Tally
 
 PAGE = Path(__file__).with_name("report.html")
 GREEN, AMBER, GREY = "#14704a", "#c26a00", "#8a9099"
 TAILS = {"50%": 2, "90%": 10, "99%": 100, "99.9%": 1000, "99.99%": 10_000}
 
 
-def render(plan: Plan, result: Mapping[str, Any], tally: Tally) -> str:
+def render(plan: Plan, result: Mapping[str, Any], results: Results) -> str:
     violations = result["violations"]
     rows = [*run_rows(result), ("Scenario", _describe(plan))]
     # The second in which play stopped is not a whole one, unless late replies fell in it.
-    last = max(tally.seconds, default=0)
+    last = max(results.seconds, default=0)
     whole = range(last if last == int(result["seconds"]) > 0 else last + 1)
-    seconds = [tally.seconds.get(second, Histogram()) for second in whole]
+    seconds = [results.seconds.get(second, Histogram()) for second in whole]
     return Template(PAGE.read_text(encoding="utf-8")).substitute(
         verdict=f"{violations:,} violations" if violations else "No violations",
         mood="bad" if violations else "good",
@@ -38,7 +38,7 @@ def render(plan: Plan, result: Mapping[str, Any], tally: Tally) -> str:
         ),
         throughput=_throughput(seconds),
         latency=_latency(seconds),
-        tail=_tail(tally),
+        tail=_tail(results),
     )
 
 
@@ -69,9 +69,9 @@ def _latency(seconds: list[Histogram]) -> str:
     return _svg(axes)
 
 
-def _tail(tally: Tally) -> str:
+def _tail(results: Results) -> str:
     axes = _axes("Percentile", "Milliseconds", logarithmic=True)
-    lines = (("latency", tally.latency(), GREEN), ("this tool's own lag", tally.lag, GREY))
+    lines = (("latency", results.latency(), GREEN), ("this tool's own lag", results.lag, GREY))
     for name, durations, colour in lines:
         one_in = [it for step in range(3, 41) if (it := 10 ** (step / 10)) <= durations.count]
         values = [durations.milliseconds(100 - 100 / it) or math.nan for it in one_in]

@@ -8,11 +8,11 @@ from time import monotonic
 from typing import NamedTuple
 
 from upcard_loadtest import runtime
-from upcard_loadtest.bot import Bot, Shift
-from upcard_loadtest.crowd import Crowd, cash_out
+from upcard_loadtest.bot import Bot, Phase
 from upcard_loadtest.load.plan import Plan, script_failed
+from upcard_loadtest.pool import BotPool, cash_out
+from upcard_loadtest.results import Results
 from upcard_loadtest.runtime import CannotRun
-from upcard_loadtest.tally import Tally
 
 LEAVING_SECONDS = 45  # A shared table's round may wait out a betting window and a decision.
 NEAR_THE_LIMIT = 0.8
@@ -27,7 +27,7 @@ class Progress(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    tally: Tally
+    results: Results
     seconds: float
     players_who_played: int
 
@@ -61,28 +61,32 @@ async def _play(plan: Plan, numbers: list[int], pipe: Connection) -> Outcome:
         await bot.pause(plan.ramp_up * bot.number / plan.players)
         await bot.connect()
         await scenario(bot)
-        await cash_out(bot)  # So that a shared table doesn't wait for it.
+        await cash_out(bot)  # A shared table would wait for a bot that stayed.
 
     loop.add_reader(pipe.fileno(), stop_early)
-    async with Crowd(plan.game).add(numbers, plan.shared) as crowd:
-        shift = Shift(plan.pace(), plan.drops)
-        tally = shift.tally
-        async with crowd.playing(shift, arrive_and_play) as tasks:
+    async with BotPool(plan.game).add(numbers, plan.shared) as pool:
+        phase = Phase(plan.pace(), plan.drops)
+        results = phase.results
+        async with pool.playing(phase, arrive_and_play) as tasks:
             ends = monotonic() + plan.seconds
-            with runtime.watching_self(tally):
+            with runtime.watching_self(results):
                 while (left := ends - monotonic()) > 0 and not stop.is_set():
                     with suppress(TimeoutError):
                         await asyncio.wait_for(stop.wait(), min(left, 1))
-                    counts = (tally.actions, tally.violations, sum(tally.errors.values()))
+                    counts = (
+                        results.actions,
+                        len(results.violations),
+                        sum(results.errors.values()),
+                    )
                     with suppress(OSError):
-                        pipe.send(Progress(monotonic() - shift.begins, crowd.online(), *counts))
+                        pipe.send(Progress(monotonic() - phase.begins, pool.online(), *counts))
                     if _have_ended(tasks):
                         break
             seconds = plan.seconds - (ends - monotonic())
-        _note_throttling(plan, crowd, seconds, tally)
-        played = sum(bot.actions > 0 for bot in crowd.bots)
-        tally.add_checks(await crowd.each(_leave_if_online, LEAVING_SECONDS))
-    return Outcome(tally, seconds, played)
+        _note_throttling(plan, pool, seconds, results)
+        played = sum(bot.actions > 0 for bot in pool.bots)
+        results.add_checks(await pool.each(_leave_if_online, LEAVING_SECONDS))
+    return Outcome(results, seconds, played)
 
 
 def _have_ended(tasks: list[asyncio.Task[None]]) -> bool:
@@ -95,8 +99,10 @@ async def _leave_if_online(bot: Bot) -> None:
         await cash_out(bot)
 
 
-def _note_throttling(plan: Plan, crowd: Crowd, seconds: float, tally: Tally) -> None:
-    """A server that only reads more slowly sends no error, so this goes by the bots' own rate."""
+def _note_throttling(plan: Plan, pool: BotPool, seconds: float, results: Results) -> None:
+    """A throttling server sends no error, so throttling is inferred from the bots' own rate."""
     most = plan.game.house.messages_per_second
-    if most and max(bot.actions for bot in crowd.bots) > NEAR_THE_LIMIT * most * seconds:
-        tally.limited(f"A connection is held to {most} messages a second (`messages_per_second`).")
+    if most and max(bot.actions for bot in pool.bots) > NEAR_THE_LIMIT * most * seconds:
+        results.limited(
+            f"A connection is held to {most} messages a second (`messages_per_second`)."
+        )

@@ -48,7 +48,7 @@ def test_every_other_part_measures_its_target():
 def test_without_node_colyseus_is_skipped_with_the_reason(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(NoColyseus, match="needs `node`"):
-        start_colyseus(stage=None, reply=None)
+        start_colyseus(sandbox=None, reply=None)
 
 
 def test_more_players_than_open_files_is_refused(monkeypatch):

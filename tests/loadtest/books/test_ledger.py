@@ -8,8 +8,8 @@ import pytest
 from upcard_loadtest.books.ledger import Books
 from upcard_loadtest.books.logs import check_log
 from upcard_loadtest.books.violation import Violation
-from upcard_loadtest.crowd import Crowd
 from upcard_loadtest.game import find_game
+from upcard_loadtest.pool import BotPool
 from upcard_loadtest.processes import ServerProcess
 from upcard_protocol.codec import MSGPACK
 from upcard_protocol.history import LoggedRound
@@ -59,8 +59,8 @@ class Session:
 def recording(tmp_path_factory):
     async def record(url):
         frames = []
-        async with Crowd(await find_game(url, boxes=5)).add([0]) as crowd:
-            bot = crowd.bots[0]
+        async with BotPool(await find_game(url, boxes=5)).add([0]) as pool:
+            bot = pool.bots[0]
             bot.client.on_frame(frames.append)
             for _ in range(ROUNDS):
                 await bot.play_round()

@@ -7,16 +7,16 @@ from click.testing import CliRunner
 
 from tests.support.casino import ROOT
 from tests.support.load_tool import upcard_load
-from upcard_loadtest.bot import Shift
+from upcard_loadtest.bot import Phase
 from upcard_loadtest.cli.run import command
-from upcard_loadtest.crowd import Crowd
 from upcard_loadtest.game import find_game
 from upcard_loadtest.load.plan import Plan
 from upcard_loadtest.load.report import render
 from upcard_loadtest.pace import Pace
+from upcard_loadtest.pool import BotPool
 from upcard_loadtest.processes import ServerProcess
+from upcard_loadtest.results import Results
 from upcard_loadtest.runtime import CannotRun
-from upcard_loadtest.tally import Tally
 
 ROUNDS_EACH = """
 async def scenario(bot):
@@ -88,7 +88,7 @@ def test_a_fault_in_a_scenario_is_named_with_its_line(server, tmp_path):
 
 
 async def test_every_action_that_fell_due_during_a_stall_counts_its_wait(server):
-    shift = Shift(Pace(interval=0.02))
+    phase = Phase(Pace(interval=0.02))
 
     async def stall_once(bot):
         await bot.act()
@@ -97,19 +97,19 @@ async def test_every_action_that_fell_due_during_a_stall_counts_its_wait(server)
         for _ in range(20):
             await bot.act()
 
-    crowd = Crowd(await find_game(server.url)).add([0])
-    async with crowd, crowd.playing(shift, stall_once) as tasks:
+    pool = BotPool(await find_game(server.url)).add([0])
+    async with pool, pool.playing(phase, stall_once) as tasks:
         await asyncio.wait(tasks)
     # Counted from sending, only one of them would be slow.
-    assert shift.tally.latency().milliseconds(10) > 500
+    assert phase.results.latency().milliseconds(10) > 500
 
 
 async def test_a_servers_words_stay_text_in_the_report(server):
     plan = Plan(await find_game(server.url), 1, 1, False, 0, None, 0, 0, 1, None)
-    tally = Tally(errors={"<img>": 1})
+    results = Results(errors={"<img>": 1})
     result = dict.fromkeys(("players", "players_who_played", "seconds", "actions_per_second"), 1)
-    result |= tally.summary() | {"rate_limits": ["<img>"], "bottleneck": None}
-    assert "<img" not in render(plan, result, tally)
+    result |= results.summary() | {"rate_limits": ["<img>"], "bottleneck": None}
+    assert "<img" not in render(plan, result, results)
 
 
 async def test_a_game_that_the_server_does_not_offer_is_refused(server):

@@ -1,4 +1,4 @@
-"""The bots of one process, put through one shift after another."""
+"""The bots of one process, put through one phase after another."""
 
 import asyncio
 from collections import defaultdict
@@ -9,11 +9,11 @@ from time import monotonic
 from typing import Self
 
 from upcard_loadtest.books.violation import Violation
-from upcard_loadtest.bot import Bot, Shift, ShiftOver
+from upcard_loadtest.bot import Bot, Phase, PhaseOver
 from upcard_loadtest.game import Game
+from upcard_loadtest.results import Results
 from upcard_loadtest.runtime import raise_first
-from upcard_loadtest.seat import Party
-from upcard_loadtest.tally import Tally
+from upcard_loadtest.seat import TableGroup
 from upcard_protocol.codes import Refusal
 
 Scenario = Callable[[Bot], Awaitable[None]]
@@ -33,7 +33,7 @@ async def cash_out(bot: Bot) -> None:
     await bot.leave()
 
 
-class Crowd:
+class BotPool:
     def __init__(self, game: Game, seed: int | None = None, keep_rounds: bool = False) -> None:
         self.bots: list[Bot] = []
         self._game = game
@@ -49,11 +49,11 @@ class Crowd:
     def add(self, numbers: Iterable[int], shared: bool = False, game: Game | None = None) -> Self:
         """Bots whose numbers are next to each other share a table."""
         game = game or self._game
-        parties: dict[int, Party] = defaultdict(Party)
+        groups: dict[int, TableGroup] = defaultdict(TableGroup)
         for number in numbers:
-            party = parties[number // game.players_per_shared_table] if shared else None
+            group = groups[number // game.players_per_shared_table] if shared else None
             random = Random(self._random.random())
-            self.bots.append(Bot(number, game, party, random, self._keep_rounds))
+            self.bots.append(Bot(number, game, group, random, self._keep_rounds))
         return self
 
     def online(self) -> int:
@@ -61,21 +61,21 @@ class Crowd:
 
     @asynccontextmanager
     async def playing(
-        self, shift: Shift, scenario: Scenario = keep_playing, grace: float = GRACE_SECONDS
+        self, phase: Phase, scenario: Scenario = keep_playing, grace: float = GRACE_SECONDS
     ) -> AsyncIterator[list[asyncio.Task[None]]]:
         """Each bot runs the scenario until the block ends. Actions in flight then get `grace`."""
         bots = [bot for bot in self.bots if not bot.failed]
-        shift.begins = monotonic() + len(bots) * SECONDS_TO_START_A_BOT
+        phase.begins = monotonic() + len(bots) * SECONDS_TO_START_A_BOT
         for bot in bots:
-            bot.begin(shift)
+            bot.begin(phase)
             bot.task = asyncio.create_task(_work(bot, scenario))
         tasks = [bot.task for bot in bots if bot.task is not None]
         try:
-            await asyncio.sleep(shift.begins - monotonic())
+            await asyncio.sleep(phase.begins - monotonic())
             yield tasks
-            shift.over = True
+            phase.over = True
             for bot in bots:
-                bot.stop_if_resting()
+                bot.stop_if_idle()
             if tasks:
                 await asyncio.wait(tasks, timeout=grace)
         finally:
@@ -84,24 +84,24 @@ class Crowd:
             outcomes = await asyncio.gather(*tasks, return_exceptions=True)
         raise_first(outcomes)
 
-    async def each(self, errand: Scenario, seconds: float) -> Tally:
-        """Have every bot do something to its end. One that takes longer has given up."""
-        shift = Shift()
-        async with self.playing(shift, errand, grace=0) as tasks:
+    async def each(self, scenario: Scenario, seconds: float) -> Results:
+        """Run a scenario to its end in every bot. A bot that takes over `seconds` fails."""
+        phase = Phase()
+        async with self.playing(phase, scenario, grace=0) as tasks:
             if tasks:
                 await asyncio.wait(tasks, timeout=seconds)
             for bot in self.bots:
                 if bot.task is not None and not bot.task.done():
                     bot.fail(TimeoutError(f"The server did not let it finish in {seconds:g} s."))
-        return shift.tally
+        return phase.results
 
-    async def seat(self, errand: Scenario = Bot.sit_down) -> Tally:
-        """Bring everyone in, few enough at a time that the server's backlog holds them."""
-        door = asyncio.Semaphore(ARRIVING_AT_ONCE)
+    async def seat(self, scenario: Scenario = Bot.sit_down) -> Results:
+        """Seat every bot, few enough at a time to fit the server's listen backlog."""
+        slots = asyncio.Semaphore(ARRIVING_AT_ONCE)
 
         async def arrive(bot: Bot) -> None:
-            async with door:
-                await errand(bot)
+            async with slots:
+                await scenario(bot)
 
         return await self.each(arrive, seconds=60 + len(self.bots) / 20)
 
@@ -109,10 +109,10 @@ class Crowd:
 async def _work(bot: Bot, scenario: Scenario) -> None:
     try:
         await scenario(bot)
-    except ShiftOver:
+    except PhaseOver:
         pass
     except (Violation, Refusal) as failure:
         bot.fail(failure)
     finally:
         if bot.failed:
-            await bot.client.close()  # So that a shared table doesn't wait for it.
+            await bot.client.close()  # A shared table would wait for a bot that stayed.

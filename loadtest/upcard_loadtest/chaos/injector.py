@@ -1,4 +1,4 @@
-"""Does the faults, to the processes and links of this run alone, and undoes them."""
+"""Injects faults into this run's own processes and connections, and undoes them."""
 
 import asyncio
 from collections import Counter
@@ -12,28 +12,28 @@ from upcard_loadtest.relay import Relay
 from upcard_loadtest.runtime import CannotRun
 
 
-class Wrecker:
+class FaultInjector:
     def __init__(self, relay: Relay, redis: Process, servers: Sequence[Process]) -> None:
         self.done: Counter[str] = Counter()
         self._relay = relay
         self._redis = redis
-        self._servers = cycle(servers)  # In turn, since players gather at the one last spared.
+        self._servers = cycle(servers)  # In turn: players gather on the server that survived.
         self._busy = {process: asyncio.Lock() for process in (redis, *servers)}
 
     @property
     def kills(self) -> int:
         return self.done["kill_server"] + self.done["kill_redis"]
 
-    async def strike(self, fault: Fault) -> None:
-        """Returns once it is undone. Faults overlap, but a process suffers one at a time."""
+    async def inject(self, fault: Fault) -> None:
+        """Returns once the fault is undone. Faults overlap, but a process suffers one at a time."""
         if fault.kind.endswith(("_server", "_redis")):
             process = self._redis if fault.kind.endswith("_redis") else next(self._servers)
             async with self._busy[process]:
-                await self._strike_process(fault, process)
+                await self._inject_process(fault, process)
         elif self._relay.links:
-            await self._strike_link(fault)
+            await self._inject_link(fault)
 
-    async def _strike_link(self, fault: Fault) -> None:
+    async def _inject_link(self, fault: Fault) -> None:
         self.done[fault.kind] += 1
         link = self._relay.links[int(fault.aim * len(self._relay.links))]
         match fault.kind:
@@ -50,7 +50,7 @@ class Wrecker:
                 await asyncio.sleep(fault.seconds)
                 link.flow()
 
-    async def _strike_process(self, fault: Fault, process: Process) -> None:
+    async def _inject_process(self, fault: Fault, process: Process) -> None:
         if not process.running:
             raise CannotRun(f"A process ended by itself:\n{process.output()[-2000:]}")
         self.done[fault.kind] += 1

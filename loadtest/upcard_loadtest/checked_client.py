@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from upcard_loadtest.books.ledger import Books
 from upcard_loadtest.books.violation import Violation
-from upcard_loadtest.tally import Tally
+from upcard_loadtest.results import Results
 from upcard_protocol.client import Client
 from upcard_protocol.codec import MSGPACK, UNREADABLE
 from upcard_protocol.codes import CloseCode, ErrorCode
@@ -13,16 +13,16 @@ from upcard_protocol.requests import Command
 from upcard_protocol.session import Frame
 
 
-class WatchedClient(Client):
+class CheckedClient(Client):
     """`failed` hears of the first disagreement, after which the books are closed."""
 
     books: Books  # From the first `welcome`.
 
     def __init__(
-        self, url: str, tally: Tally, failed: Callable[[Exception], None], keep_rounds: bool
+        self, url: str, results: Results, failed: Callable[[Exception], None], keep_rounds: bool
     ) -> None:
         super().__init__(url)
-        self.tally = tally
+        self.results = results
         self._last_command = (0, b"")
         self._failed = failed
         self._keep_rounds = keep_rounds
@@ -35,9 +35,9 @@ class WatchedClient(Client):
             self._link.send(frame)
 
     def _lost(self, code: int, reason: str) -> None:
-        self.tally.closed(code)
+        self.results.closed(code)
         if code == CloseCode.TRY_LATER and "`" in reason:
-            self.tally.limited(reason)
+            self.results.limited(reason)
         super()._lost(code, reason)
 
     def _watch_frame(self, frame: Frame) -> None:
@@ -58,7 +58,7 @@ class WatchedClient(Client):
             case State():
                 rounds = self.books.rounds
                 self.books.saw_state(reply)
-                self.tally.rounds += self.books.rounds - rounds
+                self.results.rounds += self.books.rounds - rounds
             case Welcome() if self.welcome is None:
                 self.books = Books(reply, self._keep_rounds)
             case Welcome() | AccountInfo():
@@ -66,8 +66,8 @@ class WatchedClient(Client):
             case Left():
                 self.books.saw_left(reply)
             case Error():
-                self.tally.error(reply.code)
+                self.results.error(reply.code)
                 if reply.code == ErrorCode.RATE_LIMITED:
-                    self.tally.limited(reply.message)
+                    self.results.limited(reply.message)
                 if self.welcome is not None:
                     self.books.saw_error(reply)

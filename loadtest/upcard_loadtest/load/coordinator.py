@@ -8,11 +8,11 @@ from typing import Any
 
 from upcard_loadtest.load.plan import Plan
 from upcard_loadtest.load.worker import Outcome, Progress, work
+from upcard_loadtest.results import Results
 from upcard_loadtest.runtime import CannotRun, allow_sockets
-from upcard_loadtest.tally import Tally
 
 
-def run_plan(plan: Plan, progress: Callable[[str], None]) -> tuple[dict[str, Any], Tally]:
+def run_plan(plan: Plan, progress: Callable[[str], None]) -> tuple[dict[str, Any], Results]:
     """Ctrl-C ends the play early, and still gives the result."""
     shares = plan.shares()
     allow_sockets(len(shares[0]))
@@ -33,20 +33,20 @@ def run_plan(plan: Plan, progress: Callable[[str], None]) -> tuple[dict[str, Any
                 pipe.send("stop")
         _listen(plan, pipes, outcomes, progress)
 
-    tally = Tally()
+    results = Results()
     for outcome in outcomes:
-        tally.add(outcome.tally)
+        results.add(outcome.results)
     seconds = max(outcome.seconds for outcome in outcomes)
-    result = tally.summary() | {
+    result = results.summary() | {
         "players": plan.players,
         "players_who_played": sum(outcome.players_who_played for outcome in outcomes),
         "seconds": round(seconds, 1),
-        "actions_per_second": round(tally.actions / seconds, 1),
-        "rate_limits": tally.limits,
-        "bottleneck": tally.bottleneck(),
-        "tool": {"cpu_share": round(tally.cpu_share, 2), "lag_ms": tally.lag.percentiles()},
+        "actions_per_second": round(results.actions / seconds, 1),
+        "rate_limits": results.limits,
+        "bottleneck": results.bottleneck(),
+        "tool": {"cpu_share": round(results.cpu_share, 2), "lag_ms": results.lag.percentiles()},
     }
-    return result, tally
+    return result, results
 
 
 def _listen(

@@ -1,4 +1,4 @@
-"""What a crowd of bots counted. The tallies of several processes add up to one."""
+"""What a pool of bots counted. The results of several processes can be added up."""
 
 import time
 from collections import Counter
@@ -9,24 +9,23 @@ from msgspec import Struct
 
 from upcard_loadtest.histogram import Histogram
 
-EXAMPLES_KEPT = 20
+LIMITS_KEPT = 20
 BUSY_SHARE = 0.9
 NOTICEABLE_LAG_MS = 10
 
 
-class Tally(Struct):
+class Results(Struct):
     started: float = msgspec.field(default_factory=time.monotonic)
     actions: int = 0
     rounds: int = 0
-    violations: int = 0
-    examples: list[str] = []
+    violations: list[str] = []
     errors: dict[str, int] = {}
     stopped: dict[str, int] = {}  # Bots that could not go on, by the reason.
     closes: dict[str, int] = {}
-    limits: list[str] = []  # The server's own words, which name the setting.
+    limits: list[str] = []  # The server's rate-limit messages, which name their settings.
     seconds: dict[int, Histogram] = {}  # Latencies, by the second in which they ended.
-    lag: Histogram = msgspec.field(default_factory=Histogram)  # Of the tool's own event loop.
-    cpu_share: float = 0  # Of one core, in the tool's busiest process.
+    lag: Histogram = msgspec.field(default_factory=Histogram)  # How late our timers ran.
+    cpu_share: float = 0  # The share of a core that the tool's busiest process used.
 
     def acknowledged(self, due: float, now: float) -> None:
         self.actions += 1
@@ -45,15 +44,13 @@ class Tally(Struct):
         self.stopped[reason] = self.stopped.get(reason, 0) + 1
 
     def limited(self, message: str) -> None:
-        if message not in self.limits and len(self.limits) < EXAMPLES_KEPT:
+        if message not in self.limits and len(self.limits) < LIMITS_KEPT:
             self.limits.append(message)
 
-    def violated(self, description: str, count: int = 1) -> None:
-        self.violations += count
-        if len(self.examples) < EXAMPLES_KEPT:
-            self.examples.append(description)
+    def violated(self, description: str) -> None:
+        self.violations.append(description)
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "Results") -> None:
         self.add_checks(other)
         self.actions += other.actions
         for second, latencies in other.seconds.items():
@@ -61,11 +58,10 @@ class Tally(Struct):
         self.lag.add(other.lag)
         self.cpu_share = max(self.cpu_share, other.cpu_share)
 
-    def add_checks(self, other: "Tally") -> None:
-        """What was checked and what went wrong, from play that is not to be timed."""
+    def add_checks(self, other: "Results") -> None:
+        """Add the rounds and failures of play that is not to be timed."""
         self.rounds += other.rounds
         self.violations += other.violations
-        self.examples = (self.examples + other.examples)[:EXAMPLES_KEPT]
         self.errors = dict(Counter(self.errors) + Counter(other.errors))
         self.stopped = dict(Counter(self.stopped) + Counter(other.stopped))
         self.closes = dict(Counter(self.closes) + Counter(other.closes))
@@ -83,8 +79,8 @@ class Tally(Struct):
         return {
             "actions": self.actions,
             "rounds": self.rounds,
-            "violations": self.violations,
-            "violation_examples": self.examples,
+            "violations": len(self.violations),
+            "violation_examples": self.violations,
             "errors": self.errors,
             "closes": self.closes,
             "stopped": self.stopped,

@@ -17,7 +17,7 @@ def cache_folder() -> Path:
     return user_cache_path("upcard", ensure_exists=True)
 
 
-class Stage(ExitStack):
+class Sandbox(ExitStack):
     def __init__(self) -> None:
         super().__init__()
         # Not the usual temporary folder, which may be in memory, where an fsync costs nothing.
