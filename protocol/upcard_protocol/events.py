@@ -5,7 +5,7 @@
 
 from msgspec import Struct
 
-from upcard_protocol.model import Move, Outcome
+from upcard_protocol.model import Move, Outcome, SideBetName, SideResult
 
 
 class _Event(Struct, tag_field="type", gc=False):
@@ -18,12 +18,13 @@ class Dealt(_Event, tag="deal"):
     round: int
 
 
-class Staked(_Event, tag="stake"):
+class Staked(_Event, tag="stake", omit_defaults=True):
     """A hand with no cards yet is added at the end."""
 
     box: int
     player: str
     amount: int
+    side: dict[str, int] | None = None
 
 
 class CardDrawn(_Event, tag="card"):
@@ -52,6 +53,13 @@ class Revealed(_Event, tag="reveal"):
     card: str
 
 
+class SideBetSettled(_Event, tag="side_result"):
+    hand: int
+    bet: SideBetName
+    result: SideResult | None
+    returned: int
+
+
 class InsuranceSettled(_Event, tag="insurance_result"):
     hand: int
     returned: int
@@ -77,6 +85,7 @@ Event = (
     | Decided
     | Peeked
     | Revealed
+    | SideBetSettled
     | InsuranceSettled
     | HandSettled
     | Ended

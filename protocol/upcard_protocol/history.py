@@ -9,9 +9,10 @@ class Decision(Struct, gc=False):
     box: int
     move: Move
     by_server: bool  # After a time-out, or for a player who left.
+    hand: int | None = None  # An index into the round's `hands`. A CSV export leaves it out.
 
 
-class LoggedRound(Record, gc=False):
+class LoggedRound(Record, kw_only=True, gc=False):
     """A round as one player's log has it. One line of a JSON Lines export."""
 
     time: str  # When it ended: RFC 3339, in UTC.
@@ -23,9 +24,10 @@ class LoggedRound(Record, gc=False):
     bought_in_before: int  # Since then.
     balance_before: int  # Before the bet: the sum of those two.
     bought_in: int  # While the round was open.
-    staked: int  # This player's wagers, with doubles, splits and insurance. Zero if void.
+    staked: int  # This player's wagers, of every kind. Zero if void.
     returned: int
     balance_after: int
+    tournament: bool = False  # The amounts are chips, not credits.
 
 
 class Grid(Struct, gc=False):
@@ -43,7 +45,15 @@ class OutcomeShare(Struct, gc=False):
     percent: float
 
 
-class SessionStatistics(Struct, gc=False):
+class SideBetTotals(Struct, gc=False):
+    bet: str
+    count: int = 0
+    wins: int = 0
+    staked: int = 0
+    returned: int = 0
+
+
+class SessionStatistics(Struct, omit_defaults=True, gc=False):
     seconds: float
     rounds: int
     hands: int
@@ -55,3 +65,4 @@ class SessionStatistics(Struct, gc=False):
     dealer_final: Grid  # Rows: the upcard. Columns: the dealer's final hand.
     starting_hands: Grid  # Rows: the player's starting hand. Columns: the upcard.
     final_hands: Grid  # Rows: the player's final hand. Columns: the dealer's.
+    side_bets: list[SideBetTotals] = []  # They are part of `staked` and `returned` too.

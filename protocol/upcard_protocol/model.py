@@ -18,6 +18,35 @@ PlayChoice = Literal["hit", "stand", "double", "split", "surrender"]
 Choice = OfferChoice | PlayChoice
 Move = Literal[PlayChoice, "even_money", "no_even_money", "insurance", "no_insurance"]
 """What a choice came to for one hand."""
+SideBetName = Literal["pairs", "three_card"]
+SideResult = Literal[
+    "perfect", "coloured", "mixed", "suited_trips", "straight_flush", "trips", "straight", "flush"
+]
+
+
+class PairsPays(Struct, frozen=True, gc=False):
+    """So many to one, on a box's first two cards."""
+
+    perfect: int = 25
+    coloured: int = 12
+    mixed: int = 6
+
+
+class ThreeCardPays(Struct, frozen=True, gc=False):
+    """So many to one, on a box's first two cards and the upcard."""
+
+    suited_trips: int = 100
+    straight_flush: int = 40
+    trips: int = 30
+    straight: int = 10
+    flush: int = 5
+
+
+class SideBets(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The pay table of each side bet that is offered."""
+
+    pairs: PairsPays | None = None
+    three_card: ThreeCardPays | None = None
 
 
 class Rules(Struct, frozen=True, gc=False):
@@ -33,6 +62,10 @@ class Rules(Struct, frozen=True, gc=False):
     surrender: bool = True
     even_money: bool = True
     boxes_per_player: int = 5
+    resplit_aces: bool = False
+    hit_split_aces: bool = False
+    hole_card: bool = True
+    side_bets: SideBets = SideBets()
 
 
 class Terms(Struct, frozen=True, gc=False):
@@ -43,12 +76,24 @@ class Terms(Struct, frozen=True, gc=False):
     max_stake: int
 
 
-class Stake(Struct, frozen=True, gc=False):
+class Stake(Struct, frozen=True, omit_defaults=True, gc=False):
     box: int
     amount: int
+    side: dict[str, int] | None = None  # The amount of each side bet, by its name.
+
+    def total(self) -> int:
+        return self.amount + sum(self.side.values()) if self.side else self.amount
 
 
-class Hand(Struct, gc=False):
+class SideBet(Struct, gc=False):
+    """A side bet, which is settled straight after the deal."""
+
+    amount: int
+    result: SideResult | None  # None lost.
+    returned: int  # Includes the amount.
+
+
+class Hand(Struct, omit_defaults=True, gc=False):
     box: int
     player: str
     cards: list[str]
@@ -56,10 +101,11 @@ class Hand(Struct, gc=False):
     outcome: Outcome | None
     initial_stake: int  # Zero for a hand that a split made.
     insurance: int
-    returned: int  # Includes the stake, but not what insurance returned.
+    returned: int  # Includes the stake, but not insurance or side bets.
     insurance_returned: int
     total: int
     soft: bool
+    side: dict[str, SideBet] | None = None  # Like insurance, on a box's first hand.
 
 
 class Prompt(Struct, frozen=True, gc=False):
@@ -71,7 +117,7 @@ class Prompt(Struct, frozen=True, gc=False):
     options: tuple[Choice, ...]
 
 
-class Record(Struct, gc=False):
+class Record(Struct, omit_defaults=True, gc=False):
     """A finished round, with all that it takes to check the shuffle."""
 
     table: str
@@ -83,6 +129,7 @@ class Record(Struct, gc=False):
     dealer: list[str | None]
     hands: list[Hand]
     void: bool
+    hole_card: bool = True  # Without one, the dealer's second card comes after the players'.
 
 
 class Seat(Struct, gc=False):

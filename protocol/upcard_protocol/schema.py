@@ -17,6 +17,8 @@ from upcard_protocol.requests import Request
 Schema = dict[str, Any]
 
 _UNIONS = {"Request": Request, "Reply": Reply, "Event": Event}
+# These have defaults for those who make one, but the server leaves out none of their fields.
+_SENT_WHOLE = ("Rules", "PairsPays", "ThreeCardPays", "SideBetTotals")
 _PRIMITIVES = {"integer": "number"}
 
 
@@ -39,8 +41,7 @@ def jsdoc_types() -> str:
             continue
         lines += ["", "/**", f" * @typedef {{object}} {name}"]
         for field, kind in schema["properties"].items():
-            # `Rules` has defaults for those who write one, but is always sent whole.
-            required = field in schema["required"] or name == "Rules"
+            required = field in schema["required"] or name in _SENT_WHOLE
             lines.append(f" * @property {{{_js_type(kind)}}} {field if required else f'[{field}]'}")
         lines.append(" */")
     return "\n".join([*lines, "", "export {};", ""])

@@ -13,7 +13,8 @@ from msgspec import Meta, Struct
 
 from upcard.errors import BadInput
 from upcard.files import folded_keys, read_toml
-from upcard.game.rules import RuleSet, built_in_rules, is_rules_name, parse_rules, read_rules
+from upcard.game.rules import RuleSet
+from upcard.rule_files import built_in_rules, is_rules_name, parse_rules, read_rules
 
 Port = Annotated[int, Meta(ge=0, le=65535)]
 Positive = Annotated[int, Meta(ge=1, le=10**9)]

@@ -1,7 +1,8 @@
 import pytest
 
 from upcard.errors import BadInput
-from upcard.game.rules import RuleSet, find_rules
+from upcard.game.rules import RuleSet
+from upcard.rule_files import find_rules
 
 
 def read(tmp_path, content):

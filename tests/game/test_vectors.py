@@ -7,7 +7,8 @@ import pytest
 
 from upcard.game.dealer import Dealer, EmptyShoe
 from upcard.game.round import Round
-from upcard.game.rules import RuleSet, find_rules
+from upcard.game.rules import RuleSet
+from upcard.rule_files import find_rules
 from upcard_protocol.codes import Refusal
 
 LINES = (Path(__file__).parents[1] / "data/rounds.jsonl").read_text().splitlines()

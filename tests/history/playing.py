@@ -3,9 +3,9 @@
 import random
 
 from upcard.accounts.account import Receipt
-from upcard.game.rules import built_in_rules
 from upcard.history.log_entry import unpack_entry
 from upcard.history.logged_round import logged_round
+from upcard.rule_files import built_in_rules
 from upcard.settings import Settings
 from upcard.table import commands, transfers
 from upcard.table import rounds as deal

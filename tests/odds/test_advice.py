@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
-from upcard.game.rules import RuleSet, find_rules
+from upcard.game.rules import RuleSet
 from upcard.odds.advice import basic_strategy, option_values
+from upcard.rule_files import find_rules
 from upcard_protocol.shuffle import DECK
 
 ONE_DECK = RuleSet(decks=1)

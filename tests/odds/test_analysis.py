@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from upcard.game.rules import RuleSet, find_rules
+from upcard.game.rules import RuleSet
 from upcard.odds.analysis import Analysis
 from upcard.odds.chart_file import checked_chart, read_chart
 from upcard.odds.dealer_odds import dealer_endings
 from upcard.odds.shoe import full_shoe
+from upcard.rule_files import find_rules
 from upcard_protocol.chart import COLUMNS, ROWS
 
 DATA = Path(__file__).parents[1] / "data"

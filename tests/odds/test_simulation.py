@@ -3,10 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from upcard.game.rules import RuleSet, find_rules
+from upcard.game.rules import RuleSet
 from upcard.odds.chart_file import read_chart
 from upcard.odds.parallel import running_tallies
 from upcard.odds.simulation import Simulation, Tally
+from upcard.rule_files import find_rules
 
 CHART = read_chart(Path(__file__).parents[1] / "data" / "strategy-american.csv")
 

@@ -4,7 +4,7 @@
 
 /** @typedef {Welcome | State | Left | Error | Heartbeat | ChatLine | AccountInfo | LoggedIn | LoggedOut | Lobby | Strategy | Hint | Statistics | Logs | Export} Reply */
 
-/** @typedef {Dealt | Staked | CardDrawn | Decided | Peeked | Revealed | InsuranceSettled | HandSettled | Ended} Event */
+/** @typedef {Dealt | Staked | CardDrawn | Decided | Peeked | Revealed | SideBetSettled | InsuranceSettled | HandSettled | Ended} Event */
 
 /**
  * @typedef {object} Hello
@@ -77,6 +77,7 @@
  * @typedef {object} Stake
  * @property {number} box
  * @property {number} amount
+ * @property {{[key: string]: number} | null} [side]
  */
 
 /**
@@ -258,6 +259,32 @@
  * @property {boolean} surrender
  * @property {boolean} even_money
  * @property {number} boxes_per_player
+ * @property {boolean} resplit_aces
+ * @property {boolean} hit_split_aces
+ * @property {boolean} hole_card
+ * @property {SideBets} side_bets
+ */
+
+/**
+ * @typedef {object} SideBets
+ * @property {PairsPays | null} [pairs]
+ * @property {ThreeCardPays | null} [three_card]
+ */
+
+/**
+ * @typedef {object} PairsPays
+ * @property {number} perfect
+ * @property {number} coloured
+ * @property {number} mixed
+ */
+
+/**
+ * @typedef {object} ThreeCardPays
+ * @property {number} suited_trips
+ * @property {number} straight_flush
+ * @property {number} trips
+ * @property {number} straight
+ * @property {number} flush
  */
 
 /**
@@ -265,7 +292,7 @@
  * @property {"state"} type
  * @property {string} table
  * @property {number} version
- * @property {Array<Dealt | Staked | CardDrawn | Decided | Peeked | Revealed | InsuranceSettled | HandSettled | Ended>} events
+ * @property {Array<Dealt | Staked | CardDrawn | Decided | Peeked | Revealed | SideBetSettled | InsuranceSettled | HandSettled | Ended>} events
  * @property {View} view
  * @property {You} you
  * @property {TableInfo | null} [info]
@@ -283,6 +310,7 @@
  * @property {number} box
  * @property {string} player
  * @property {number} amount
+ * @property {{[key: string]: number} | null} [side]
  */
 
 /**
@@ -310,6 +338,15 @@
  * @typedef {object} Revealed
  * @property {"reveal"} type
  * @property {string} card
+ */
+
+/**
+ * @typedef {object} SideBetSettled
+ * @property {"side_result"} type
+ * @property {number} hand
+ * @property {"pairs" | "three_card"} bet
+ * @property {"coloured" | "flush" | "mixed" | "perfect" | "straight" | "straight_flush" | "suited_trips" | "trips" | null} result
+ * @property {number} returned
  */
 
 /**
@@ -361,6 +398,14 @@
  * @property {number} insurance_returned
  * @property {number} total
  * @property {boolean} soft
+ * @property {{[key: string]: SideBet} | null} [side]
+ */
+
+/**
+ * @typedef {object} SideBet
+ * @property {number} amount
+ * @property {"coloured" | "flush" | "mixed" | "perfect" | "straight" | "straight_flush" | "suited_trips" | "trips" | null} result
+ * @property {number} returned
  */
 
 /**
@@ -374,6 +419,7 @@
  * @property {Array<string | null>} dealer
  * @property {Array<Hand>} hands
  * @property {boolean} void
+ * @property {boolean} [hole_card]
  */
 
 /**
@@ -527,6 +573,7 @@
  * @property {Grid} dealer_final
  * @property {Grid} starting_hands
  * @property {Grid} final_hands
+ * @property {Array<SideBetTotals>} [side_bets]
  */
 
 /**
@@ -545,10 +592,19 @@
  */
 
 /**
+ * @typedef {object} SideBetTotals
+ * @property {string} bet
+ * @property {number} count
+ * @property {number} wins
+ * @property {number} staked
+ * @property {number} returned
+ */
+
+/**
  * @typedef {object} Logs
  * @property {"logs"} type
  * @property {Array<LoggedRound>} rounds
- * @property {Array<Array<Dealt | Staked | CardDrawn | Decided | Peeked | Revealed | InsuranceSettled | HandSettled | Ended>>} replays
+ * @property {Array<Array<Dealt | Staked | CardDrawn | Decided | Peeked | Revealed | SideBetSettled | InsuranceSettled | HandSettled | Ended>>} replays
  * @property {string | null} cursor
  * @property {number | null} [id]
  */
@@ -564,6 +620,7 @@
  * @property {Array<string | null>} dealer
  * @property {Array<Hand>} hands
  * @property {boolean} void
+ * @property {boolean} [hole_card]
  * @property {string} time
  * @property {string} player
  * @property {Rules} rules
@@ -576,6 +633,7 @@
  * @property {number} staked
  * @property {number} returned
  * @property {number} balance_after
+ * @property {boolean} [tournament]
  */
 
 /**
@@ -583,6 +641,7 @@
  * @property {number} box
  * @property {"double" | "even_money" | "hit" | "insurance" | "no_even_money" | "no_insurance" | "split" | "stand" | "surrender"} move
  * @property {boolean} by_server
+ * @property {number | null} [hand]
  */
 
 /**

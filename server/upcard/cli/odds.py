@@ -7,9 +7,9 @@ import msgspec
 from rich.console import Console
 
 from upcard.errors import BadInput
-from upcard.game.rules import find_rules
 from upcard.odds.chart_file import chart_csv, read_chart
 from upcard.odds.report import analyse, rendered
+from upcard.rule_files import find_rules
 
 
 @click.command()

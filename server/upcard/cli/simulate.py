@@ -15,10 +15,10 @@ from rich.console import Console
 from rich.progress import Progress, TextColumn
 
 from upcard.errors import BadInput
-from upcard.game.rules import find_rules
 from upcard.odds.chart_file import read_chart
 from upcard.odds.parallel import WorkerLost, running_tallies
 from upcard.odds.simulation import Simulation, Tally
+from upcard.rule_files import find_rules
 from upcard_protocol.model import BOXES
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")

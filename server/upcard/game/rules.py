@@ -1,81 +1,85 @@
-"""Rule sets: reading and checking them."""
+"""Rule sets, and which of them a table may deal."""
 
-import re
-from functools import cache
-from pathlib import Path
-from typing import Any
+from functools import lru_cache
 
 import msgspec
+from msgspec.structs import asdict, astuple, replace
 
 from upcard.errors import BadInput
-from upcard.files import folded_keys, read_toml
-from upcard_protocol.model import BOXES, Rules
+from upcard.game.side_bets import house_edges, pay_tables
+from upcard_protocol.model import BOXES, PairsPays, Rules, SideBets, ThreeCardPays
 
 BLACKJACK_ODDS = {"3:2": (3, 2), "6:5": (6, 5), "1:1": (1, 1)}
 DOUBLING_TOTALS = {"9-11": range(9, 12), "10-11": range(10, 12)}
+MOST_PAY = 1000
 
 _RANGES = {"decks": 8, "max_split_hands": 4, "boxes_per_player": BOXES}
-_WORDS = {"blackjack_pays": tuple(BLACKJACK_ODDS), "double_on": ("any", *DOUBLING_TOTALS)}
-_KEYS = tuple(key for key in Rules.__struct_fields__ if key != "name")
+
+
+class _PairsRow(PairsPays, frozen=True, array_like=True):
+    pass
+
+
+class _ThreeCardRow(ThreeCardPays, frozen=True, array_like=True):
+    pass
+
+
+class _SideBetsRow(SideBets, frozen=True, array_like=True):
+    pairs: _PairsRow | None = None
+    three_card: _ThreeCardRow | None = None
 
 
 class RuleSet(Rules, frozen=True, array_like=True):
     """Rules as the server holds and stores them: a row, with no keys to repeat in every write."""
 
+    side_bets: _SideBetsRow = _SideBetsRow()
+
     def public(self) -> Rules:
-        return Rules(*msgspec.structs.astuple(self))
+        return _public(self)
 
 
-def parse_rules(name: str, table: dict[str, Any], where: str) -> RuleSet:
-    """A checked rule set from the keys of a TOML table. `where` leads each error message."""
-    values = folded_keys(table, where)
-    for key, value in values.items():
-        if key not in _KEYS:
-            raise BadInput(f"{where}: unknown key `{key}`. The keys are {', '.join(_KEYS)}.")
-        if key in _WORDS:
-            values[key] = value.strip().lower() if isinstance(value, str) else value
-            if values[key] not in _WORDS[key]:
-                allowed = ", ".join(f'"{word}"' for word in _WORDS[key])
-                raise BadInput(f"{where}: `{key}` must be one of {allowed}, not {value!r}.")
-    try:
-        rules = msgspec.convert({**values, "name": name}, Rules)
-    except msgspec.ValidationError as error:
-        raise BadInput(f"{where}: {error}.") from None
-    return checked_rules(rules, where)
+def rule_set(rules: Rules) -> RuleSet:
+    """The same rules as a row, unchecked."""
+    pairs, three_card = rules.side_bets.pairs, rules.side_bets.three_card
+    side_bets = _SideBetsRow(
+        _PairsRow(*astuple(pairs)) if pairs else None,
+        _ThreeCardRow(*astuple(three_card)) if three_card else None,
+    )
+    return replace(RuleSet(*astuple(rules)), side_bets=side_bets)
+
+
+@lru_cache(64)
+def _public(rules: RuleSet) -> Rules:
+    return msgspec.convert(asdict(rules) | {"side_bets": pay_tables(rules)}, Rules)
 
 
 def checked_rules(rules: Rules, where: str) -> RuleSet:
+    """`where` leads each error message."""
     for key, most in _RANGES.items():
         if not 1 <= getattr(rules, key) <= most:
             raise BadInput(f"{where}: `{key}` must be 1 to {most}, not {getattr(rules, key)}.")
     if rules.even_money and rules.blackjack_pays != "3:2":
         raise BadInput(f'{where}: `even_money` needs `blackjack_pays` "3:2". Set it to false.')
-    if rules.decks == 1 and rules.max_split_hands > 2:
+    if rules.surrender and not rules.hole_card:
+        raise BadInput(f"{where}: late `surrender` needs a `hole_card`. Set `surrender` to false.")
+    if _could_empty_the_shoe(rules):
         raise BadInput(f"{where}: one deck allows `max_split_hands` of 2 at most.")
-    return RuleSet(*msgspec.structs.astuple(rules))
+    for name, pays in pay_tables(rules).items():
+        for result, pay in pays.items():
+            if not 1 <= pay <= MOST_PAY:
+                key = f"side_bets.{name}.{result}"
+                raise BadInput(f"{where}: `{key}` must be 1 to {MOST_PAY}, not {pay}.")
+    for name, edge in house_edges(rules).items():
+        if edge < 0:
+            raise BadInput(
+                f"{where}: `side_bets.{name}` gives the player an edge of {float(-edge):.3%} "
+                f"with `decks` = {rules.decks}. Lower its pays."
+            )
+    return rule_set(rules)
 
 
-def is_rules_name(name: str) -> bool:
-    """Whether a server can offer a rule set by this name, which goes into URLs and store keys."""
-    return re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name) is not None
-
-
-def read_rules(path: Path) -> RuleSet:
-    return parse_rules(path.stem, read_toml(path), str(path))
-
-
-@cache
-def built_in_rules() -> dict[str, RuleSet]:
-    folder = Path(__file__).parent / "rule_sets"
-    return {path.stem: read_rules(path) for path in sorted(folder.glob("*.toml"))}
-
-
-def find_rules(name_or_path: str) -> RuleSet:
-    """A built-in rule set by its name, or one from a TOML file."""
-    if rules := built_in_rules().get(name_or_path.lower()):
-        return rules
-    path = Path(name_or_path)
-    if not path.suffix and len(path.parts) <= 1:
-        names = ", ".join(built_in_rules())
-        raise BadInput(f"No rule set is named {name_or_path!r}. Give {names} or a TOML file.")
-    return read_rules(path)
+def _could_empty_the_shoe(rules: Rules) -> bool:
+    """With aces as one, a deck has 340 points. A hand draws at 20 at most and the dealer at 16,
+    so they end with at most 30 and 26. A round that can't take all the points leaves a card.
+    """
+    return 30 * BOXES * rules.max_split_hands + 26 >= 340 * rules.decks

@@ -8,11 +8,12 @@ from msgspec import Meta, Struct
 from upcard.errors import BadInput
 from upcard.game.dealer import Dealer, EmptyShoe
 from upcard.game.round import Round
-from upcard.game.rules import RuleSet, find_rules
+from upcard.game.rules import RuleSet
 from upcard.game.stakes import check_stakes
 from upcard.history.reenact import Mismatch, logged_shoe
 from upcard.history.round_file import convert
 from upcard.history.verify import prepared
+from upcard.rule_files import find_rules
 from upcard_protocol.cards import POINTS
 from upcard_protocol.codes import Refusal
 from upcard_protocol.events import Event

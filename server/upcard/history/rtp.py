@@ -5,9 +5,8 @@ from collections import defaultdict
 from statistics import NormalDist
 
 from msgspec import Struct
-from msgspec.structs import astuple
 
-from upcard.game.rules import RuleSet
+from upcard.game.rules import rule_set
 from upcard.history.damage import OnDamage, log_damage
 from upcard.history.search import logged_rounds
 from upcard.odds.advice import basic_strategy
@@ -85,7 +84,7 @@ async def measure_rtp(
             sample.stakes,
             sample.percent(),
             sample.interval(),
-            basic_strategy(RuleSet(*astuple(rules)))[1],
+            basic_strategy(rule_set(rules))[1],
         )
         for rules, sample in sorted(samples.items(), key=lambda item: item[0].name)
     ]
