@@ -6,10 +6,14 @@ from typing import Protocol
 
 from upcard.accounts.cashier import Cashier
 from upcard.accounts.logins import Logins
+from upcard.api.handlers.coaching import Coaching
+from upcard.api.handlers.lobby import Listings
+from upcard.api.handlers.records import Records
+from upcard.api.handlers.sign_in import SignIn
 from upcard.api.limits import Limits
 from upcard.api.outbox import Outbox
+from upcard.api.queries import handlers_of
 from upcard.api.revocations import Revocations
-from upcard.api.throttle import Throttle
 from upcard.odds.analyst import Analyst
 from upcard.runtime.lobby import Lobby
 from upcard.runtime.services import Services
@@ -38,9 +42,7 @@ class Casino:
         self.limits = Limits(settings)
         self.outbox = Outbox()
         self.connections: set[Patron] = set()
-        self.logins = Logins(settings, services.store)
         self.revocations = Revocations(services, self.connections)
-        self.log_pages = Throttle(settings.rate_limits)
         self.analyst = Analyst()
         self.draining = False  # Not ready, and lets nobody new in.
         self.closed = False  # Takes no more messages.
@@ -56,6 +58,17 @@ class Casino:
             heartbeat_ms=int(2000 * settings.ping_seconds),
             log_days=settings.log_days,
             messages_per_second=settings.messages_per_second if settings.rate_limits else None,
+        )
+        store, accounts = services.store, services.accounts
+        logins = Logins(settings, store)
+        self.sign_in = SignIn(
+            settings, self.house, accounts, self.cashier, logins, self.revocations, self.limits
+        )
+        self.handlers = handlers_of(
+            self.sign_in,
+            Listings(self.lobby),
+            Records(store, accounts),
+            Coaching(settings, store, accounts, self.lobby, self.analyst),
         )
 
     async def keep_beating(self) -> None:

@@ -3,22 +3,21 @@
 import asyncio
 import hashlib
 import secrets
+from collections.abc import Coroutine
 
 from starlette.types import Receive
 
-from upcard.accounts.account import Account
 from upcard.accounts.accounts import bad_token
-from upcard.api import queries
+from upcard.api.caller import Caller
 from upcard.api.casino import Casino
-from upcard.api.coaching import Analysis
+from upcard.api.queries import Later
 from upcard.api.session import PlayerSession, TableRequest
 from upcard.api.wire import Wire
 from upcard.runtime.failures import error_reply, refusal_for
 from upcard.runtime.viewer import Identity
 from upcard_protocol.codes import CloseCode, ErrorCode, Refusal
-from upcard_protocol.model import CREDIT, Holding
-from upcard_protocol.replies import AnyAnswer, Error, Heartbeat, LoggedOut, Welcome
-from upcard_protocol.requests import AnyQuery, Command, Hello, Leave, LogIn, Query, Request
+from upcard_protocol.replies import Error, Heartbeat, LoggedOut
+from upcard_protocol.requests import AnyQuery, Command, Hello, Leave, Query, Request
 
 ANALYSES_AT_ONCE = 8  # Past this, a connection's next message waits.
 
@@ -100,14 +99,11 @@ class Connection:
                 raise Refusal(ErrorCode.BAD_MESSAGE, "This connection has said `hello` already.")
             await self._hello(request)
         elif isinstance(request, Query):
-            answer: AnyAnswer | Analysis
-            if isinstance(request, LogIn):
-                answer = await queries.log_in(self._casino, self._address, request)
-            elif session is None:
+            handler = self._casino.handlers[type(request)]
+            if session is None and not handler.before_hello:
                 raise _say_hello_first()
-            else:
-                answer = await queries.answer(self._casino, session, self._address, request)
-            if callable(answer):
+            answer = await handler.answer(Caller(self._address, session), request)
+            if isinstance(answer, Coroutine):
                 await self._analyse(request, answer)
                 return
             answer.id = request.id
@@ -119,12 +115,12 @@ class Connection:
         else:
             await session.handle(request)
 
-    async def _analyse(self, query: AnyQuery, analysis: Analysis) -> None:
+    async def _analyse(self, query: AnyQuery, analysis: Later) -> None:
         """In the background, or the player's next move would wait for their hint."""
 
         async def work() -> None:
             try:
-                answer = await analysis()
+                answer = await analysis
                 answer.id = query.id
                 self._wire.send(answer)
             except Exception as error:
@@ -141,36 +137,12 @@ class Connection:
     async def _hello(self, hello: Hello) -> None:
         casino = self._casino
         self._hello_timer.cancel()
-        token, account, holdings = await self._identify(hello)
+        welcome = await casino.sign_in.hello(self._address, hello)
         client = hashlib.blake2b((hello.client or "").encode(), digest_size=8).digest()
-        who = Identity(account.player, account.name, client, hello.attempt, secrets.randbits(63))
-        self.token = token
-        self._session = PlayerSession(casino, self._wire, who, token)
-        self._wire.send(
-            Welcome(
-                token,
-                account.player,
-                account.credits,
-                holdings,
-                account.name,
-                account.login,
-                account.issued,
-                casino.house,
-            )
-        )
-
-    async def _identify(self, hello: Hello) -> tuple[str, Account, list[Holding]]:
-        casino, accounts = self._casino, self._casino.services.accounts
-        name = (hello.name or "").strip()
-        if hello.token is None:
-            credits = casino.settings.starting_credits * CREDIT
-            with casino.limits.guests.spent_on(self._address):
-                account, token = await accounts.create_guest(name, credits)
-            return token, account, []
-        account, holdings = await casino.cashier.review(hello.token)
-        if name and name != account.name:
-            account.name = (await accounts.rename(hello.token, name)).name
-        return hello.token, account, holdings
+        who = Identity(welcome.player, welcome.name, client, hello.attempt, secrets.randbits(63))
+        self.token = welcome.token
+        self._session = PlayerSession(casino, self._wire, who, welcome.token)
+        self._wire.send(welcome)
 
     def _refuse(self, request: Request, refusal: Refusal) -> None:
         self._wire.send(error_reply(refusal, request))

@@ -1,62 +1,49 @@
-"""The answer to each query."""
+"""How a query finds its handler. To add one, mark a method of a class in `handlers/`:
 
-from upcard.accounts.logins import MOST_TOKENS
-from upcard.api import coaching, records
-from upcard.api.casino import Casino
-from upcard.api.session import PlayerSession
-from upcard_protocol import requests
-from upcard_protocol.codes import ErrorCode, Refusal
-from upcard_protocol.replies import AccountInfo, AnyAnswer, Lobby, LoggedIn, LoggedOut
+@answers(GetLobby, cost_ms=0.2)
+async def get_lobby(self, caller: Caller, query: GetLobby) -> Lobby: ...
+"""
 
+import inspect
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, NamedTuple, TypeVar
 
-async def answer(
-    casino: Casino, session: PlayerSession, address: str, query: requests.AnyQuery
-) -> AnyAnswer | coaching.Analysis:
-    """The answer, or the work that is left to get it, which nothing else should wait for."""
-    match query:
-        case requests.GetAccount():
-            return await _account(casino, session)
-        case requests.Rename(name):
-            if not name.strip():
-                raise Refusal(ErrorCode.BAD_MESSAGE, "A name can't be blank.")
-            session.who.name = (
-                await casino.services.accounts.rename(session.token, name.strip())
-            ).name
-            return await _account(casino, session)
-        case requests.Register(login, password):
-            with casino.limits.logins.spent_on(address):
-                await casino.logins.register(session.token, login, password)
-            return await _account(casino, session)
-        case requests.LogIn():
-            return await log_in(casino, address, query)
-        case requests.LogOut():
-            async with casino.revocations.announced(session.who.player):
-                await casino.logins.log_out(session.token)
-            return LoggedOut()
-        case requests.GetLobby(cursor, limit):
-            return Lobby(*await casino.lobby.page(cursor, limit))
-        case requests.GetLogs():
-            return await records.get_logs(casino, session, query)
-        case requests.GetExport():
-            return await records.get_export(casino, session, query)
-        case requests.GetStatistics():
-            return await records.get_statistics(casino, session)
-        case requests.GetStrategy():
-            return await coaching.get_strategy(casino, session, query)
-        case requests.SaveStrategy():
-            return await coaching.save_strategy(casino, session, query)
-        case requests.GetHint():
-            return await coaching.get_hint(casino, session, query)
+from upcard.api.caller import Caller
+from upcard_protocol.replies import AnyAnswer
+from upcard_protocol.requests import Query
+
+Later = Coroutine[Any, Any, AnyAnswer]
+"""What a handler returns, not yet awaited, if the connection's next query needn't wait for it."""
+
+_Method = TypeVar("_Method", bound=Callable[..., Awaitable[AnyAnswer | Later]])
 
 
-async def log_in(casino: Casino, address: str, query: requests.LogIn) -> AnyAnswer:
-    with casino.limits.logins.spent_on(address):
-        account, token = await casino.logins.log_in(query.login, query.password)
-    if len(account.tokens) == MOST_TOKENS:  # The oldest may have made way for it.
-        casino.revocations.announce(account.player)
-    return LoggedIn(token)
+class Handler(NamedTuple):
+    answer: Callable[[Caller, Any], Awaitable[AnyAnswer | Later]]
+    cost: float  # In seconds.
+    before_hello: bool
 
 
-async def _account(casino: Casino, session: PlayerSession) -> AccountInfo:
-    account, holdings = await casino.cashier.review(session.token)
-    return AccountInfo(account.credits, holdings, account.name, account.login, account.issued)
+def answers(
+    query: type[Query], *, cost_ms: float, before_hello: bool = False
+) -> Callable[[_Method], _Method]:
+    """`cost_ms` is paid from the caller's budget beforehand: 0.2, and 0.3 more for each write.
+
+    The handler's own CPU time and its reads of the store are measured, and paid afterwards.
+    """
+
+    def mark(method: _Method) -> _Method:
+        vars(method)["answers"] = (query, cost_ms / 1000, before_hello)
+        return method
+
+    return mark
+
+
+def handlers_of(*subjects: object) -> dict[type[Query], Handler]:
+    handlers = {}
+    for subject in subjects:
+        for _, method in inspect.getmembers(subject, inspect.ismethod):
+            if hasattr(method, "answers"):
+                query, cost, before_hello = method.answers
+                handlers[query] = Handler(method, cost, before_hello)
+    return handlers

@@ -1,0 +1,16 @@
+"""The list of public tables."""
+
+from upcard.api.caller import Caller
+from upcard.api.queries import answers
+from upcard.runtime.lobby import Lobby
+from upcard_protocol import replies
+from upcard_protocol.requests import GetLobby
+
+
+class Listings:
+    def __init__(self, lobby: Lobby) -> None:
+        self._lobby = lobby
+
+    @answers(GetLobby, cost_ms=0.2)
+    async def get_lobby(self, caller: Caller, query: GetLobby) -> replies.Lobby:
+        return replies.Lobby(*await self._lobby.page(query.cursor, query.limit))

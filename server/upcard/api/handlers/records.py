@@ -1,0 +1,68 @@
+"""Answers about a player's past: logs, exports and statistics."""
+
+import msgspec
+
+from upcard.accounts.accounts import Accounts
+from upcard.api.caller import Caller
+from upcard.api.queries import answers
+from upcard.history import export
+from upcard.history.logged_round import logged_round
+from upcard.history.pages import History
+from upcard.history.reenact import events_of
+from upcard.history.statistics import session_statistics
+from upcard.store.interface import Store
+from upcard.table.seating import not_at_table
+from upcard.table.state import read_table
+from upcard_protocol.replies import Export, Logs, Statistics
+from upcard_protocol.requests import GetExport, GetLogs, GetStatistics
+
+PAGE_BYTES = 256 * 1024  # A page ends early once it has this much.
+EXPORT_ROUNDS = 200
+
+
+class Records:
+    def __init__(self, store: Store, accounts: Accounts) -> None:
+        self._store = store
+        self._accounts = accounts
+
+    @answers(GetLogs, cost_ms=0.5)
+    async def get_logs(self, caller: Caller, query: GetLogs) -> Logs:
+        history = await self._history(caller, query.cursor)
+        page, size = Logs([], [], None), 0
+        for _ in range(query.limit):
+            if size >= PAGE_BYTES or not (found := await history.next()):
+                break
+            table, number, entry = found
+            round = logged_round(table, caller.player, number, entry)
+            events = events_of(round, entry.rules)
+            page.rounds.append(round)
+            page.replays.append(events)
+            size += len(msgspec.json.encode((round, events)))
+            await caller.pause()
+        page.cursor = history.cursor()
+        return page
+
+    @answers(GetExport, cost_ms=0.5)
+    async def get_export(self, caller: Caller, query: GetExport) -> Export:
+        history = await self._history(caller, query.cursor)
+        text = export.header(query.format) if query.cursor is None else ""
+        for _ in range(EXPORT_ROUNDS):
+            if len(text) >= PAGE_BYTES or not (found := await history.next()):
+                break
+            table, number, entry = found
+            text += export.line(query.format, logged_round(table, caller.player, number, entry))
+            await caller.pause()
+        return Export(query.format, text, history.cursor())
+
+    @answers(GetStatistics, cost_ms=0.5)
+    async def get_statistics(self, caller: Caller, query: GetStatistics) -> Statistics:
+        table, player = caller.session.table, caller.player
+        state = await read_table(self._store, table)
+        if state is None or player not in state.members:
+            raise not_at_table()
+        session = state.members[player].session(table, player)
+        return Statistics(await session_statistics(self._store, session))
+
+    async def _history(self, caller: Caller, cursor: str | None) -> History:
+        account, _ = await self._accounts.authenticate(caller.token)
+        return await History.open(self._store, account, cursor)
