@@ -19,6 +19,7 @@ from upcard.rule_files import built_in_rules, is_rules_name, parse_rules, read_r
 Port = Annotated[int, Meta(ge=0, le=65535)]
 Positive = Annotated[int, Meta(ge=1, le=10**9)]
 Text = Annotated[str, Meta(min_length=1)]
+Percent = Annotated[float, Meta(ge=0.1, le=100)]
 Span = Annotated[float, Meta(gt=0, le=10**6)]
 
 
@@ -27,6 +28,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     host: str = "127.0.0.1"
     port: Port = 8000
+    base_path: str = ""
     workers: Annotated[int, Meta(ge=1, le=256)] = 1
     metrics_host: str = "127.0.0.1"
     metrics_port: Port | None = None
@@ -65,6 +67,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     messages_per_second: Positive = 50
     chat_lines_per_minute: Positive = 20
     connections_per_address: Positive = 500
+    connections_per_player: Positive = 20
+    work_percent_per_address: Percent = 15
+    work_percent_per_player: Percent = 10
     guests_per_address_per_hour: Positive = 1000
     logins_per_address_per_minute: Positive = 120
     failed_logins_per_hour: Positive = 10
@@ -84,13 +89,27 @@ def load_settings(
     config: Path | None = None, environ: Mapping[str, str] = os.environ, **options: object
 ) -> Settings:
     """An option that is None was not given."""
-    if config is None and environ.get("UPCARD_CONFIG"):
-        config = Path(environ["UPCARD_CONFIG"])
     given = {
         name: _convert(name, value, f"--{name.replace('_', '-')}")
         for name, value in options.items()
         if value is not None
     }
+    return _layered(config, environ, given)
+
+
+def settings_from_keywords(config: Path | None, keywords: Mapping[str, object]) -> Settings:
+    """For `upcard.create_app`, whose keywords are written as in the file, and win over it."""
+    table = {
+        name: os.fspath(value) if isinstance(value, Path) else value
+        for name, value in keywords.items()
+        if value is not None
+    }
+    return _layered(config, os.environ, _from_table(table, "create_app", Path()))
+
+
+def _layered(config: Path | None, environ: Mapping[str, str], given: dict[str, Any]) -> Settings:
+    if config is None and environ.get("UPCARD_CONFIG"):
+        config = Path(environ["UPCARD_CONFIG"])
     values: dict[str, Any] = {}
     for layer in (_from_file(config) if config else {}, _from_environment(environ), given):
         if all(store in layer for store in _STORES):
@@ -102,28 +121,34 @@ def load_settings(
 
 
 def _from_file(path: Path) -> dict[str, Any]:
-    table = folded_keys(read_toml(path), str(path))
-    values: dict[str, Any] = {"rules": _rule_sets(table.pop("rules", {}), path)}
+    return _from_table(folded_keys(read_toml(path), str(path)), str(path), path.parent)
+
+
+def _from_table(table: dict[str, Any], source: str, folder: Path) -> dict[str, Any]:
+    """Paths in it are relative to `folder`."""
+    values: dict[str, Any] = {}
+    if "rules" in table:
+        values["rules"] = _rule_sets(table.pop("rules"), source, folder)
     for name, value in table.items():
         if name not in _TYPES:
             guess = "".join(f" Did you mean `{it}`?" for it in get_close_matches(name, _TYPES, 1))
-            raise BadInput(f"{path}: `{name}` is not a setting.{guess}")
-        values[name] = _convert(name, value, f"{path}: `{name}`")
+            raise BadInput(f"{source}: `{name}` is not a setting.{guess}")
+        values[name] = _convert(name, value, f"{source}: `{name}`")
     if "data" in values:
-        values["data"] = str(path.parent / Path(values["data"]).expanduser())
+        values["data"] = str(folder / Path(values["data"]).expanduser())
     return values
 
 
-def _rule_sets(entries: object, config: Path) -> dict[str, RuleSet]:
+def _rule_sets(entries: object, source: str, folder: Path) -> dict[str, RuleSet]:
     if not isinstance(entries, dict):
-        raise BadInput(f'{config}: add a rule set as [rules.NAME], or NAME = "FILE" under [rules].')
+        raise BadInput(f'{source}: add a rule set as [rules.NAME], or NAME = "FILE" under [rules].')
     rule_sets = dict(built_in_rules())
     for name, entry in entries.items():
-        where = f"{config}: rules.{name}"
+        where = f"{source}: rules.{name}"
         if not is_rules_name(name.lower()):
             raise BadInput(f"{where}: a name is up to 40 letters, digits, - and _.")
         if isinstance(entry, str):
-            rules = msgspec.structs.replace(read_rules(config.parent / entry), name=name.lower())
+            rules = msgspec.structs.replace(read_rules(folder / entry), name=name.lower())
         elif isinstance(entry, dict):
             rules = parse_rules(name.lower(), entry, where)
         else:
@@ -163,6 +188,8 @@ def _checked(settings: Settings) -> Settings:
         raise BadInput("`chips` needs at least one value.")
     if settings.workers > 1 and settings.redis is None:
         raise BadInput("The embedded store serves one process. More `workers` need `redis`.")
+    if not re.fullmatch(r"(/[\w~-][\w.~-]*)*/?", settings.base_path, re.ASCII):
+        raise BadInput(f"`base_path`: write {settings.base_path!r} like /blackjack.")
     for origin in settings.allowed_origins:
         if not re.fullmatch(r"\*|[a-zA-Z][\w+.-]*://[^/*\s]+/?", origin):
             raise BadInput(f"`allowed_origins`: write {origin!r} like https://example.com.")

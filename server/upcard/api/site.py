@@ -8,13 +8,16 @@ import gzip
 import hashlib
 import json
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from string import Template
+from urllib.parse import quote
 
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
+from starlette.types import Scope
 
 import upcard
 import upcard_protocol
@@ -72,10 +75,17 @@ def site_routes() -> list[BaseRoute]:
     """The pages, their assets, and the JavaScript client at `/client/` for other authors."""
     files = _read(_WEB, "web") | _read(_CLIENT, "client")
     listing = "".join(f"{name} {file.digest}\n" for name, file in files.items())
-    root = f"/assets/{hashlib.sha256(listing.encode()).hexdigest()[:16]}"
-    import_map = json.dumps({"imports": {name: f"{root}/{to}" for name, to in _MODULES.items()}})
-    page_file = _page(root, import_map, files)
-    page_headers = _CHECK_EACH_TIME | _security_headers(import_map)
+    assets = f"/assets/{hashlib.sha256(listing.encode()).hexdigest()[:16]}"
+    template = Template((_WEB / "index.html").read_text(encoding="utf-8"))
+
+    @lru_cache(maxsize=64)  # A host's mount path may have parameters.
+    def page_under(base: str) -> tuple[_File, dict[str, str]]:
+        root = base + assets
+        imports = json.dumps({"imports": {name: f"{root}/{to}" for name, to in _MODULES.items()}})
+        html = template.substitute(
+            base=base, web=f"{root}/web", import_map=imports, preloads=_preloads(root, files)
+        )
+        return _File(html.encode(), "text/html"), _CHECK_EACH_TIME | _security_headers(imports)
 
     def respond(request: Request, name: str, headers: Mapping[str, str]) -> Response:
         if name not in files:
@@ -83,7 +93,8 @@ def site_routes() -> list[BaseRoute]:
         return files[name].respond(request, headers)
 
     async def page(request: Request) -> Response:
-        return page_file.respond(request, page_headers)
+        file, headers = page_under(base_path_of(request.scope))
+        return file.respond(request, headers)
 
     async def asset(request: Request) -> Response:
         return respond(request, request.path_params["name"], _FOR_EVER)
@@ -94,9 +105,14 @@ def site_routes() -> list[BaseRoute]:
 
     return [
         *(Route(path, page) for path in _PAGES),
-        Route(root + "/{name:path}", asset),
+        Route(assets + "/{name:path}", asset),
         Route("/client/{name:path}", client),
     ]
+
+
+def base_path_of(scope: Scope) -> str:
+    """The prefix of the casino's URLs, safe to put in a page or a header. It names no host."""
+    return "".join(f"/{quote(part)}" for part in scope.get("root_path", "").split("/") if part)
 
 
 def _read(folder: Path, prefix: str) -> dict[str, _File]:
@@ -107,16 +123,13 @@ def _read(folder: Path, prefix: str) -> dict[str, _File]:
     }
 
 
-def _page(root: str, import_map: str, files: Mapping[str, _File]) -> _File:
-    # With no bundler, preloading saves a round trip for each level of imports.
-    preloads = "\n".join(
+def _preloads(root: str, names: Iterable[str]) -> str:
+    """With no bundler, preloading saves a round trip for each level of imports."""
+    return "\n".join(
         f'<link rel="modulepreload" href="{root}/{name}">'
-        for name in files
+        for name in names
         if name.endswith(".js") and name != "client/types.js"
     )
-    template = Template((_WEB / "index.html").read_text(encoding="utf-8"))
-    html = template.substitute(web=f"{root}/web", import_map=import_map, preloads=preloads)
-    return _File(html.encode(), "text/html")
 
 
 def _security_headers(inline_script: str) -> dict[str, str]:

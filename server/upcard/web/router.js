@@ -1,6 +1,7 @@
 // Keeps the client at the table that the address bar names, or at none.
 
 import { signal } from "@preact/signals";
+import { basePath, currentRoute } from "./base-path.js";
 import { TableSession } from "./play/table-session.js";
 import { replayed } from "./play/replay.js";
 import { closeDialog } from "./ui/dialog.js";
@@ -9,7 +10,7 @@ import { client } from "./session/connection.js";
 
 /** @typedef {{title: string, detail: string, retry?: string}} Failure */
 
-export const path = signal(location.pathname);
+export const path = signal(currentRoute());
 export const tableSession = signal(/** @type {TableSession | null} */ (null));
 export const failure = signal(/** @type {Failure | null} */ (null));
 
@@ -28,7 +29,7 @@ let navigations = 0;
 
 /** @param {string} to */
 export function navigate(to) {
-  if (to !== location.pathname) history.pushState(null, "", to);
+  if (to !== currentRoute()) history.pushState(null, "", basePath + to);
   return enter();
 }
 
@@ -44,8 +45,8 @@ function closeTable(why) {
 /** Goes where the address bar says. */
 export async function enter() {
   const navigation = closeTable(null);
-  const [, kind, name] = location.pathname.split("/");
-  if (kind) path.value = location.pathname;
+  const [, kind, name] = currentRoute().split("/");
+  if (kind) path.value = currentRoute();
   try {
     await client.connect();
     if (navigation !== navigations) return;
@@ -53,7 +54,7 @@ export async function enter() {
     else if (!kind) await leaveTable();
     else if (client.table !== name) await client.join(name);
     if (navigation !== navigations) return;
-    path.value = location.pathname;
+    path.value = currentRoute();
     if (kind && client.state && client.info)
       tableSession.value = new TableSession(client.state, client.info);
   } catch (error) {
@@ -79,7 +80,7 @@ export function followRoute() {
   client.onLeft(() => tableSession.value && closeTable(SEAT_FREED));
   client.onError(({ message }) => notify(message));
   client.onStatus((status) => {
-    if (status === "seat_taken" && location.pathname !== "/") closeTable(SEAT_TAKEN);
+    if (status === "seat_taken" && currentRoute() !== "/") closeTable(SEAT_TAKEN);
     else if (status === "seat_taken" || status === "bad_token") enter();
     else if (status === "closed") client.account().catch(showFailure); // The call rejects with why it closed.
   });

@@ -1,5 +1,6 @@
 // The player's name, and logging in and out.
 
+import { basePath } from "../base-path.js";
 import { account, client, refreshAccount } from "../session/connection.js";
 import { navigate, tableSession } from "../router.js";
 import { Dialog, closeDialog } from "../ui/dialog.js";
@@ -45,7 +46,7 @@ const Credentials = ({ purpose }) => html`
 `;
 
 /** Another player's session starts in the lobby, where their unfinished rounds are. */
-const showLobbyNext = () => history.replaceState(null, "", "/");
+const showLobbyNext = () => history.replaceState(null, "", `${basePath}/`);
 
 /** @param {Fields} fields */
 async function logIn({ login, password }) {

@@ -2,13 +2,14 @@
 
 import { batch, computed, signal } from "@preact/signals";
 import { Client } from "/client/client.js";
+import { basePath } from "../base-path.js";
 
 /** @import {AccountInfo, House, Welcome} from "/client/types.js" */
 
 const TOKEN = "upcard.token";
 const CLIENT_ID = "upcard.client";
 
-export const client = new Client(`${location.origin.replace("http", "ws")}/ws`, {
+export const client = new Client(`${location.origin.replace("http", "ws")}${basePath}/ws`, {
   token: localStorage.getItem(TOKEN),
   clientId: sessionStorage.getItem(CLIENT_ID),
 });

@@ -1,0 +1,8 @@
+// Where the casino is on its site: at the root, or under a prefix such as `/games/blackjack`.
+
+/** The prefix, with no final slash. Every URL of the casino's own starts with it. */
+export const basePath = document.documentElement.dataset.basePath ?? "";
+
+/** The address bar's path without the prefix, such as `/` or `/table/abc`. */
+export const currentRoute = () =>
+  `/${location.pathname.split("/").slice(basePath.split("/").length).join("/")}`;
