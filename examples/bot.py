@@ -1,8 +1,7 @@
 import asyncio
 import sys
 
-from upcard_protocol.client import Client
-from upcard_protocol.model import CREDIT, Stake
+from upcard_protocol.client import CREDIT, Client, Stake
 
 
 async def main(url: str = "ws://127.0.0.1:8000/ws") -> None:
@@ -12,7 +11,8 @@ async def main(url: str = "ws://127.0.0.1:8000/ws") -> None:
         for _ in range(10):
             state = await client.bet([Stake(box=0, amount=5 * CREDIT)])
             while prompt := state.you.prompt:
-                state = await client.answer(prompt, "stand" if prompt.kind == "play" else "no")
+                choice = next(it for it in prompt.options if it in ("stand", "no", "no_to_all"))
+                state = await client.answer(prompt, choice)
         print("Credits:", (await client.leave()).account / CREDIT)
 
 

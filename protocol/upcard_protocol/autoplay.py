@@ -4,16 +4,49 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Literal
 
+from upcard_protocol.cards import POINTS
 from upcard_protocol.chart import Chart, chart_move
 from upcard_protocol.client import Client
 from upcard_protocol.codes import ErrorCode, Refusal
-from upcard_protocol.model import Choice, Hand, Prompt, Stake
+from upcard_protocol.model import Choice, Hand, Prompt, Rules, Stake
 from upcard_protocol.replies import State
 from upcard_protocol.session import NOT_AT_TABLE
 from upcard_protocol.signals import Signal
 
 Reason = Literal["rounds", "loss_limit", "win_limit", "single_win", "balance", "requested", "error"]
 Action = Literal["bet"] | Choice
+Raise = Literal["double", "split"]
+
+
+def raises(rules: Rules, hand: Hand, hands: list[Hand]) -> set[Raise]:
+    """The moves with a further stake that the rules allow. A prompt has those that are covered."""
+    if len(hand.cards) != 2:
+        return set()
+    first, second = (POINTS[card] for card in hand.cards)
+    in_box = sum(other.box == hand.box for other in hands)
+    is_split_ace = in_box > 1 and first == 1
+    lowest = {"any": None, "9-11": 9, "10-11": 10}[rules.double_on]
+    moves: set[Raise] = set()
+    if (in_box == 1 or (rules.double_after_split and not is_split_ace)) and (
+        lowest is None or lowest <= hand.total <= 11
+    ):
+        moves.add("double")
+    if (
+        first == second
+        and in_box < rules.max_split_hands
+        and (rules.resplit_aces or not is_split_ace)
+    ):
+        moves.add("split")
+    return moves
+
+
+def _staked(hand: Hand) -> int:
+    return hand.stake + hand.insurance + sum(bet.amount for bet in (hand.side or {}).values())
+
+
+def _returned(hand: Hand) -> int:
+    side = sum(bet.returned for bet in (hand.side or {}).values())
+    return hand.returned + hand.insurance_returned + side
 
 
 class AutoPlay:
@@ -37,12 +70,13 @@ class AutoPlay:
         self.rounds_left = rounds
         self.net = 0
         self.reason: Reason | None = None
+        self.handed_back: Raise | None = None  # The chart's move that a limit stopped it at.
         self.on_round = Signal[int]()  # What the round gained; negative for a loss.
         self._client = client
         self._table = client.table
         self._chart = chart
         self._stakes = stakes
-        self._bet = sum(stake.amount for stake in stakes)
+        self._bet = sum(stake.total() for stake in stakes)
         self._loss_limit = loss_limit
         self._win_limit = win_limit
         self._single_win_limit = single_win_limit
@@ -71,9 +105,8 @@ class AutoPlay:
         return self.reason
 
     async def _step(self, state: State) -> None:
-        if wagered := self._wagered(state):
-            returned = sum(hand.returned for hand in self._own(state.view.hands))
-            await self._finish_round(state.view.round, state.you.balance + wagered - returned)
+        if self._own(state.view.hands) or self._at_risk(state):
+            await self._finish_round(state.view.round, state.you.balance + self._at_risk(state))
         elif reason := self._reason_to_stop(state.you.balance):
             self.reason = reason
         elif state.view.phase != "betting":
@@ -112,16 +145,15 @@ class AutoPlay:
             if state.view.round != round or state.you.prompt is None:
                 break
             await self._answer(state, state.you.prompt)
+            if self.handed_back is not None:
+                return
         record = state.view.last
         if record is None or record.round != round:  # The table moved on while the link was down.
             gain = state.you.balance - balance_before
         elif record.void:
             gain = 0
         else:
-            gain = sum(
-                hand.returned + hand.insurance_returned - hand.stake - hand.insurance
-                for hand in self._own(record.hands)
-            )
+            gain = sum(_returned(hand) - _staked(hand) for hand in self._own(record.hands))
         self._last_gain = gain
         self.net += gain
         self.rounds_left -= 1
@@ -132,10 +164,20 @@ class AutoPlay:
         view = state.view
         if prompt.kind == "play":
             assert view.active is not None and view.dealer[0] is not None
+            assert self._client.info is not None
             hand, options = view.hands[view.active], set(prompt.options)
-            if not self._may_lose(self._wagered(state) + hand.stake):
-                options -= {"double", "split"}
+            if state.you.balance < hand.stake:
+                options |= raises(self._client.info.terms.rules, hand, view.hands)
             choice = chart_move(self._chart, hand.cards, view.dealer[0], options)
+            if choice not in options:
+                choice = "stand"  # A split ace may not hit.
+            elif choice == "double" or choice == "split":
+                if not self._may_lose(self._at_risk(state) + hand.stake):
+                    self.reason, self.handed_back = "loss_limit", choice
+                    return
+                if choice not in prompt.options:
+                    self.reason, self.handed_back = "balance", choice
+                    return
         await self._act(choice, state, lambda: self._client.answer(prompt, choice))
 
     async def _act(self, action: Action, seen: State, send: Callable[[], Awaitable[State]]) -> bool:
@@ -162,11 +204,11 @@ class AutoPlay:
     def _may_lose(self, amount: int) -> bool:
         return self._loss_limit is None or amount - self.net <= self._loss_limit
 
-    def _wagered(self, state: State) -> int:
-        """The player's wagers in the open round, dealt to or not."""
+    def _at_risk(self, state: State) -> int:
+        """The most that the open round can cost: its wagers, dealt to or not, less its payouts."""
         seats = (seat for seat in state.view.seats if seat.player == self._player)
-        placed = sum(stake.amount for seat in seats for stake in seat.stakes)
-        return placed + sum(hand.stake + hand.insurance for hand in self._own(state.view.hands))
+        placed = sum(stake.total() for seat in seats for stake in seat.stakes)
+        return placed + sum(_staked(hand) - _returned(hand) for hand in self._own(state.view.hands))
 
     def _own(self, hands: list[Hand]) -> list[Hand]:
         return [hand for hand in hands if hand.player == self._player]

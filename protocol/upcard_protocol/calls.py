@@ -4,11 +4,22 @@ import asyncio
 from dataclasses import dataclass
 from typing import Any
 
+from upcard_protocol.codec import Codec
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.fairness import Witness
 from upcard_protocol.model import TableInfo
-from upcard_protocol.replies import State
-from upcard_protocol.requests import Command, Join, Leave, LogIn, Open, QuickSeat, Register, Request
+from upcard_protocol.replies import Error, State
+from upcard_protocol.requests import (
+    MAX_FRAME_BYTES,
+    Command,
+    Join,
+    Leave,
+    LogIn,
+    Open,
+    QuickSeat,
+    Register,
+    Request,
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -18,16 +29,28 @@ class Call:
     table: str | None = None  # Where the client was when the call was made.
     frame: bytes | None = None  # Fixed at the first send, so that each resend is identical.
     witness: Witness | None = None
-    pauses: int = 0
+    retries: int = 0
     timer: asyncio.TimerHandle | None = None
 
     @property
-    def type(self) -> object:
-        return self.request.__struct_config__.tag
+    def type(self) -> str:
+        return str(self.request.__struct_config__.tag)
 
     @property
     def is_command(self) -> bool:
         return isinstance(self.request, Command)
+
+    def encode(self, codec: Codec) -> Refusal | None:
+        """Fix the frame, or say why not: an oversized one would close each connection in turn."""
+        try:
+            frame = codec.encode(self.request)
+        except (TypeError, OverflowError, UnicodeError, RecursionError) as error:
+            return Refusal(ErrorCode.BAD_MESSAGE, f"{error}.")
+        if len(frame) > MAX_FRAME_BYTES:
+            message = f"A message is at most {MAX_FRAME_BYTES} bytes."
+            return Refusal(ErrorCode.BAD_MESSAGE, message, "too_big")
+        self.frame = frame
+        return None
 
     def is_answered_by(self, state: State, known: TableInfo | None) -> bool:
         """`known` is the `info` of the table that the client is at."""
@@ -46,8 +69,17 @@ class Call:
         # The table being left also sends `info`, if its terms change.
         return state.table != self.table or state.info == known
 
-    def outlasts(self, code: str) -> bool:
-        """Whether to send it again after this error. A limit on logins can last an hour."""
+    def is_refused_by(self, error: Error) -> bool:
+        if error.id is not None:
+            return True  # The caller found this query by that id.
+        if error.request not in (None, self.type):
+            return False
+        if error.seq is None:
+            return error.request is not None
+        return isinstance(self.request, Command) and self.request.seq == error.seq
+
+    def is_resent_after(self, code: str) -> bool:
+        """A limit on logins can last an hour, so the caller is told of that one."""
         if code == ErrorCode.RATE_LIMITED:
             return not isinstance(self.request, LogIn | Register)
         return code == ErrorCode.UNAVAILABLE
@@ -61,6 +93,6 @@ class Call:
         if self.result is None or self.result.done():
             return
         if isinstance(outcome, Refusal):
-            self.result.set_exception(Refusal(outcome.code, outcome.message))
+            self.result.set_exception(outcome.copy(self.type))
         else:
             self.result.set_result(outcome)

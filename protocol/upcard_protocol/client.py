@@ -4,21 +4,22 @@ Each call outlasts lost connections and store outages. It returns once the serve
 effect, or raises `Refusal`.
 """
 
-import asyncio
 import secrets
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, Literal, Self
+from collections.abc import Awaitable, Sequence
+from typing import Any, Literal
 
 from upcard_protocol import replies, requests
-from upcard_protocol.calls import Call
 from upcard_protocol.chart import Chart
 from upcard_protocol.codes import Refusal
+from upcard_protocol.connection import CLOSED
 from upcard_protocol.fairness import Witness
-from upcard_protocol.model import Choice, Prompt, Stake
+from upcard_protocol.model import CREDIT, Choice, Prompt, Stake
 from upcard_protocol.replies import State
-from upcard_protocol.session import CLOSED, NOT_AT_TABLE, TOO_BIG, Session
+from upcard_protocol.session import NOT_AT_TABLE, Session
 
-UNNUMBERED = 0  # A command gets its `seq` when it reaches the head of the line.
+__all__ = ["CREDIT", "Client", "Refusal", "Stake"]
+
+UNNUMBERED = 0  # A command gets its `seq` when it reaches the head of the queue.
 ANSWERS: dict[str, Any] = {
     "even_money": requests.EvenMoney,
     "insurance": requests.Insurance,
@@ -27,82 +28,6 @@ ANSWERS: dict[str, Any] = {
 
 
 class Client(Session):
-    async def __aenter__(self) -> Self:
-        await self.connect()
-        return self
-
-    async def __aexit__(self, *exception: object) -> None:
-        await self.close()
-
-    # The connection.
-
-    async def connect(self, seconds: float | None = 30) -> replies.Welcome:
-        """Say hello and resume any table. Only this first connection has a time limit."""
-        self._start()
-        try:
-            async with asyncio.timeout(seconds):
-                await self._wait_for(lambda: self.status == "online")
-        except TimeoutError:
-            await self.close()
-            raise Refusal("offline", f"Could not reach {self.url}: {self._last_loss}") from None
-        except asyncio.CancelledError:
-            self._end("closed", CLOSED)
-            raise
-        assert self.welcome is not None
-        return self.welcome
-
-    async def close(self) -> None:
-        """Disconnect. The balance and any hand stay at the table."""
-        link = self._link
-        self._end("closed", CLOSED)
-        if link is not None:
-            await link.stopped()
-
-    def drop(self) -> None:
-        """Cut the connection as a network fault would. The client then reconnects."""
-        if self._link is not None:
-            self._link.drop()
-
-    def reclaim(self) -> Awaitable[State]:
-        """Take the seat back, after the status `seat_taken`."""
-        if self._taken_table is None:
-            raise Refusal(*NOT_AT_TABLE.args)
-        self._start()
-        return self.join(self._taken_table)
-
-    async def until(self, condition: Callable[[State], object]) -> State:
-        """The current state or the next one that meets a condition, at the current table."""
-        table = self.table
-
-        def met() -> State | None:
-            if table is None or self.table != table:
-                raise Refusal(*NOT_AT_TABLE.args)
-            return self.state if self.state is not None and condition(self.state) else None
-
-        state: State = await self._wait_for(met)
-        return state
-
-    async def _wait_for(self, look: Callable[[], object]) -> Any:
-        """The first true value of `look`, which is tried after each change."""
-        found = asyncio.get_running_loop().create_future()
-
-        def check(_: None) -> None:
-            if found.done():
-                return
-            try:
-                self._require_link()
-                if value := look():
-                    found.set_result(value)
-            except Exception as error:
-                found.set_exception(error)
-
-        remove = self._changed(check)
-        try:
-            check(None)
-            return await found
-        finally:
-            remove()
-
     # Entering a table.
 
     def open(
@@ -131,7 +56,7 @@ class Client(Session):
         """`round` is the one that the caller saw; by default, that of the newest state."""
         self._require_link()
         if self.state is None:
-            raise Refusal(*NOT_AT_TABLE.args)
+            raise NOT_AT_TABLE.copy()
         view, seed = self.state.view, secrets.token_hex(16)
         bet = requests.Bet(UNNUMBERED, view.round if round is None else round, list(stakes), seed)
         return self._enqueue(bet, Witness(self.state.table, bet.round, view.commitment, seed))
@@ -148,12 +73,7 @@ class Client(Session):
 
     def chat(self, text: str) -> None:
         """Sent at most once. The line comes back to `on_chat`, or its refusal to `on_error`."""
-        if self.status != "online":
-            raise Refusal("offline", "Chat needs a connection.")
-        call = Call(requests.Chat(text))
-        if not self._seal(call):
-            raise Refusal(*TOO_BIG.args)
-        self._send(call)
+        self._tell(requests.Chat(text))
 
     # Queries.
 

@@ -45,12 +45,23 @@ def may_reconnect(close_code: int) -> bool:
 
 
 class Refusal(Exception):
-    """An `error` message as an exception: the server raises it to send one, a client on one."""
+    """An `error` message as an exception: the server raises it to send one, a client on one.
 
-    def __init__(self, code: str, message: str) -> None:
+    `detail` tells apart the causes of a refusal that a client library makes itself.
+    """
+
+    def __init__(self, code: str, message: str, detail: str | None = None) -> None:
         super().__init__(code, message)
+        self.detail = detail
+        self.request: str | None = None  # In a client, the type of the request that failed.
         self.code = code
         self.message = message
 
     def __str__(self) -> str:
         return self.message
+
+    def copy(self, request: str | None = None) -> "Refusal":
+        """A new one to raise, since an exception keeps the traceback of each raise."""
+        refusal = Refusal(self.code, self.message, self.detail)
+        refusal.request = request
+        return refusal

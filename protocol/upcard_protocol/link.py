@@ -1,23 +1,28 @@
 """A WebSocket that comes back by itself. It knows nothing of what its frames mean."""
 
 import asyncio
+import logging
 import random
 from collections.abc import Callable
 from ipaddress import ip_address
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.asyncio.server import broadcast
-from websockets.exceptions import ConnectionClosed, InvalidURI, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidProxy, InvalidURI, WebSocketException
 from websockets.typing import Subprotocol
 from websockets.uri import parse_uri
 
 from upcard_protocol.codec import Codec
 from upcard_protocol.codes import CloseCode, Refusal, may_reconnect
+from upcard_protocol.requests import Ping
+from upcard_protocol.watchdog import Watchdog
 
 OPEN_SECONDS = 10.0
 FIRST_PAUSE_SECONDS = 0.1
 LONGEST_PAUSE_SECONDS = 5.0
 ABNORMAL_CLOSE = 1006
+
+logger = logging.getLogger(__name__)
 
 
 def backoff(failures: int) -> float:
@@ -38,30 +43,32 @@ def _host(url: str) -> str:
         return parse_uri(url).host
     except (InvalidURI, ValueError):
         example = "ws://127.0.0.1:8000/ws"
-        raise Refusal("offline", f"{url!r} is not a WebSocket URL, such as {example}.") from None
+        message = f"{url!r} is not a WebSocket URL, such as {example}."
+        raise Refusal("offline", message, "bad_url") from None
 
 
 class Link:
-    """Connects at once, and again after each loss, until `stop` or a final close code."""
+    """Connects at once, and again after each loss, until `stop`, a final close code or `failed`."""
 
     def __init__(
         self,
         url: str,
         codec: Codec,
+        *,
         opened: Callable[[], None],
         received: Callable[[bytes], None],
+        patience: Callable[[], float | None],
+        stalled: Callable[[bool], None],
         lost: Callable[[int, str], None],
+        failed: Callable[[Refusal], None],
     ) -> None:
         self.failures = 0  # The owner resets this when a connection has proved itself.
+        self.watchdog = Watchdog(patience, self._ping, stalled, self.drop)
         self._url = url
         self._direct = is_loopback(_host(url))
         self._codec = codec
-        self._opened, self._received, self._lost = opened, received, lost
-        self._loop = asyncio.get_running_loop()
+        self._opened, self._received, self._lost, self._failed = opened, received, lost, failed
         self._socket: ClientConnection | None = None
-        self._watchdog: asyncio.TimerHandle | None = None
-        self._heard = 0.0
-        self._patience = OPEN_SECONDS
         self._stopped = False
         self._task = asyncio.create_task(self._run())
 
@@ -69,10 +76,7 @@ class Link:
         # `broadcast` is the one way to send without a coroutine. Few frames are ever in flight.
         if self._socket is not None:
             broadcast((self._socket,), frame.decode() if self._codec.text else frame)
-
-    def expect_heartbeats(self, seconds: float) -> None:
-        self._patience = seconds + max(seconds / 4, 2)
-        self._watch()
+            self.watchdog.asked()
 
     def drop(self) -> None:
         if self._socket is not None:
@@ -82,65 +86,71 @@ class Link:
         """No callback follows this."""
         self._stopped = True
         self._task.cancel()
+        self.watchdog.stop()
 
     async def stopped(self) -> None:
         await asyncio.wait([self._task])
 
-    async def _run(self) -> None:
-        while not self._stopped:
-            code, reason = await self._connection()
-            if not self._stopped:
-                self._lost(code, reason)
-            if not may_reconnect(code):
-                return
-            if code == CloseCode.TRY_LATER:
-                self.failures = max(self.failures, 4)
-            self.failures += 1
-            await asyncio.sleep(backoff(self.failures - 1))
+    def _ping(self) -> None:
+        self.send(self._codec.encode(Ping()))
 
-    async def _connection(self) -> tuple[int, str]:
-        """One connection's life, and the code and reason of its end."""
+    async def _run(self) -> None:
         try:
-            socket = await connect(
-                self._url,
-                subprotocols=[Subprotocol(self._codec.subprotocol)],
-                proxy=None if self._direct else True,
-                compression=None,
-                open_timeout=OPEN_SECONDS,
-                ping_interval=None,
-                close_timeout=1,
-                max_size=2**24,
-            )
+            while not self._stopped and await self._connection():
+                self.failures += 1
+                await asyncio.sleep(backoff(self.failures - 1))
+        except Exception as error:  # Otherwise the task would end unseen, and every call hang.
+            logger.exception("The link failed.")
+            if not self._stopped:
+                self._failed(Refusal("closed", f"The link failed: {error!r}", "failed"))
+
+    async def _connection(self) -> bool:
+        """One connection's life, and whether to make another."""
+        try:
+            socket = await self._dial()
+        except InvalidProxy as error:  # Its whole text has the proxy's URL, with any password.
+            message = f"The environment's proxy can't be used: {error.msg}."
+            self._failed(Refusal("offline", message, "bad_proxy"))
+            return False
         except (OSError, EOFError, WebSocketException) as error:
-            return ABNORMAL_CLOSE, str(error) or type(error).__name__
+            code, reason = ABNORMAL_CLOSE, str(error) or type(error).__name__
+        else:
+            code, reason = await self._read(socket)
+        if code == CloseCode.TRY_LATER:
+            self.failures = max(self.failures, 4)
+        if not self._stopped:
+            self._lost(code, reason)
+        self.watchdog.stop()
+        return may_reconnect(code)
+
+    async def _dial(self) -> ClientConnection:
+        return await connect(
+            self._url,
+            subprotocols=[Subprotocol(self._codec.subprotocol)],
+            proxy=None if self._direct else True,
+            compression=None,
+            # The first tries after a loss are short, since a move's clock may be running.
+            open_timeout=min(2 + self.failures, OPEN_SECONDS) if self.failures else OPEN_SECONDS,
+            ping_interval=None,
+            close_timeout=1,
+            max_size=2**24,
+        )
+
+    async def _read(self, socket: ClientConnection) -> tuple[int, str]:
+        """Pass on each frame, then give the code and reason of the connection's end."""
         self._socket = socket
-        self._heard = self._loop.time()
-        self._patience = OPEN_SECONDS
-        self._watch()
         try:
             self._opened()
             while not self._stopped:
-                frame = await socket.recv(decode=False)
-                self._heard = self._loop.time()
-                self._received(frame)
+                self.watchdog.heard()
+                self._received(await socket.recv(decode=False))
         except ConnectionClosed as closed:
             if closed.rcvd is not None:
                 return closed.rcvd.code, closed.rcvd.reason
         finally:
             self._socket = None
-            self._watch()
             try:
                 await socket.close()
             finally:
                 socket.transport.abort()  # In case `stop` cut the closing handshake short.
         return ABNORMAL_CLOSE, "the connection was lost"
-
-    def _watch(self) -> None:
-        """One timer for a connection, which frames don't touch: it looks back when it fires."""
-        if self._watchdog is not None:
-            self._watchdog.cancel()
-        left = self._heard + self._patience - self._loop.time()
-        if left <= 0:
-            self.drop()
-        elif self._socket is not None:
-            self._watchdog = self._loop.call_later(left, self._watch)

@@ -69,6 +69,10 @@ class Chat(_Request, tag="chat"):
     text: Annotated[str, Meta(min_length=1, max_length=200, pattern=_PLAIN_TEXT)]
 
 
+class Ping(_Request, tag="ping"):
+    """Answered at once by `heartbeat`, before `hello` too, whatever else is waiting."""
+
+
 class Command(_Request):
     seq: Count
 

@@ -35,7 +35,7 @@ export async function call(id, method, args) {
     return { value: await objects.get(id)[method](...args) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { refusal: [error.code, error.message] };
+    return { refusal: [error.code, error.message, error.detail], request: error.request };
   } finally {
     await tell(id);
   }

@@ -70,7 +70,7 @@ class Remote:
         await self._made
         outcome = await call
         if "refusal" in outcome:
-            raise Refusal(*outcome["refusal"])
+            raise Refusal(*outcome["refusal"]).copy(outcome["request"])
         return typed(outcome.get("value"))
 
 
@@ -136,7 +136,7 @@ async def chromium():
             await playwright.chromium.launch(executable_path=program, args=options)
         ).new_page()
         browser = Browser(page)
-        await page.route("**/*", _serve)
+        await page.route(f"{ORIGIN}/**", _serve)
         await page.expose_function("report", browser._report)
         await page.expose_function("beforeAction", browser._before_action)
         await page.expose_function("hash", _hash)

@@ -11,7 +11,7 @@ from upcard_protocol.model import Stake
 pytestmark = pytest.mark.asyncio(loop_scope="package")
 
 DOUBLED_WIN = ELEVEN + " TS TD"
-VOID = ELEVEN + " END"
+VOID = "TS 7H 6D TC END"
 BLACKJACK = "AS 9H KD 9C"
 
 
@@ -38,19 +38,31 @@ async def test_it_stops_and_says_why(house, players, reason, limits, balance, sh
     assert client.state.you.balance == balance + net
 
 
+EIGHTS = "8S 6H 8D TC"
+
+
+@pytest.mark.parametrize("reason", ["loss_limit", "balance"])
 @pytest.mark.parametrize(
-    ("limit", "shoe", "actions"),
+    ("room", "shoe", "actions", "handed_back"),
     [
-        (20_00, DOUBLED_WIN, ["bet", "double"]),
-        (19_00, DOUBLED_WIN, ["bet", "hit"]),
-        (19_00, "8S 6H 8D TC TS", ["bet", "stand"]),
-        (20_00, "8S 6H 8D TC 3S TH TD TS", ["bet", "split", "hit", "stand"]),
+        (20_00, DOUBLED_WIN, ["bet", "double"], None),
+        (19_00, ELEVEN, ["bet"], "double"),
+        (19_00, EIGHTS, ["bet"], "split"),
+        (20_00, EIGHTS + " 3S TH", ["bet", "split"], "double"),
+        (20_00, EIGHTS + " 8C TH TS", ["bet", "split", "stand", "stand"], None),  # No third hand.
+        (10_00, "2S 6H 3D TC 6C TD TS", ["bet", "hit", "hit"], None),  # 11, but of three cards.
     ],
 )
-async def test_it_never_doubles_or_splits_past_the_loss_limit(house, players, limit, shoe, actions):
-    client = await players.seated(house.url)
+async def test_it_hands_back_a_move_that_it_may_not_pay_for(
+    house, players, reason, room, shoe, actions, handed_back
+):
+    client = await players.seated(house.url, room if reason == "balance" else 100_00)
     house.stack(shoe)
-    assert await actions_of(players, client, TEN, loss_limit=limit) == actions
+    limits = {"loss_limit": room} if reason == "loss_limit" else {}
+    auto, played = await one_round(players, client, TEN, **limits)
+    assert (played, auto.handed_back) == (actions, handed_back)
+    assert auto.reason == (reason if handed_back else "rounds")
+    assert (client.state.you.prompt is not None) == bool(handed_back) == bool(auto.rounds_left)
 
 
 @pytest.mark.parametrize(
@@ -64,17 +76,19 @@ async def test_it_never_doubles_or_splits_past_the_loss_limit(house, players, li
 async def test_it_declines_even_money_and_insurance(house, players, boxes, shoe, actions):
     client = await players.seated(house.url)
     house.stack(shoe)
-    assert await actions_of(players, client, [Stake(box, 10_00) for box in range(boxes)]) == actions
+    _, played = await one_round(players, client, [Stake(box, 10_00) for box in range(boxes)])
+    assert played == actions
 
 
-async def actions_of(players, client, stakes, **limits):
+async def one_round(players, client, stakes, **limits):
     actions = []
 
     async def note(action):
         actions.append(action)
 
-    await players.library.autoplay(client, CHART, stakes, 1, before_action=note, **limits).run()
-    return actions
+    auto = players.library.autoplay(client, CHART, stakes, 1, before_action=note, **limits)
+    await auto.run()
+    return auto, actions
 
 
 @pytest.mark.parametrize(("stop_at", "rounds"), [("bet", 0), ("stand", 1)])

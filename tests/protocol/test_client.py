@@ -8,6 +8,7 @@ import pytest
 from tests.protocol.support import CHART, ELEVEN, TEN, WIN, eventually, recorded, refused
 from upcard_protocol.client import Client
 from upcard_protocol.codec import JSON, MSGPACK
+from upcard_protocol.codes import Refusal
 from upcard_protocol.model import Stake
 
 pytestmark = pytest.mark.asyncio(loop_scope="package")
@@ -86,6 +87,13 @@ async def test_a_malformed_or_oversized_call_is_refused_and_play_goes_on(house, 
         await call(client)
     assert (await client.buy_in(1_00)).you.balance == 101_00
     assert statuses == []
+
+
+async def test_an_oversized_call_has_a_detail_for_an_interface_to_word(house, players):
+    client = await players.connected(house.url)
+    with pytest.raises(Refusal) as caught:
+        await client.save_strategy("american", csv="x" * 5000)
+    assert (caught.value.detail, caught.value.request) == ("too_big", "save_strategy")
 
 
 async def test_a_name_that_the_server_refuses_ends_the_client(house, players):

@@ -28,6 +28,13 @@ def test_the_bot_in_the_manual_plays_in_under_twenty_lines(house):
     assert output("-c", bot, house.url) == "Credits: 10050.0\n"
 
 
+def test_the_bot_declines_the_offers_for_several_boxes(house):
+    bot = listing("python").replace("[Stake(box=0,", "[Stake(1, 5 * CREDIT), Stake(box=0,")
+    for _ in range(10):
+        house.stack("AS TS AH KD KH 8C")  # A blackjack and 20, against an ace and 19 in all.
+    assert output("-c", bot, house.url) == "Credits: 10125.0\n"
+
+
 def test_the_autoplay_example_finds_each_shuffle_fair(house):
     *rounds, end = output(ROOT / "examples/autoplay.py", house.url).splitlines()
     assert rounds and all(line.endswith("fair shuffle: True") for line in rounds)

@@ -1,14 +1,16 @@
 // Playing a number of rounds by a chart, within limits.
 
+import { points } from "./cards.js";
 import { chartMove } from "./chart.js";
 import { notAtTable, Refusal } from "./codes.js";
 import { signal } from "./signals.js";
 
-/** @import { Hand, Prompt, Stake, State } from "./types.js" */
+/** @import { Hand, Prompt, Rules, Stake, State } from "./types.js" */
 /** @import { Choice, Client } from "./client.js" */
 
 /** @typedef {"rounds" | "loss_limit" | "win_limit" | "single_win" | "balance" | "requested" | "error"} Reason */
 /** @typedef {"bet" | Choice} Action */
+/** @typedef {"double" | "split"} Raise */
 
 /**
  * Limits are amounts, and count from the start of the run.
@@ -20,13 +22,47 @@ import { signal } from "./signals.js";
  */
 
 /** @type {<T>(items: readonly T[], amount: (item: T) => number) => number} */
-const sum = (items, amount) => items.reduce((total, item) => total + amount(item), 0);
+const sum = (items, amount) => items.reduce((soFar, item) => soFar + amount(item), 0);
+
+/** @param {Stake} stake */
+const total = ({ amount, side }) => amount + sum(Object.values(side ?? {}), (it) => it);
+
+/** What a hand has paid, less all that was wagered on it. @param {Hand} hand */
+const gain = (hand) =>
+  hand.returned -
+  hand.stake +
+  (hand.insurance_returned - hand.insurance) +
+  sum(Object.values(hand.side ?? {}), (bet) => bet.returned - bet.amount);
+
+/**
+ * The moves with a further stake that the rules allow. A prompt has those that are covered.
+ * @param {Rules} rules
+ * @param {Hand} hand
+ * @param {Hand[]} hands
+ */
+export function raises(rules, hand, hands) {
+  /** @type {Raise[]} */
+  const moves = [];
+  if (hand.cards.length !== 2) return moves;
+  const [first, second] = hand.cards.map(points);
+  const inBox = hands.filter((other) => other.box === hand.box).length;
+  const isSplitAce = inBox > 1 && first === 1;
+  const lowest = { any: null, "9-11": 9, "10-11": 10 }[rules.double_on];
+  const hasTotal = lowest === null || (lowest <= hand.total && hand.total <= 11);
+  if (hasTotal && (inBox === 1 || (rules.double_after_split && !isSplitAce))) moves.push("double");
+  if (first === second && inBox < rules.max_split_hands && (rules.resplit_aces || !isSplitAce)) {
+    moves.push("split");
+  }
+  return moves;
+}
 
 /** One run at the client's table. */
 export class AutoPlay {
   net = 0;
   /** @type {Reason | null} */
   reason = null;
+  /** @type {Raise | null} The chart's move that a limit stopped it at. */
+  handedBack = null;
   /** @type {import("./signals.js").Signal<number>} What the round gained; negative for a loss. */
   onRound = signal();
 
@@ -81,10 +117,8 @@ export class AutoPlay {
   /** @param {State} state */
   async #step(state) {
     const { view, you } = state;
-    const wagered = this.#wagered(state);
-    if (wagered > 0) {
-      const returned = sum(this.#own(view.hands), (hand) => hand.returned);
-      return this.#finishRound(view.round, you.balance + wagered - returned);
+    if (this.#own(view.hands).length > 0 || this.#atRisk(state) > 0) {
+      return this.#finishRound(view.round, you.balance + this.#atRisk(state));
     }
     this.reason = this.#reasonToStop(you.balance);
     if (this.reason !== null) return;
@@ -99,7 +133,7 @@ export class AutoPlay {
    * @returns {Reason | null}
    */
   #reasonToStop(balance) {
-    const bet = sum(this.#stakes, (stake) => stake.amount);
+    const bet = sum(this.#stakes, total);
     if (this.#lastGain > (this.#options.singleWinLimit ?? Infinity)) return "single_win";
     if (this.net >= (this.#options.winLimit ?? Infinity)) return "win_limit";
     if (!(this.roundsLeft > 0)) return "rounds";
@@ -125,15 +159,13 @@ export class AutoPlay {
     let state = await next();
     for (; state.view.round === round && state.you.prompt; state = await next()) {
       await this.#answer(state, state.you.prompt);
+      if (this.handedBack) return;
     }
     const record = state.view.last;
     if (record?.round !== round) {
       this.#lastGain = state.you.balance - balanceBefore; // The table moved on while the link was down.
     } else {
-      this.#lastGain = sum(
-        record.void ? [] : this.#own(record.hands),
-        (hand) => hand.returned + hand.insurance_returned - hand.stake - hand.insurance,
-      );
+      this.#lastGain = sum(record.void ? [] : this.#own(record.hands), gain);
     }
     this.net += this.#lastGain;
     this.roundsLeft--;
@@ -148,11 +180,21 @@ export class AutoPlay {
     const { hands, active, dealer } = state.view;
     /** @type {Choice} */
     let choice = prompt.options.includes("no") ? "no" : "no_to_all";
-    if (prompt.kind === "play" && active !== null && dealer[0]) {
-      const { cards, stake } = hands[active];
-      const mayWager = this.#mayLose(this.#wagered(state) + stake);
-      const options = prompt.options.filter((it) => mayWager || !["double", "split"].includes(it));
-      choice = chartMove(this.#chart, cards, dealer[0], options);
+    if (prompt.kind === "play" && active !== null && dealer[0] && this.#client.info) {
+      const hand = hands[active];
+      const { rules } = this.#client.info.terms;
+      const uncovered = state.you.balance < hand.stake ? raises(rules, hand, hands) : [];
+      const options = [...prompt.options, ...uncovered];
+      choice = chartMove(this.#chart, hand.cards, dealer[0], options);
+      if (!options.includes(choice)) choice = "stand"; // A split ace may not hit.
+      if (choice === "double" || choice === "split") {
+        if (!this.#mayLose(this.#atRisk(state) + hand.stake)) this.reason = "loss_limit";
+        else if (!prompt.options.includes(choice)) this.reason = "balance";
+        if (this.reason !== null) {
+          this.handedBack = choice;
+          return;
+        }
+      }
     }
     return this.#act(choice, state, () => this.#client.answer(prompt, choice));
   }
@@ -189,13 +231,12 @@ export class AutoPlay {
   }
 
   /**
-   * The player's wagers in the open round, dealt to or not.
+   * The most that the open round can cost: its wagers, dealt to or not, less its payouts.
    * @param {State} state
    */
-  #wagered({ view }) {
+  #atRisk({ view }) {
     const placed = this.#own(view.seats).flatMap((seat) => seat.stakes);
-    const dealt = sum(this.#own(view.hands), (hand) => hand.stake + hand.insurance);
-    return dealt + sum(placed, (stake) => stake.amount);
+    return sum(placed, total) - sum(this.#own(view.hands), gain);
   }
 
   /** @type {<T extends Pick<Hand, "player">>(items: T[]) => T[]} */

@@ -11,7 +11,7 @@ export class Call {
   frame = null;
   /** @type {import("./shuffle.js").Witness | null} */
   witness = null;
-  pauses = 0;
+  retries = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   timer;
   /** @type {(outcome: unknown) => void} */
@@ -37,11 +37,12 @@ export class Call {
     });
   }
 
-  /** Encode it, or say why not: an oversized frame would close each connection it was sent on. */
-  seal() {
+  /** Fix the frame, or say why not: an oversized one would close each connection in turn. */
+  encode() {
     const frame = JSON.stringify(this.request);
     if (new TextEncoder().encode(frame).length > MAX_FRAME_BYTES) {
-      return new Refusal("bad_message", `A message is at most ${MAX_FRAME_BYTES} bytes.`);
+      const message = `A message is at most ${MAX_FRAME_BYTES} bytes.`;
+      return this.#named(new Refusal("bad_message", message, "too_big"));
     }
     this.frame = frame;
     return null;
@@ -62,11 +63,18 @@ export class Call {
     return state.table !== this.table || JSON.stringify(state.info) === JSON.stringify(known);
   }
 
+  /** @param {import("./types.js").Error} error */
+  isRefusedBy({ id, seq, request: type }) {
+    if (typeof id === "number") return true; // The caller found this query by that id.
+    if (type && type !== this.request.type) return false;
+    return seq === null ? Boolean(type) : "seq" in this.request && this.request.seq === seq;
+  }
+
   /**
-   * Whether to send it again after this error. A limit on logins can last an hour.
+   * A limit on logins can last an hour, so the caller is told of that one.
    * @param {string} code
    */
-  outlasts(code) {
+  isResentAfter(code) {
     if (code === "rate_limited") return !["log_in", "register"].includes(this.request.type);
     return code === "unavailable";
   }
@@ -78,6 +86,11 @@ export class Call {
   /** @param {unknown} outcome */
   finish(outcome) {
     this.cancelResend();
-    this.#deliver(outcome);
+    this.#deliver(outcome instanceof Refusal ? this.#named(outcome) : outcome);
+  }
+
+  /** @param {Refusal} refusal */
+  #named({ code, message, detail }) {
+    return Object.assign(new Refusal(code, message, detail), { request: this.request.type });
   }
 }

@@ -4,16 +4,16 @@
 // its effect, or rejects with a `Refusal`.
 
 import { randomHex } from "./bytes.js";
-import { notAtTable } from "./codes.js";
+import { closed, notAtTable } from "./codes.js";
 import { Session } from "./session.js";
 
 export { Refusal } from "./codes.js";
 
 /** @import * as wire from "./types.js" */
 /** @typedef {wire.Prompt["options"][number]} Choice */
-/** @typedef {import("./session.js").Status} Status */
+/** @typedef {import("./connection.js").Status} Status */
 
-/** A command gets its `seq` when it reaches the head of the line. */
+/** A command gets its `seq` when it reaches the head of the queue. */
 const UNNUMBERED = 0;
 
 export class Client extends Session {
@@ -91,6 +91,14 @@ export class Client extends Session {
     return this.enqueue({ type: "leave", seq: UNNUMBERED });
   }
 
+  /**
+   * Sent at most once. The line comes back to `onChat`, or its refusal to `onError`.
+   * @param {string} text
+   */
+  chat(text) {
+    this.tell({ type: "chat", text });
+  }
+
   // Queries.
 
   /** @returns {Promise<wire.AccountInfo>} */
@@ -106,6 +114,19 @@ export class Client extends Session {
   /** @type {(login: string, password: string) => Promise<wire.AccountInfo>} */
   register(login, password) {
     return this.ask({ type: "register", login, password });
+  }
+
+  /**
+   * Become that player, on a new connection and at no table.
+   * @param {string} login
+   * @param {string} password
+   */
+  async logIn(login, password) {
+    const { token } = await this.ask({ type: "log_in", login, password });
+    this.forgetTable();
+    this.token = token;
+    this.end("connecting", closed());
+    return this.connect();
   }
 
   /** Revoke the token. The status becomes `bad_token`, and `connect` makes a new guest. */

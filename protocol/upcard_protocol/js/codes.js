@@ -2,6 +2,7 @@
 
 export const TRY_LATER = 4029;
 export const BAD_TOKEN = 4401;
+export const BAD_ORIGIN = 4403;
 export const SEAT_TAKEN = 4409;
 
 /** @param {number} closeCode */
@@ -11,14 +12,19 @@ export function mayReconnect(closeCode) {
 
 /** What a call rejects with: an error code, or `seat_taken`, `closed` or `offline`. */
 export class Refusal extends Error {
+  /** @type {string | null} The type of the request that failed. */
+  request = null;
+
   /**
    * @param {string} code
    * @param {string} message
+   * @param {string | null} detail Tells apart the causes of a refusal that this library makes.
    */
-  constructor(code, message) {
+  constructor(code, message, detail = null) {
     super(message);
     this.name = "Refusal";
     this.code = code;
+    this.detail = detail;
   }
 }
 
