@@ -16,7 +16,6 @@ ENV PATH=/opt/upcard/bin:$PATH UPCARD_HOST=0.0.0.0 XDG_DATA_HOME=/data
 USER 10001
 VOLUME /data
 EXPOSE 8000
-HEALTHCHECK --interval=5s --timeout=5s --start-period=30s \
-    CMD ["python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/readyz')"]
+HEALTHCHECK --interval=5s --timeout=5s --start-period=30s CMD ["upcard", "ready"]
 ENTRYPOINT ["upcard"]
 CMD ["serve"]

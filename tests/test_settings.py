@@ -63,6 +63,13 @@ def test_config_adds_rule_sets_inline_and_by_file(config, tmp_path):
         ('[rules."a{b}"]', "a name is"),
         ('rules = "house"', "add a rule set"),
         ('[rules]\nhouse = "missing.toml"', "Can't read"),
+        ('data = "~nouser/x"', "names no user's home folder"),
+        ('host = "a\\u0000b"', "`host` has a NUL"),
+        ('[rules]\nhouse = "a\\u0000.toml"', "`house` has a NUL"),
+        ('metrics_host = "a..b"', "not a host name"),
+        pytest.param(f"[rules.house]\ndecks = {'9' * 5000}", "too large", id="5000 digits"),
+        pytest.param(f"[rules.a]\ndouble_on = [0x{'f' * 5000}]", "too large", id="5000 in hex"),
+        pytest.param("a." * 2000 + "a = 1", "nested too deeply", id="2000 tables"),
     ],
 )
 def test_bad_config_is_refused_with_its_cause(config, text, cause):
@@ -70,9 +77,37 @@ def test_bad_config_is_refused_with_its_cause(config, text, cause):
         load_settings(config(text), {})
 
 
-def test_bad_variable_is_named():
-    with pytest.raises(BadInput, match="UPCARD_PORT"):
-        load_settings(None, {"UPCARD_PORT": "high"})
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("UPCARD_PORT", "high"),
+        pytest.param("UPCARD_PORT", "9" * 5000, id="5000 digits"),
+        ("UPCARD_DATA", "~nouser/x"),
+        ("UPCARD_HOST", "é" * 64),
+        ("UPCARD_CONTACT", "caf\udce9"),  # Latin-1 bytes, as Python gives them.
+    ],
+)
+def test_bad_variable_is_named(variable, value):
+    with pytest.raises(BadInput, match=variable):
+        load_settings(None, {variable: value})
+
+
+@pytest.mark.parametrize("service", ["", "_REDIS", "_METRICS", "_ADMIN", "_ARCHIVE", "_DATA"])
+@pytest.mark.parametrize("protocol", ["tcp", "udp", "sctp"])
+def test_what_kubernetes_sets_for_a_service_is_no_setting(service, protocol):
+    port = f"PORT_80_{protocol.upper()}"
+    injected = {
+        "SERVICE_HOST": "10.0.0.11",
+        "SERVICE_PORT": "80",
+        "SERVICE_PORT_HTTP": "80",
+        "PORT": f"{protocol}://10.0.0.11:80",
+        port: f"{protocol}://10.0.0.11:80",
+        f"{port}_PROTO": protocol,
+        f"{port}_PORT": "80",
+        f"{port}_ADDR": "10.0.0.11",
+    }
+    environ = {f"UPCARD{service}_{name}": value for name, value in injected.items()}
+    assert load_settings(None, environ) == load_settings(None, {})
 
 
 def test_serve_refuses_a_bad_config_and_makes_nothing(config, tmp_path):

@@ -25,11 +25,29 @@ def read_text(path: Path) -> str:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
-    except ValueError as error:
+        table = tomllib.loads(read_text(path))
+        _check_values(table, f"{path}:")
+    except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{path} is not valid TOML: {error}.") from None
+    except ValueError:  # Python reads no more than 4,300 digits.
+        raise BadInput(f"{path} has a number that is too large.") from None
     except RecursionError:
         raise BadInput(f"{path} is nested too deeply.") from None
+    return table
+
+
+def _check_values(value: object, where: str, key: str = "") -> None:
+    """Refuse what TOML can spell, but no message can print or no system call can take."""
+    if isinstance(value, dict):
+        for name, item in value.items():
+            _check_values(item, where, name)
+    elif isinstance(value, list):
+        for item in value:
+            _check_values(item, where, key)
+    elif isinstance(value, int) and value.bit_length() > 63:
+        raise BadInput(f"{where} `{key}` is too large.")
+    elif isinstance(value, str) and "\0" in value:
+        raise BadInput(f"{where} `{key}` has a NUL.")
 
 
 def folded_keys(table: dict[str, Any], where: str) -> dict[str, Any]:

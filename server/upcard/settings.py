@@ -83,6 +83,10 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 _STORES = ("data", "redis")
+# Kubernetes sets these in every pod for each service, such as `upcard` or `upcard-redis`.
+_SERVICE_LINK = re.compile(
+    r"\w+_SERVICE_(HOST|PORT\w*)=.*|\w+_PORT=(tcp|udp|sctp)://.*|\w+_PORT_\d+_(TCP|UDP|SCTP)\w*=.*"
+)
 
 
 def load_settings(
@@ -135,7 +139,7 @@ def _from_table(table: dict[str, Any], source: str, folder: Path) -> dict[str, A
             raise BadInput(f"{source}: `{name}` is not a setting.{guess}")
         values[name] = _convert(name, value, f"{source}: `{name}`")
     if "data" in values:
-        values["data"] = str(folder / Path(values["data"]).expanduser())
+        values["data"] = str(folder / values["data"])
     return values
 
 
@@ -158,10 +162,10 @@ def _rule_sets(entries: object, source: str, folder: Path) -> dict[str, RuleSet]
 
 
 def _from_environment(environ: Mapping[str, str]) -> dict[str, Any]:
+    environ = {k: v for k, v in environ.items() if not _SERVICE_LINK.fullmatch(f"{k}={v}")}
     for variable in environ:
         name = variable.removeprefix("UPCARD_").lower()
-        # Kubernetes adds UPCARD_SERVICE_HOST and the like, for a service of that name.
-        if variable.startswith("UPCARD_") and name not in _TYPES and "service" not in name:
+        if variable.startswith("UPCARD_") and name not in _TYPES:
             for meant in get_close_matches(name, _TYPES, 1, cutoff=0.7):
                 raise BadInput(f"{variable} is not a setting. Did you mean UPCARD_{meant.upper()}?")
     values = {}
@@ -175,10 +179,27 @@ def _from_environment(environ: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _convert(name: str, value: object, where: str, from_text: bool = False) -> Any:
+    if re.search("[\0\ud800-\udfff]", "".join(_texts(value))):
+        raise BadInput(f"{where} has a NUL, or bytes that are not UTF-8.")
     try:
-        return msgspec.convert(value, _TYPES[name], strict=not from_text)
+        converted = msgspec.convert(value, _TYPES[name], strict=not from_text)
     except msgspec.ValidationError as error:
         raise BadInput(f"{where}: {error}.") from None
+    if name.endswith("host"):
+        try:
+            converted.encode("idna")
+        except UnicodeError:
+            raise BadInput(f"{where}: {converted!r} is not a host name or an address.") from None
+    if name == "data":
+        try:
+            return str(Path(converted).expanduser())
+        except RuntimeError:
+            raise BadInput(f"{where}: {converted!r} names no user's home folder.") from None
+    return converted
+
+
+def _texts(value: object) -> list[str]:
+    return [it for it in (value if isinstance(value, list) else [value]) if isinstance(it, str)]
 
 
 def _checked(settings: Settings) -> Settings:

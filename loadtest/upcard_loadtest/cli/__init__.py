@@ -4,12 +4,13 @@ import signal
 
 import click
 
+from upcard.cli.group import Group
 from upcard_loadtest.cli import bench, chaos, run
 from upcard_loadtest.processes import StartFailed
 from upcard_loadtest.runtime import CannotRun
 
 
-class _Commands(click.Group):
+class _Commands(Group):
     def invoke(self, ctx: click.Context) -> object:
         # End as on Ctrl-C, which takes down the servers that this process started.
         signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's `&` ignores it.

@@ -1,19 +1,16 @@
 """The `upcard` command. Each subcommand is the `command` of the module with its name."""
 
-import errno
-import os
-import sys
 from importlib import import_module
 
 import click
 
+from upcard.cli.group import Group
 from upcard.errors import BadInput
 
-COMMANDS = ("serve", "replay", "odds", "simulate", "verify", "logs", "audit", "restore")
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+COMMANDS = ("serve", "ready", "replay", "odds", "simulate", "verify", "logs", "audit", "restore")
 
 
-class _Commands(click.Group):
+class _Commands(Group):
     """Imports only the subcommand that runs, which keeps numpy out of a server's memory."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -30,12 +27,6 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BadInput as error:
             raise click.ClickException(str(error)) from None
-        except OSError as error:
-            if error.errno not in _NO_ROOM:
-                raise
-            # Python would try the rest of the output again as it exits, and complain.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            raise click.ClickException(f"{error.strerror}.") from None
 
 
 @click.group(cls=_Commands)
