@@ -88,6 +88,10 @@ class Player:
     def notices(self):
         return self.page.locator(".notices")
 
+    @property
+    def messages(self):
+        return self.page.locator(".app > .messages")
+
     # Doing
 
     async def press(self, *names):

@@ -103,7 +103,7 @@ async def test_verify_works_over_plain_http_on_a_lan(visit, house):
     await player.press("AutoPlay")
     await player.field("Rounds").fill("1")
     await player.press("Start")
-    await expect(player.notices).to_contain_text("all rounds are played")
+    await expect(player.messages).to_contain_text("all rounds are played")
     await player.press("Game logs", "Verify")
     await expect(player.dialog("Game logs")).to_contain_text("Verified in your browser")
     await expect(player.dialog("Game logs")).to_contain_text("Your own seed went into the shuffle")

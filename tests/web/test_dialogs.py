@@ -7,6 +7,7 @@ from playwright.async_api import expect
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 WIN, LOSS = "TS 9H KD 8C", "TS TH 8D TC"
+LIMITS = ("Before losing more than", "After winning in all", "After one round's net win above")
 COUNT_SOUNDS = """() => {
     window.sounds = 0;
     for (const { prototype } of [AudioScheduledSourceNode, AudioBufferSourceNode]) {
@@ -19,7 +20,7 @@ COUNT_SOUNDS = """() => {
 async def autoplay(player, rounds, limits=()):
     await player.press("AutoPlay")
     await player.field("Rounds").fill(str(rounds))
-    for label in ("Before losing more than", "After winning in all", "After one win above"):
+    for label in LIMITS:
         await player.field(label).fill(str(dict(limits).get(label, "")))
     await player.press("Start")
 
@@ -81,19 +82,19 @@ async def test_autoplay_stops_at_each_limit_and_on_request(atlantic, house):
         ([WIN, "TS AH KD 8C"], {}, "all rounds are played", "1,050"),
         ([LOSS], {"Before losing more than": 30}, "loss limit", "1,025"),
         ([WIN], {"After winning in all": 25}, "win limit", "1,050"),
-        ([WIN], {"After one win above": 20}, "one win was above", "1,075"),
+        ([WIN], {"After one round's net win above": 20}, "net win was above", "1,075"),
     ]:
         for cards in stacks:
             house.stack(cards)
         await autoplay(atlantic, 2, limits)
-        await expect(atlantic.notices).to_contain_text(reason)
+        await expect(atlantic.messages).to_contain_text(reason)
         await atlantic.has_balance(balance)
 
     await autoplay(atlantic, 1000)
     await expect(atlantic.page.get_by_text("rounds left")).to_be_visible()
     await atlantic.is_offered()
     await atlantic.press("Stop")
-    await expect(atlantic.notices).to_contain_text("you asked it to")
+    await expect(atlantic.messages).to_contain_text("you asked it to")
     await expect(atlantic.box(3)).to_be_enabled()
 
 
@@ -159,7 +160,7 @@ async def test_logs_page_replay_export_and_expose_a_stacked_shoe(atlantic, house
     # In a hidden tab, AutoPlay goes on with no animation.
     await atlantic.page.evaluate("void Object.defineProperty(document, 'hidden', {value: true})")
     await autoplay(atlantic, 10)
-    await expect(atlantic.notices).to_contain_text("all rounds are played")
+    await expect(atlantic.messages).to_contain_text("all rounds are played")
 
     await atlantic.press("Game logs")
     await expect(atlantic.page.get_by_role("article")).to_have_count(10)
@@ -167,7 +168,7 @@ async def test_logs_page_replay_export_and_expose_a_stacked_shoe(atlantic, house
     assert sorted(json.loads(line)["round"] for line in lines) == list(range(1, 12))
     assert "server_seed" in (await atlantic.download("Export CSV")).splitlines()[0]
     await atlantic.press("Older")
-    await expect(atlantic.page.get_by_role("article")).to_contain_text(["Split, Stand, Double"])
+    await expect(atlantic.page.get_by_role("article")).to_contain_text(["Split, Double"])
     await expect(atlantic.button("Older")).to_be_disabled()
     await atlantic.press("Verify")
     await expect(atlantic.dialog("Game logs")).to_contain_text("The cards are not those")

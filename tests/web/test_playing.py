@@ -29,7 +29,7 @@ async def test_a_newcomer_is_dealt_a_hand_in_four_clicks(visit, house):
     await player.sees("Dealer", "17")
     await player.has_balance("1,025")
     commentary = player.page.get_by_role("log", name="Commentary")
-    for line in ("king of diamonds, 20", "Dealer turns 8 of clubs, 17", "You win 25"):
+    for line in ("king of diamonds, 20", "Dealer turns 8 of clubs, 17", "You won 25"):
         await expect(commentary).to_contain_text(line)
 
 
@@ -150,7 +150,7 @@ async def test_even_money_for_all_none_or_each(american, house):
 
     house.stack("AS AD AH KS QD KC")
     await american.press("Rebet", "No to All")
-    await american.sees("Hand 1", "21", "Push")
+    await american.sees("Hand 1", "Blackjack", "Push")
     await american.has_balance("1,050")
 
     house.stack("AS AD AH KS QD 5C")

@@ -4,6 +4,10 @@ from playwright.async_api import expect
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 MARKUP = "<img src=x onerror=alert(1)>"
+STOP_ANIMATION_TIMERS = """() => {
+    window.wait = setTimeout;
+    setTimeout = (...timer) => new Error().stack.includes("animator.js") ? 0 : wait(...timer);
+}"""
 
 
 async def test_two_browsers_share_a_table_while_a_third_watches(visit, house):
@@ -36,10 +40,10 @@ async def test_two_browsers_share_a_table_while_a_third_watches(visit, house):
     house.stack("TS 9S 5D 7H KD 9D 6C TC 9H")
     await guest.bet(4)
     await expect(host.page.get_by_role("timer")).to_contain_text("Bets close")
-    # With the host's timers stopped, only an animation that is skipped can reach the prompt.
+    # With its timers stopped, only an animation that is skipped can reach the prompt.
     await host.box(1).click()
     await host.box(2).click()
-    await host.page.evaluate("() => { window.wait = setTimeout; setTimeout = () => 0; }")
+    await host.page.evaluate(STOP_ANIMATION_TIMERS)
     await host.press("Deal")
     await host.is_offered("Hit", "Stand", "Double", "Split", "Surrender")
     await host.page.evaluate("() => { setTimeout = wait; }")
@@ -100,7 +104,7 @@ async def test_quick_seat_and_a_clock_that_runs_out(visit, casino):
     await player.press("Deal")
     await player.has_balance("1,025")
     await player.press("Game logs")
-    await expect(player.page.get_by_role("article")).to_contain_text("Stand (by the server)")
+    await expect(player.page.get_by_role("article")).to_contain_text("Stand (played for you)")
 
 
 async def test_a_player_whose_seat_was_freed_is_told(visit, casino):

@@ -1,6 +1,7 @@
 // The page: the top bar, one screen, and the dialog and notices above them.
 
 import { CardShapes } from "./art/card.js";
+import { Loading } from "./loading.js";
 import { Lobby } from "./lobby/lobby.js";
 import { Reminder } from "./play/clock.js";
 import { Replay, replayed } from "./play/replay.js";
@@ -11,6 +12,7 @@ import { TopBar } from "./topbar.js";
 import { Announcer } from "./ui/announcer.js";
 import { OpenDialog } from "./ui/dialog.js";
 import { html } from "./ui/html.js";
+import { Messages } from "./ui/messages.js";
 import { Notices } from "./ui/notices.js";
 
 /** @param {import("./router.js").Failure} props */
@@ -34,11 +36,11 @@ function Screen() {
   if (tableSession.value)
     return html`<${TableScreen} key=${tableSession.value} session=${tableSession.value} />`;
   if (house.value && path.value === "/") return html`<${Lobby} house=${house.value} />`;
-  return html`<main class="message-screen"><p class="muted">Shuffling up…</p></main>`;
+  return html`<${Loading} />`;
 }
 
 export const App = () => html`
-  <div class="app"><${TopBar} /><${Screen} /></div>
+  <div class="app"><${TopBar} /><${Messages} /><${Screen} /></div>
   <${OpenDialog}
     notices=${html`<${Notices} />`}
     reminder=${tableSession.value && html`<${Reminder} session=${tableSession.value} />`}

@@ -1,13 +1,17 @@
 import { render } from "preact";
 import { App } from "./app.js";
+import { guardExits } from "./dialogs/exit.js";
+import { announceRefills } from "./lobby/credits.js";
 import { listenForShortcuts } from "./play/shortcuts.js";
 import { followRoute } from "./router.js";
 import { startBackgroundSound } from "./sound/background.js";
-import { ignoreStrayClicks } from "./ui/clicks.js";
 import { html } from "./ui/html.js";
+import { guardPresses } from "./ui/presses.js";
 
+guardExits();
 followRoute();
+announceRefills();
 listenForShortcuts();
-ignoreStrayClicks();
+guardPresses();
 startBackgroundSound();
 render(html`<${App} />`, document.body);

@@ -2,10 +2,13 @@
 
 import { signal } from "@preact/signals";
 import { basePath, currentRoute } from "./base-path.js";
+import { forgetSeat } from "./play/absences.js";
 import { TableSession } from "./play/table-session.js";
 import { replayed } from "./play/replay.js";
 import { closeDialog } from "./ui/dialog.js";
-import { notify, reasonFor } from "./ui/notices.js";
+import { explain, reasonFor } from "./ui/errors.js";
+import { clearMessages } from "./ui/messages.js";
+import { notify } from "./ui/notices.js";
 import { client } from "./session/connection.js";
 
 /** @typedef {{title: string, detail: string, retry?: string}} Failure */
@@ -45,6 +48,7 @@ function closeTable(why) {
 /** Goes where the address bar says. */
 export async function enter() {
   const navigation = closeTable(null);
+  clearMessages();
   const [, kind, name] = currentRoute().split("/");
   if (kind) path.value = currentRoute();
   try {
@@ -70,6 +74,7 @@ function showFailure(error) {
 /** Returns the balance to the account. An unfinished private hand waits, and its balance with it. */
 async function leaveTable() {
   if (client.table === null) return;
+  forgetSeat(client.table);
   await client.leave().catch((error) => {
     if (!["hand_in_play", "not_at_table"].includes(error.code)) throw error;
   });
@@ -77,8 +82,11 @@ async function leaveTable() {
 
 export function followRoute() {
   addEventListener("popstate", enter);
-  client.onLeft(() => tableSession.value && closeTable(SEAT_FREED));
-  client.onError(({ message }) => notify(message));
+  client.onLeft(({ table }) => {
+    forgetSeat(table);
+    if (tableSession.value) closeTable(SEAT_FREED);
+  });
+  client.onError((error) => error.request !== "chat" && notify(explain(error))); // Chat shows its own.
   client.onStatus((status) => {
     if (status === "seat_taken" && currentRoute() !== "/") closeTable(SEAT_TAKEN);
     else if (status === "seat_taken" || status === "bad_token") enter();

@@ -2,6 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { Icon } from "./art/icons.js";
 import { AccountDialog } from "./dialogs/account.js";
 import { AutoPlayDialog } from "./dialogs/autoplay.js";
+import { exitTable } from "./dialogs/exit.js";
 import { InviteDialog } from "./dialogs/invite.js";
 import { LogsDialog } from "./dialogs/logs.js";
 import { OptionsDialog } from "./dialogs/options.js";
@@ -10,7 +11,7 @@ import { StatsDialog } from "./dialogs/stats.js";
 import { VersionDialog } from "./dialogs/version.js";
 import { replayed } from "./play/replay.js";
 import { account, house, isOnline } from "./session/connection.js";
-import { navigate, tableSession } from "./router.js";
+import { tableSession } from "./router.js";
 import { openDialog } from "./ui/dialog.js";
 import { html } from "./ui/html.js";
 import { gameName } from "./ui/words.js";
@@ -79,7 +80,8 @@ const ChatTool = ({ chat }) => html`
 export function TopBar() {
   const session = tableSession.value;
   const info = session?.info.value;
-  const rules = replayed.value?.round.rules ?? info?.terms.rules;
+  const terms = replayed.value ? { rules: replayed.value.round.rules } : info?.terms;
+  const rules = terms?.rules;
   const title = rules ? gameName(rules.name) : "Upcard";
   const call = session?.isOnTheClock.value && session.prompt.value ? "Your move · " : "";
   useEffect(() => {
@@ -95,7 +97,7 @@ export function TopBar() {
         ${session && house.value?.autoplay && opener("AutoPlay", "autoplay", AutoPlayDialog, { session }, "A")}
         ${session && opener("Stats", "stats", StatsDialog)}
         ${opener("Game logs", "logs", LogsDialog)}
-        ${info && opener("Rules", "rules", RulesDialog, { terms: info.terms })}
+        ${terms && opener("Rules", "rules", RulesDialog, { terms })}
         ${opener("Version", "version", VersionDialog)}
         ${opener(session || account.value?.login ? "Account" : "Log in", "account", AccountDialog)}
       <//>
@@ -105,7 +107,7 @@ export function TopBar() {
         aria-keyshortcuts="O"
         onClick=${() => openDialog(OptionsDialog)}
       />
-      ${session && html`<${Tool} name="Exit" icon="close" onClick=${() => navigate("/")} />`}
+      ${session && html`<${Tool} name="Exit" icon="close" onClick=${exitTable} />`}
     </header>
   `;
 }

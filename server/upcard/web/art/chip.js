@@ -48,23 +48,23 @@ export const Chip = ({ value }) => html`
  * @param {number} amount
  * @param {number[]} values
  */
-function breakUp(amount, values) {
+export function breakUp(amount, values, most = TALLEST_STACK) {
   const chips = [];
   let left = amount;
   for (const value of values.toSorted((a, b) => b - a)) {
-    for (; left >= value && chips.length < TALLEST_STACK; left -= value) chips.push(value);
+    for (; left >= value && chips.length < most; left -= value) chips.push(value);
   }
-  return left > 0 && chips.length < TALLEST_STACK ? [...chips, left] : chips;
+  return left > 0 && chips.length < most ? [...chips, left] : chips;
 }
 
 /**
  * A pile of chips, seen from the player's chair.
- * @param {{amount: number, values: number[]}} props
+ * @param {{amount: number, values: number[], chips?: number[]}} props `chips` are from the bottom up.
  */
-export const ChipStack = ({ amount, values }) => html`
+export const ChipStack = ({ amount, values, chips = breakUp(amount, values) }) => html`
   <svg class="chip stack" viewBox="-41 -41 82 82" aria-hidden="true">
     <ellipse class="shadow" cx="2" cy="10" rx="42" ry="35" />
-    ${breakUp(amount, values).map(
+    ${chips.slice(-TALLEST_STACK).map(
       (value, level) => html`
         <g key=${`${level} ${value}`} class="level" style=${chipColours(value)}>
           <g transform=${`translate(${((level * 7) % 3) - 1} ${-level * THICKNESS}) scale(1 .82)`}>

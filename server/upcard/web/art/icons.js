@@ -23,6 +23,7 @@ const STROKES = {
   autoplay: "M4 6l8 6-8 6zM13 6l8 6-8 6z",
   stop: "M7 7h10v10H7z",
   chat: "M4 5h16v11H11l-5 4v-4H4z",
+  mute: "M4 9h4l5-4v14l-5-4H4zM17 9.5l5 5M22 9.5l-5 5",
   invite: "M10 14l4-4M11 7l1-1c4-4 10 2 6 6l-1 1M13 17l-1 1c-4 4-10-2-6-6l1-1",
   menu: "M4 7h16M4 12h16M4 17h16",
 };

@@ -2,8 +2,10 @@ import { chip, totalOf } from "../play/betting.js";
 import { client } from "../session/connection.js";
 import { remembered } from "../session/storage.js";
 import { clamp } from "../table/geometry.js";
+import { parseAmount } from "../ui/amounts.js";
 import { Dialog, closeDialog, openDialog } from "../ui/dialog.js";
-import { Field } from "../ui/fields.js";
+import { InputError } from "../ui/errors.js";
+import { AmountField } from "../ui/fields.js";
 import { html } from "../ui/html.js";
 import { Problem, submitted, useAction } from "../ui/requests.js";
 import { CREDIT, count, credits } from "../ui/words.js";
@@ -15,7 +17,7 @@ const MOST_ROUNDS = 1000;
 const LIMITS = {
   lossLimit: "Before losing more than",
   winLimit: "After winning in all",
-  singleWinLimit: "After one win above",
+  singleWinLimit: "After one round's net win above",
 };
 
 const form = remembered("autoplay", /** @type {Record<string, string>} */ ({ rounds: "10" }));
@@ -38,25 +40,24 @@ export function AutoPlayForm({ session }) {
 
   const start = submitted((fields) =>
     run(async () => {
+      const rounds = parseAmount(fields.rounds) / CREDIT;
+      if (!Number.isInteger(rounds) || rounds < 1 || rounds > MOST_ROUNDS) {
+        throw new InputError(`AutoPlay plays from 1 to ${count(MOST_ROUNDS, "round")}.`);
+      }
+      const set = Object.keys(LIMITS).filter((name) => fields[name].trim());
+      const limits = Object.fromEntries(set.map((name) => [name, parseAmount(fields[name])]));
+      if (Object.values(limits).includes(0))
+        throw new InputError("A limit is above 0. For none, leave it empty.");
       const { chart } = await client.strategy(rules);
-      const set = Object.keys(LIMITS).filter((name) => fields[name]);
-      const limits = Object.fromEntries(set.map((name) => [name, Number(fields[name]) * CREDIT]));
       closeDialog();
-      session.autoplay.start(chart, stakes, Number(fields.rounds), limits);
+      session.autoplay.start(chart, stakes, rounds, limits);
     }),
   );
   /** @param {{target: HTMLInputElement}} input */
   const keep = ({ target }) => (form.value = { ...form.value, [target.name]: target.value });
   /** @param {string} name @param {string} label @param {object} rest */
   const number = (name, label, rest) => html`
-    <${Field}
-      label=${label}
-      name=${name}
-      type="number"
-      min="1"
-      value=${form.value[name] ?? ""}
-      ...${rest}
-    />
+    <${AmountField} label=${label} name=${name} value=${form.value[name] ?? ""} ...${rest} />
   `;
 
   return html`
@@ -64,11 +65,11 @@ export function AutoPlayForm({ session }) {
       <p>
         ${
           isAllowed
-            ? `Each round bets ${credits(totalOf(stakes))} on ${count(stakes.length, "box", "boxes")} and follows your strategy table. Insurance and even money are declined.`
+            ? `Each round bets ${credits(totalOf(stakes))} on ${count(stakes.length, "box", "boxes")} and follows your strategy table. Insurance and even money are declined. If a double or split could pass your loss limit, it stops and leaves that move to you.`
             : "First take a box and place a bet that the table and your balance allow."
         }
       </p>
-      ${number("rounds", "Rounds", { required: true, max: MOST_ROUNDS })}
+      ${number("rounds", "Rounds", { inputmode: "numeric" })}
       <fieldset class="limits">
         <legend>Stop early</legend>
         ${Object.entries(LIMITS).map(([name, label]) => number(name, label, { placeholder: "No limit" }))}

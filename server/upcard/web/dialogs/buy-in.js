@@ -1,86 +1,145 @@
 import { useState } from "preact/hooks";
 import { ChipStack } from "../art/chip.js";
+import { collect } from "../lobby/credits.js";
 import { account, client, house, isOnline, refreshAccount } from "../session/connection.js";
 import { play } from "../sound/effects.js";
+import { amountOrNull, parseAmount } from "../ui/amounts.js";
 import { Dialog, closeDialog } from "../ui/dialog.js";
-import { Facts, Field } from "../ui/fields.js";
+import { InputError } from "../ui/errors.js";
+import { AmountField, Facts } from "../ui/fields.js";
 import { html } from "../ui/html.js";
+import { Messages } from "../ui/messages.js";
 import { Problem, submitted, useAction, useQuery } from "../ui/requests.js";
-import { CREDIT, credits, limits } from "../ui/words.js";
+import { CREDIT, count, credits, limits } from "../ui/words.js";
+import { exitTable } from "./exit.js";
+
+/** @import {Holding} from "/client/types.js" */
+/** @typedef {{session: import("../play/table-session.js").TableSession}} Props */
 
 /** In minimum stakes. */
 const PRESETS = [100, 500, 1000, 5000];
 const SUGGESTED = 1000;
-const EMPTY = "Your account is empty. The lobby lists any tables that hold your credits.";
 
 /**
  * A preset that leaves half the account for other tables, if there is one.
- * @param {number} least The minimum stake. @param {number} available
+ * @param {number} minStake @param {number} available
  */
-function suggestion(least, available) {
-  const times = PRESETS.findLast((it) => it <= SUGGESTED && it * least <= available / 2);
-  return Math.min((times ?? PRESETS[0]) * least, available);
+function suggestion(minStake, available) {
+  const times = PRESETS.findLast((it) => it <= SUGGESTED && it * minStake <= available / 2);
+  return Math.min((times ?? PRESETS[0]) * minStake, available);
 }
 
-/** @param {{session: import("../play/table-session.js").TableSession}} props */
+/** The least buy-in that allows a bet. In mid-hand, any amount may be of use. @param {Props} props */
+function leastBuyIn({ session: { info, state, hasWagered } }) {
+  const lacking = info.value.terms.min_stake - state.value.you.balance;
+  return hasWagered.value ? 1 : Math.max(lacking, 1);
+}
+
+/** @param {Props & {available: number, buy: (typed: string) => void}} props */
+function AmountForm({ session, available, buy }) {
+  const { min_stake } = session.info.value.terms;
+  const [typed, setTyped] = useState(/** @type {string | null} */ (null));
+  const text = typed ?? `${suggestion(min_stake, available) / CREDIT}`;
+  return html`
+    <form id="buy-in" class="column" onSubmit=${submitted(() => buy(text))}>
+      <div class="presets">
+        ${PRESETS.map((times) => times * min_stake).map(
+          (preset) => html`
+            <button
+              type="button"
+              class="choice"
+              aria-pressed=${preset === amountOrNull(text)}
+              disabled=${preset > available}
+              onClick=${() => setTyped(`${preset / CREDIT}`)}
+            >
+              <${ChipStack} amount=${preset} values=${house.value?.chips ?? []} />${credits(preset)}
+            </button>
+          `,
+        )}
+      </div>
+      <${AmountField}
+        label="Credits to bring to the table"
+        value=${text}
+        onInput=${(/** @type {{target: HTMLInputElement}} */ { target }) => setTyped(target.value)}
+      />
+    </form>
+  `;
+}
+
+/** Credits at other tables, and the way to them. @param {{holdings: Holding[]}} props */
+function Elsewhere({ holdings }) {
+  const { run, isBusy, problem } = useAction();
+  const free = holdings.filter(({ unfinished }) => !unfinished);
+  const total = free.reduce((sum, { balance }) => sum + balance, 0);
+  const [text, action, act] = free.length
+    ? [
+        `You have ${credits(total)} at ${count(free.length, "other table")}.`,
+        "Collect",
+        () => run(() => collect(free)),
+      ]
+    : ["You have a round to finish at another table.", "Go to the lobby", exitTable];
+  return html`
+    <div class="aside">
+      <p>${text}</p>
+      <button class="button small" disabled=${isBusy || !isOnline.value} onClick=${act}>
+        ${action}
+      </button>
+    </div>
+    <${Problem} text=${problem} />
+  `;
+}
+
+/** @param {Props} props */
 export function BuyInDialog({ session }) {
   const { terms } = session.info.value;
   const refresh = useQuery(refreshAccount);
   const { run, isBusy, problem } = useAction();
-  const [typed, setTyped] = useState(/** @type {string | null} */ (null));
   const available = account.value?.account ?? 0;
-  const text = typed ?? `${suggestion(terms.min_stake, available) / CREDIT}`;
-  const amount = Math.round(Number(text) * CREDIT);
+  const elsewhere = account.value?.tables.filter((it) => it.table !== session.state.value.table);
+  const least = leastBuyIn({ session });
+  const canBuy = available >= least;
 
-  const buy = submitted(() =>
-    run(async () => {
-      await client.buyIn(amount);
-      play("chips");
-      closeDialog();
-    }),
-  );
+  /** @param {string} typed */
+  async function buy(typed) {
+    const amount = parseAmount(typed);
+    if (amount > available) throw new InputError(`Your account holds only ${credits(available)}.`);
+    if (amount < least) throw new InputError(`Bring at least ${credits(least)}, to cover a bet.`);
+    await client.buyIn(amount);
+    play("chips");
+    closeDialog();
+  }
+  const shortfall = available
+    ? "Your account holds too little for a bet here."
+    : "Your account is empty.";
+  const footer = html`
+    <${Problem} text=${problem || refresh.problem} />
+    <button
+      class="button primary wide"
+      form="buy-in"
+      autofocus
+      disabled=${!canBuy || isBusy || !isOnline.value}
+    >
+      Buy In
+    </button>
+  `;
   return html`
-    <${Dialog} title="Buy-In">
-      <form class="column" onSubmit=${buy}>
-        <${Facts} values=${{ "Your account": credits(available), "Table limits": limits(terms) }} />
-        <div class="presets">
-          ${PRESETS.map((times) => times * terms.min_stake).map(
-            (preset) => html`
-              <button
-                type="button"
-                class="choice"
-                aria-pressed=${preset === amount}
-                disabled=${preset > available}
-                onClick=${() => setTyped(`${preset / CREDIT}`)}
-              >
-                <${ChipStack}
-                  amount=${preset}
-                  values=${house.value?.chips ?? []}
-                />${credits(preset)}
-              </button>
-            `,
-          )}
-        </div>
-        <${Field}
-          label="Credits to bring to the table"
-          type="number"
-          inputmode="decimal"
-          required
-          min="0.01"
-          step="0.01"
-          max=${available / CREDIT}
-          value=${text}
-          onInput=${(/** @type {{target: HTMLInputElement}} */ { target }) => setTyped(target.value)}
-        />
-        <${Problem} text=${problem || refresh.problem || (refresh.answer && !available && EMPTY)} />
-        <button class="button primary" autofocus disabled=${isBusy || !isOnline.value}>
-          Buy In
-        </button>
-        <p class="muted small-print">
-          Credits are for play and have no cash value. What you don't lose goes back to your account
-          when you exit.
-        </p>
-      </form>
+    <${Dialog} title="Buy-In" shape="narrow buy-in" footer=${footer}>
+      <${Facts} values=${{ "Your account": credits(available), "Table limits": limits(terms) }} />
+      <${Messages} only="credits" />
+      ${
+        canBuy
+          ? html`<${AmountForm}
+              session=${session}
+              available=${available}
+              buy=${(/** @type {string} */ typed) => run(() => buy(typed))}
+            />`
+          : refresh.answer && html`<p role="alert">${shortfall}</p>`
+      }
+      ${refresh.answer && !!elsewhere?.length && html`<${Elsewhere} holdings=${elsewhere} />`}
+      <p class="muted small-print">
+        Credits are for play and have no cash value. What you don't lose goes back to your account
+        when you exit.
+      </p>
     <//>
   `;
 }

@@ -2,7 +2,12 @@
 
 import { blackjackOdds, count, credits } from "../ui/words.js";
 
-/** @import {House, Rules, Terms} from "/client/types.js" */
+/** @import {House, Rules} from "/client/types.js" */
+/** @import {ShownTerms} from "../table/background.js" */
+
+/** How a shared table plays for someone who has left, or whose time has run out. */
+export const PLAYED_FOR_YOU =
+  "the dealer plays for you: declines any offer, hits 11 or less, and otherwise stands";
 
 /** @param {Rules} rules */
 function doubling({ double_on, double_after_split, max_split_hands }) {
@@ -20,7 +25,7 @@ export const summary = (rules) => [
   `${count(rules.decks, "deck")}, dealer ${rules.dealer_hits_soft_17 ? "hits" : "stands on"} soft 17`,
   rules.boxes_per_player > 1
     ? `Play up to ${rules.boxes_per_player} boxes at once`
-    : "One box, you against the dealer",
+    : "One box a player",
   [
     rules.max_split_hands > 1 ? `Split to ${rules.max_split_hands} hands` : "No splits",
     rules.surrender && "surrender",
@@ -30,11 +35,11 @@ export const summary = (rules) => [
     .join(", "),
 ];
 
-/** @param {Terms} terms */
+/** @param {ShownTerms} terms */
 export const howToPlay = ({ rules, min_stake, max_stake }) => ({
   "The aim": "Finish nearer to 21 than the dealer does, without going over.",
   "The shoe": `${count(rules.decks, "deck")} of 52 cards, shuffled afresh for every round.`,
-  Betting: `Pick a chip, choose ${rules.boxes_per_player > 1 ? `up to ${rules.boxes_per_player} boxes` : "your box"} and press Deal. A box takes ${credits(min_stake)} to ${credits(max_stake)} credits. To take a chip off, right-click or Shift-click it, or switch on Remove chips. Rebet deals your last bet again, and Double Stakes deals twice that.`,
+  Betting: `Pick a chip, choose ${rules.boxes_per_player > 1 ? `up to ${rules.boxes_per_player} boxes` : "your box"} and press Deal. ${min_stake && max_stake ? `A box takes ${credits(min_stake)} to ${credits(max_stake)} credits. ` : ""}To take the top chip off a pile, right-click or Shift-click it, or switch on Remove chips. Rebet deals your last bet again, and Double Stakes deals twice that.`,
   "The deal":
     "Each box gets two cards face up, and the dealer one up and one down. Under an ace or a ten-value card the dealer checks for blackjack, which ends the round at once.",
   Hit: "Take a card, as often as you like. Any 21 stands by itself.",
@@ -90,11 +95,10 @@ export const glossary = ({ autoplay }) => ({
 /** @param {House} house */
 export const fairPlay = ({ contact, log_days }) => ({
   "Play credits": "Credits are free, and can't be bought, cashed or exchanged.",
-  Disconnection:
-    "A private table waits for you, however long, and you complete the round when you return. A round that needs nothing more from you is settled and logged. At a shared table the clock runs on: if it runs out, offers are declined and your hand stands.",
+  Disconnection: `A private table waits for you, however long, and you complete the round when you return. A round that needs nothing more from you is settled and logged. At a shared table the clock runs on. If it runs out, ${PLAYED_FOR_YOU}.`,
   Malfunction:
     "If the game fails during a round, that round is void: its wagers are refunded and its payouts are taken back. A lost connection or a server restart is no malfunction, and the round resumes.",
   "The shuffle":
     "The house commits to a secret seed before you bet, your browser adds its own, and the secret is shown afterwards. Verify, in Game logs, recomputes the cards.",
-  Complaints: `${contact ? `Contact ${contact}` : "Contact whoever runs this server"} with the table and round from Game logs. Logs are kept for ${count(log_days, "day")}.`,
+  Complaints: `${contact ? `Contact ${contact}` : "Contact whoever runs this server"} with your player id and the round's reference, which are both in Game logs. Logs are kept for ${count(log_days, "day")}.`,
 });

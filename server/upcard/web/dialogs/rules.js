@@ -8,17 +8,23 @@ import { Tabs } from "../ui/tabs.js";
 import { CREDIT, credits, gameName } from "../ui/words.js";
 import { fairPlay, glossary, howToPlay, payTable } from "./rule-text.js";
 
-/** @import {Rules, Terms} from "/client/types.js" */
+/** @import {Rules} from "/client/types.js" */
+/** @import {ShownTerms} from "../table/background.js" */
 
 const EXAMPLE = 10 * CREDIT;
 
 /** @param {{rules: Rules}} props */
 function Pays({ rules }) {
   const { answer, problem } = useQuery(() => client.strategy(rules.name));
-  const figures = !problem && {
-    "Return to player (RTP)": answer ? `${answer.rtp_percent.toFixed(2)}%` : "Computing…",
-    "House edge": answer ? `${(100 - answer.rtp_percent).toFixed(2)}%` : "Computing…",
-  };
+  // The RTP is that of today's rule set of this name. A replayed round's may have differed.
+  const isCurrent = house.value?.rule_sets.some(
+    (it) => JSON.stringify(it.rules) === JSON.stringify(rules),
+  );
+  const figures = isCurrent &&
+    !problem && {
+      "Return to player (RTP)": answer ? `${answer.rtp_percent.toFixed(2)}%` : "Computing…",
+      "House edge": answer ? `${(100 - answer.rtp_percent).toFixed(2)}%` : "Computing…",
+    };
   return html`
     <table class="list" aria-label="Pay table">
       <thead>
@@ -40,7 +46,9 @@ function Pays({ rules }) {
       </tbody>
     </table>
     ${figures && html`<${Facts} values=${figures} />`}
-    <${Problem} text=${problem} />
+    <${Problem}
+      text=${isCurrent ? problem : "These rules have since changed, so no RTP is given for them."}
+    />
     <p class="muted">
       The RTP is the long-run return on initial stakes, computed for these rules. It assumes basic
       strategy that looks only at your total and the dealer's card, and no insurance.
@@ -63,7 +71,7 @@ const Keys = () => html`
   </dl>
 `;
 
-/** @param {{terms: Terms}} props */
+/** @param {{terms: ShownTerms}} props */
 export function RulesDialog({ terms }) {
   /** @param {object} values */
   const prose = (values) => html`<${Facts} look="prose" values=${values} />`;

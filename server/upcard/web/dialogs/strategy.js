@@ -1,10 +1,11 @@
 // The chart that AutoPlay follows. The server keeps it, and reads imported files.
 
-import { useRef } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { COLUMNS, PREFERENCES, ROWS } from "/client/chart.js";
-import { Refusal } from "/client/codes.js";
+
 import { client } from "../session/connection.js";
 import { Dialog } from "../ui/dialog.js";
+import { InputError } from "../ui/errors.js";
 import { download, readText } from "../ui/files.js";
 import { html } from "../ui/html.js";
 import { Problem, useAction, useQuery } from "../ui/requests.js";
@@ -26,18 +27,21 @@ function meaning(cell) {
   return first === otherwise ? MOVE_NAMES[first] : `${MOVE_NAMES[first]}, else ${otherwise}`;
 }
 
+/** A row without its empty cells at the end, or its runs of spaces. @param {string} line */
+function withoutPadding(line) {
+  const end = line.split("").findLastIndex((it) => !/[\s,;"]/.test(it)) + 1;
+  return line.slice(0, end && line[end] === '"' ? end + 1 : end).replace(/ +/g, " ");
+}
+
 /**
- * A spreadsheet may save thousands of empty rows, and a message holds only 4 KiB.
+ * A spreadsheet may save thousands of empty rows and columns, and a message holds only 4 KiB.
  * @param {File} file
  */
 async function chartText(file) {
   if (file.size > LARGEST_FILE)
-    throw new Refusal("bad_chart", "That file is too large for a chart.");
+    throw new InputError("That file is too large to be a strategy table.");
   const lines = (await readText(file)).split(/\r\n|\r|\n/);
-  return lines
-    .map((line) => (/^[\s,;"]*$/.test(line) ? "" : line))
-    .join("\n")
-    .trimEnd();
+  return lines.map(withoutPadding).join("\n").trimEnd();
 }
 
 /** @param {{kind: string, strategy: Strategy, edit: (chart: Chart) => void}} props */
@@ -95,6 +99,7 @@ export function StrategyDialog({ rules, done }) {
   } = useQuery(() => client.strategy(rules));
   const { run, isBusy, problem } = useAction();
   const saves = useRef(0);
+  const [undo, setUndo] = useState(/** @type {{done: string, chart: Chart} | null} */ (null));
 
   /** @param {{chart?: Chart, csv?: string}} source */
   async function save(source) {
@@ -102,15 +107,23 @@ export function StrategyDialog({ rules, done }) {
     const saved = await client.saveStrategy(rules, source);
     if (turn === saves.current) setAnswer(saved); // An older reply would undo a newer edit.
   }
+  /** Replaces the whole chart, keeping the old one for Undo. @param {{csv?: string}} source @param {string} done */
+  async function replace(source, done) {
+    const isUntouched = JSON.stringify(strategy?.chart) === JSON.stringify(strategy?.basic);
+    await save(source);
+    // A second Reset must not lose the chart that the first one replaced.
+    if (strategy) setUndo({ done, chart: undo && isUntouched ? undo.chart : strategy.chart });
+  }
   /** @param {Chart} chart */
   function edit(chart) {
+    setUndo(null);
     if (strategy) setAnswer({ ...strategy, chart });
     run(() => save({ chart }));
   }
   /** @param {{target: HTMLInputElement}} change */
   function importFile({ target }) {
     const file = target.files?.[0];
-    if (file) run(async () => save({ csv: await chartText(file) }));
+    if (file) run(async () => replace({ csv: await chartText(file) }, "Imported."));
     target.value = "";
   }
 
@@ -118,7 +131,20 @@ export function StrategyDialog({ rules, done }) {
   const grid = (kind) => html`<${Grid} kind=${kind} strategy=${strategy} edit=${edit} />`;
   const footer = html`
     <${Problem} text=${problem || loadProblem} />
-    <button class="button" onClick=${() => run(() => save({}))}>Reset</button>
+    ${
+      undo &&
+      html`<div class="aside">
+        <p role="status">${undo.done}</p>
+        <button class="button small" onClick=${() => edit(undo.chart)}>Undo</button>
+      </div>`
+    }
+    <button
+      class="button"
+      disabled=${isBusy || !strategy}
+      onClick=${() => run(() => replace({}, "Reset to basic strategy."))}
+    >
+      Reset
+    </button>
     <label class="button"
       >Import<input class="unseen" type="file" accept=".csv,.tsv,.txt" onChange=${importFile}
     /></label>

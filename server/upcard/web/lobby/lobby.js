@@ -1,33 +1,19 @@
+import { useEffect } from "preact/hooks";
 import { CardFace } from "../art/card.js";
 import { Chip } from "../art/chip.js";
 import { AccountDialog } from "../dialogs/account.js";
+import { reportEndedRounds } from "../play/absences.js";
 import { account, isOnline, me, refreshAccount } from "../session/connection.js";
-import { navigate } from "../router.js";
+
 import { openDialog } from "../ui/dialog.js";
 import { html } from "../ui/html.js";
 import { useQuery } from "../ui/requests.js";
-import { CREDIT, credits, gameName } from "../ui/words.js";
+import { CREDIT, credits } from "../ui/words.js";
 import { Game } from "./game.js";
+import { HoldingRow } from "./holdings.js";
 import { SharedTables, useRefreshes } from "./shared-tables.js";
 
-/** @import {Holding, House} from "/client/types.js" */
-
-/** @param {{holding: Holding}} props */
-const Waiting = ({ holding: { table, rules, balance, unfinished } }) => html`
-  <div class="waiting-table row">
-    <p>
-      <b>${unfinished ? "You have an unfinished round" : "You have credits at a table"}</b>
-      <span class="muted">${gameName(rules)} · Balance ${credits(balance)}</span>
-    </p>
-    <button
-      class="button primary"
-      disabled=${!isOnline.value}
-      onClick=${() => navigate(`/table/${table}`)}
-    >
-      ${unfinished ? "Complete the round" : "Return to the table"}
-    </button>
-  </div>
-`;
+/** @import {House} from "/client/types.js" */
 
 const Hero = () => html`
   <div class="hero">
@@ -56,12 +42,13 @@ const Hero = () => html`
 export function Lobby({ house }) {
   const refreshes = useRefreshes();
   const { answer } = useQuery(refreshAccount, [me.value, refreshes]);
-  const holdings = answer?.tables.filter((it) => it.unfinished || it.balance > 0);
+  useEffect(() => void (answer && reportEndedRounds(answer.tables)), [answer]);
+  const holdings = answer && account.value?.tables.filter((it) => it.unfinished || it.balance > 0);
   return html`
     <main class="lobby">
       <div class="column">
         <${Hero} />
-        ${holdings?.map((holding) => html`<${Waiting} holding=${holding} />`)}
+        ${holdings?.map((holding) => html`<${HoldingRow} key=${holding.table} holding=${holding} />`)}
         <div class="games">${house.rule_sets.map((terms) => html`<${Game} terms=${terms} />`)}</div>
         <${SharedTables} refreshes=${refreshes} />
       </div>

@@ -2,7 +2,7 @@
 
 import { useEffect } from "preact/hooks";
 import { Icon } from "../art/icons.js";
-import { once } from "../ui/clicks.js";
+
 import { restoreFocus } from "../ui/focus.js";
 import { classes, html } from "../ui/html.js";
 import { MOVE_NAMES } from "../ui/words.js";
@@ -19,7 +19,7 @@ const MOVE_KEYS = /** @type {const} */ ([
 
 /**
  * @param {string} name @param {IconName} icon @param {string} key
- * @param {unknown} isOffered @param {() => unknown} act
+ * @param {unknown} isOffered @param {(click: MouseEvent) => unknown} act
  */
 const action = (name, icon, key, isOffered, act, advised = false) => html`
   <button
@@ -27,7 +27,7 @@ const action = (name, icon, key, isOffered, act, advised = false) => html`
     title=${`${name} (${key})`}
     aria-keyshortcuts=${key}
     disabled=${!isOffered}
-    onClick=${once(act)}
+    onClick=${act}
   >
     <i><${Icon} name=${icon} /></i>${name}
   </button>
@@ -59,7 +59,7 @@ export function Actions({ session }) {
           move,
           key,
           prompt.value?.options.includes(move),
-          () => session.choose(move),
+          (click) => session.choose(move, click),
           move === coach.best.value,
         ),
       )}

@@ -5,8 +5,9 @@ import { AutoPlay } from "/client/autoplay.js";
 import { notAtTable } from "/client/codes.js";
 import { client } from "../session/connection.js";
 import { pace } from "../session/options.js";
-import { notify, reasonFor } from "../ui/notices.js";
-import { signedCredits } from "../ui/words.js";
+import { reasonFor } from "../ui/errors.js";
+import { clearMessages, tell } from "../ui/messages.js";
+import { count, signedCredits } from "../ui/words.js";
 import { replayed } from "./replay.js";
 
 /** @import {Options, Reason} from "/client/autoplay.js" */
@@ -19,7 +20,7 @@ const REASONS = {
   rounds: "all rounds are played",
   loss_limit: "another bet could pass your loss limit",
   win_limit: "you reached your win limit",
-  single_win: "one win was above your limit",
+  single_win: "one round's net win was above your limit",
   balance: "your balance doesn't cover the bet",
   requested: "you asked it to",
   error: "something went wrong",
@@ -54,12 +55,15 @@ export class AutoPlayRunner {
     }));
     this.progress.value = { roundsLeft: rounds, net: 0 };
     replayed.value = null;
+    clearMessages();
+    const result = () =>
+      `Result of ${count(rounds - run.roundsLeft, "finished round")}: ${signedCredits(run.net)}.`;
     try {
       const reason = await run.run();
       await this.#session.animator.caughtUp();
-      notify(`AutoPlay stopped: ${REASONS[reason]}. Result: ${signedCredits(run.net)}.`);
+      if (!this.#hasLeft) tell("autoplay", `AutoPlay stopped: ${REASONS[reason]}. ${result()}`);
     } catch (error) {
-      if (!this.#hasLeft) notify(`AutoPlay stopped. ${reasonFor(error)}`);
+      if (!this.#hasLeft) tell("autoplay", `AutoPlay stopped. ${reasonFor(error)} ${result()}`);
     } finally {
       this.progress.value = null;
       this.isStopping.value = false;

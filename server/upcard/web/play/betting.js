@@ -1,14 +1,17 @@
 // The chips that the player has put down. The server hears of them only on Deal.
 
 import { computed, signal } from "@preact/signals";
+import { breakUp } from "../art/chip.js";
+import { betReceiptFor } from "../session/bet-receipts.js";
 import { client, house } from "../session/connection.js";
 import { remembered } from "../session/storage.js";
 import { play } from "../sound/effects.js";
+import { clearMessages, tell } from "../ui/messages.js";
 import { notify } from "../ui/notices.js";
 import { credits } from "../ui/words.js";
 import { seatIn } from "./seat.js";
 
-/** @import {Stake} from "/client/types.js" */
+/** @import {Stake, State} from "/client/types.js" */
 /** @import {TableSession} from "./table-session.js" */
 
 /** The boxes of a private table, by how many a player may bet on. */
@@ -32,7 +35,10 @@ export function pickChip(value) {
 export class Betting {
   /** Whether a tap takes a chip off, for screens with no right click. */
   isRemoving = signal(false);
-  #amounts = signal(/** @type {Record<number, number>} */ ({}));
+  /** The chips on each box, from the bottom up. */
+  piles = signal(/** @type {Record<number, number[]>} */ ({}));
+  /** The round that the piles are meant for. */
+  #round = 0;
   #session;
 
   /** The boxes that the player may bet on. */
@@ -43,7 +49,7 @@ export class Betting {
   });
   stakes = computed(() =>
     this.boxes.value
-      .map((box) => ({ box, amount: this.#amounts.value[box] ?? 0 }))
+      .map((box) => ({ box, amount: this.#amountOn(box) }))
       .filter(({ amount }) => amount > 0),
   );
   isOpen = computed(() => {
@@ -63,22 +69,34 @@ export class Betting {
     if (hasWagered.value || animator.isDealtIn.value) this.#reset();
   }
 
+  /** Takes back chips that a shared table has dealt without. @param {State} state */
+  takeBackUnbet({ table, view }) {
+    const isClosed = view.phase !== "betting" || view.round !== this.#round;
+    if (!isClosed || !this.stakes.value.length) return;
+    if (betReceiptFor({ table, round: this.#round })) return;
+    const total = credits(totalOf(this.stakes.value));
+    tell(
+      "round",
+      `Bets closed before yours was in. Your ${total} wasn't bet, and is still in your balance.`,
+    );
+    this.#reset();
+  }
+
   /** @param {number} box */
   add(box) {
     const { max_stake } = this.#session.info.value.terms;
-    const there = this.#amounts.value[box] ?? 0;
-    const added = Math.min(chip.value, max_stake - there);
+    const added = Math.min(chip.value, max_stake - this.#amountOn(box));
     if (added < chip.value) notify(`The most that a box takes is ${credits(max_stake)}.`);
     if (totalOf(this.stakes.value) + added > this.#session.state.value.you.balance) {
       notify("Your balance doesn't cover that chip. Pick a smaller one, or Rebuy.");
     } else {
-      this.#set(box, there + added);
+      this.#set(box, [...this.#pileOn(box), ...breakUp(added, chips.value, Infinity)]);
     }
   }
 
-  /** @param {number} box */
+  /** Takes the top chip off the pile. @param {number} box */
   remove(box) {
-    this.#set(box, Math.max(0, (this.#amounts.value[box] ?? 0) - chip.value));
+    this.#set(box, this.#pileOn(box).slice(0, -1));
     if (!this.stakes.value.length) this.isRemoving.value = false;
   }
 
@@ -109,20 +127,32 @@ export class Betting {
   async deal(stakes) {
     if (!this.isOpen.value) return;
     const { round } = this.#session.state.value.view;
-    if (!(await this.#session.send(() => client.bet(stakes, round)))) return;
+    clearMessages();
+    if (!(await this.#session.decide(() => client.bet(stakes, round)))) return;
     await this.#session.animator.caughtUp();
     this.#reset(); // A round that ends at once may never have been on the felt.
   }
 
-  /** @param {number} box @param {number} amount */
-  #set(box, amount) {
-    this.#amounts.value = { ...this.#amounts.value, [box]: amount };
+  /** @param {number} box */
+  #pileOn(box) {
+    return this.piles.value[box] ?? [];
+  }
+
+  /** @param {number} box */
+  #amountOn(box) {
+    return this.#pileOn(box).reduce((sum, value) => sum + value, 0);
+  }
+
+  /** @param {number} box @param {number[]} pile */
+  #set(box, pile) {
+    this.#round = this.#session.state.value.view.round;
+    this.piles.value = { ...this.piles.value, [box]: pile };
     this.#session.animator.sweep();
     play("chip");
   }
 
   #reset() {
-    this.#amounts.value = {};
+    this.piles.value = {};
     this.isRemoving.value = false;
   }
 }

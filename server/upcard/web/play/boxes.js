@@ -61,7 +61,11 @@ function Nameplate({ session, geometry, box, seat }) {
   const mine = seat.player === me.value;
   const spot = { x, y: y + geometry.boxRadius + (geometry.isCompact ? 15 : 22) };
   return html`
-    <div class=${classes("nameplate placed", { mine })} style=${at(spot)} title=${seat.name}>
+    <div
+      class=${classes("nameplate placed", { mine, away: seat.away })}
+      style=${at(spot)}
+      title=${seat.name}
+    >
       <bdi>${mine && geometry.isCompact ? "You" : seat.name}</bdi>
       ${seat.away && html`<em>away</em>`}
       ${
@@ -88,6 +92,7 @@ function Box(props) {
   const seat = state.value.view.seats.find(({ boxes }) => boxes.includes(box));
   const isDealt = scene.status === "open" && scene.hands.some((hand) => hand.box === box);
   const waiting = [...(seat?.stakes ?? []), ...betting.stakes.value].find((it) => it.box === box);
+  const isSent = !!seat?.stakes.length;
   const amount = isDealt ? 0 : (waiting?.amount ?? 0);
   const spot = geometry.boxes[box];
 
@@ -100,8 +105,9 @@ function Box(props) {
     ${
       amount > 0 &&
       html`<${Stack}
-        kind="waiting"
+        kind=${classes("waiting", { unsent: seat && !isSent })}
         amount=${amount}
+        chips=${isSent ? undefined : betting.piles.value[box]}
         spot=${spot}
         scale=${geometry.boxRadius / 43}
       />`

@@ -1,67 +1,97 @@
-import { signal } from "@preact/signals";
-import { useLayoutEffect, useRef } from "preact/hooks";
-import { client, isOnline, me } from "../session/connection.js";
+// A shared table's chat: its lines, what the player is writing, and whom they have muted.
+
+import { computed, signal } from "@preact/signals";
+import { client, me } from "../session/connection.js";
+import { remembered } from "../session/storage.js";
 import { play } from "../sound/effects.js";
-import { html } from "../ui/html.js";
-import { submitted } from "../ui/requests.js";
+import { explain, reasonFor } from "../ui/errors.js";
+import { notify } from "../ui/notices.js";
 
 /** @import {ChatLine} from "/client/types.js" */
 
 const KEPT_LINES = 100;
-const LONGEST_LINE = 200;
+const KEPT_MUTES = 200;
+/** Control characters and text-direction marks, which pasting brings and the server refuses. */
+const INVISIBLE = /[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu;
+
+const mutedPlayers = remembered("muted", /** @type {string[]} */ ([]));
 
 export class Chat {
-  lines = signal(/** @type {ChatLine[]} */ ([]));
+  draft = signal("");
+  /** The player's lines that the server has yet to pass on, oldest first. */
+  unconfirmed = signal(/** @type {string[]} */ ([]));
+  problem = signal("");
   /** The panel starts open where there is room beside the table. */
   isOpen = signal(matchMedia("(width >= 1240px)").matches);
+  /** Whether the player opened the panel, and so means to type. */
+  wasOpened = false;
   hasUnread = signal(false);
+  #heard = signal(/** @type {ChatLine[]} */ ([]));
+  #names = signal(/** @type {Record<string, string>} */ ({}));
 
-  /** @param {ChatLine} line */
-  hear(line) {
-    this.lines.value = [...this.lines.value.slice(1 - KEPT_LINES), line];
-    this.hasUnread.value = !this.isOpen.value;
-    if (line.player !== me.value) play("chat");
+  lines = computed(() => this.#heard.value.filter((it) => !mutedPlayers.value.includes(it.player)));
+  /** The id and name of each muted player who has spoken here. */
+  muted = computed(() =>
+    Object.entries(this.#names.value).filter(([player]) => mutedPlayers.value.includes(player)),
+  );
+
+  /** Returns the functions that stop it listening. */
+  listen() {
+    return [
+      client.onChat((line) => this.#hear(line)),
+      client.onError(
+        (error) => error.request === "chat" && this.#takeBack(1, `Not sent. ${explain(error)}`),
+      ),
+      client.onStatus(() =>
+        this.#takeBack(Infinity, "The connection dropped, so this may not have been sent."),
+      ),
+    ];
   }
 
   toggle() {
-    this.isOpen.value = !this.isOpen.value;
+    this.isOpen.value = this.wasOpened = !this.isOpen.value;
     this.hasUnread.value = false;
   }
-}
 
-const say = submitted(({ text }, form) => {
-  const line = text.replace(/\s+/g, " ").trim();
-  if (line) client.chat(line);
-  form.reset();
-});
+  send() {
+    const text = this.draft.value.replace(/\s+/g, " ").replace(INVISIBLE, "").trim();
+    if (!text) return;
+    try {
+      client.chat(text);
+      this.unconfirmed.value = [...this.unconfirmed.value, text];
+      this.draft.value = this.problem.value = "";
+    } catch (error) {
+      this.problem.value = `Not sent. ${reasonFor(error)}`;
+    }
+  }
 
-/** @param {{chat: Chat}} props */
-export function ChatPanel({ chat }) {
-  const log = useRef(/** @type {HTMLElement | null} */ (null));
-  const lines = chat.lines.value;
-  useLayoutEffect(() => log.current?.scrollTo(0, log.current.scrollHeight), [lines]);
-  return html`
-    <section class="chat" aria-label="Table chat">
-      <div class="lines" role="log" aria-label="Messages" tabindex="0" ref=${log}>
-        ${!lines.length && html`<p class="muted">Say hello to the table.</p>`}
-        ${lines.map(
-          (line) => html`
-            <p key=${line} class=${line.player === me.value ? "mine" : ""}>
-              <bdi class="speaker">${line.name}</bdi><bdi>${line.text}</bdi>
-            </p>
-          `,
-        )}
-      </div>
-      <form onSubmit=${say}>
-        <input
-          name="text"
-          aria-label="Message"
-          placeholder="Message"
-          autocomplete="off"
-          maxlength=${LONGEST_LINE}
-        />
-        <button class="button" disabled=${!isOnline.value}>Send</button>
-      </form>
-    </section>
-  `;
+  /** @param {string} player */
+  mute(player) {
+    mutedPlayers.value = [player, ...mutedPlayers.value].slice(0, KEPT_MUTES);
+  }
+
+  /** @param {string} player */
+  unmute(player) {
+    mutedPlayers.value = mutedPlayers.value.filter((it) => it !== player);
+  }
+
+  /** @param {ChatLine} line */
+  #hear(line) {
+    this.#names.value = { ...this.#names.value, [line.player]: line.name };
+    if (mutedPlayers.value.includes(line.player)) return;
+    this.#heard.value = [...this.#heard.value.slice(1 - KEPT_LINES), line];
+    this.hasUnread.value = !this.isOpen.value;
+    if (line.player !== me.value) play("chat");
+    else this.unconfirmed.value = this.unconfirmed.value.filter((text) => text !== line.text);
+  }
+
+  /** Puts the newest unconfirmed lines back in the draft. @param {number} most @param {string} why */
+  #takeBack(most, why) {
+    const failed = this.unconfirmed.value.slice(-most);
+    if (!failed.length) return;
+    this.unconfirmed.value = this.unconfirmed.value.slice(0, -failed.length);
+    this.draft.value = [...failed, this.draft.value].join(" ").trimEnd();
+    this.problem.value = why;
+    if (!this.isOpen.value) notify(why);
+  }
 }

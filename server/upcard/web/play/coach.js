@@ -3,8 +3,8 @@
 import { computed, signal } from "@preact/signals";
 import { client, house, me } from "../session/connection.js";
 import { coaching } from "../session/options.js";
+import { reasonFor } from "../ui/errors.js";
 import { html } from "../ui/html.js";
-import { reasonFor } from "../ui/notices.js";
 import { CHOICE_NAMES, credits, signedCredits } from "../ui/words.js";
 
 /** @import {Choice} from "/client/client.js" */

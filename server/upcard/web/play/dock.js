@@ -12,6 +12,7 @@ import { count, credits, signedCredits } from "../ui/words.js";
 import { Actions } from "./actions.js";
 import { chip, chips, pickChip, totalOf } from "./betting.js";
 import { Advice } from "./coach.js";
+import { DockOffer } from "./offer.js";
 import { seatIn } from "./seat.js";
 
 /** @import {IconName} from "../art/icons.js" */
@@ -29,6 +30,8 @@ function Wallet({ session }) {
     isNewRound || scene.status === "void"
       ? { staked: waiting, returned: 0 }
       : totalsFor(scene, me.value);
+  // "Paid 0" would read as a loss before the round has ended.
+  const isSettled = !isNewRound && scene.status === "over" && staked > 0;
   return html`
     <div class="wallet">
       <p class="balance" role="group" aria-label="Balance">
@@ -46,7 +49,7 @@ function Wallet({ session }) {
         <span>Bet</span><b>${credits(staked)}</b>
       </p>
       <p class="meter" role="group" aria-label="Paid">
-        <span>Paid</span><b>${credits(returned)}</b>
+        <span>Paid</span><b>${isSettled || returned ? credits(returned) : "–"}</b>
       </p>
     </div>
   `;
@@ -103,11 +106,20 @@ function Tray({ session: { betting } }) {
   `;
 }
 
-/** The chip tray, or in its place the coach's advice or AutoPlay's progress. @param {Props} props */
+/** @param {Props["session"]} session */
+const waitsForNextRound = ({ state, hasWagered }) =>
+  state.value.view.phase !== "betting" && !!seatIn(state.value) && !hasWagered.value;
+
+/** The chip tray, or in its place the coach's advice, AutoPlay's progress, or why betting must wait. @param {Props} props */
 function Slot({ session }) {
   const { autoplay, coach } = session;
   const progress = autoplay.progress.value;
   if (coach.advice.value?.length) return html`<${Advice} advice=${coach.advice.value} />`;
+  if (!progress && waitsForNextRound(session)) {
+    return html`<p class="next-round" role="status">
+      This round began without you. You can bet as soon as it ends.
+    </p>`;
+  }
   if (!progress) return html`<${Tray} session=${session} />`;
   return html`
     <div class="autoplay">
@@ -133,5 +145,6 @@ export const Dock = ({ session }) => html`
     <${Wallet} session=${session} />
     <div class="slot"><${Slot} session=${session} /></div>
     <${Actions} session=${session} />
+    <${DockOffer} session=${session} />
   </div>
 `;

@@ -1,9 +1,11 @@
-// Insurance and even money: one panel for all hands, or a small one at each.
+// Insurance and even money: one panel for all hands, or a small one at each. On a phone the table
+// is scaled down too far for a finger, so the panel goes in the dock, and an arrow marks the hands.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { at, clamp } from "../table/geometry.js";
-import { once } from "../ui/clicks.js";
+import { takesText } from "../ui/focus.js";
 import { classes, html } from "../ui/html.js";
+import { isPhone } from "../ui/media.js";
 import { CHOICE_NAMES, count, credits } from "../ui/words.js";
 
 /** @import {Prompt} from "/client/types.js" */
@@ -20,7 +22,7 @@ const KEYS = { yes_to_all: "Y", no_to_all: "N", per_hand: "E", yes: "Y", no: "N"
  * @param {Place | null} hand The hand that it points at. @param {Props} props
  */
 function position(hand, { geometry, places }) {
-  const width = geometry.isCompact ? (hand ? 240 : 376) : hand ? 290 : 620;
+  const width = geometry.isCompact ? (hand ? 270 : 376) : hand ? 340 : 620;
   const aim = hand?.x ?? geometry.width / 2;
   const x = clamp(width / 2 + 4, aim, geometry.width - width / 2 - 4);
   const beneath = places.filter((place) => Math.abs(place.x - x) < (width + place.width) / 2);
@@ -28,19 +30,18 @@ function position(hand, { geometry, places }) {
   return { ...at({ x, y }), "--width": `${width}px`, "--aim": `${aim - x}px` };
 }
 
-/** @param {Props & {prompt: Prompt}} props */
-function Panel(props) {
-  const { session, places, prompt } = props;
+/** @param {{session: TableSession, prompt: Prompt, style?: object}} props */
+function Panel({ session, prompt, style }) {
   const panel = useRef(/** @type {HTMLElement | null} */ (null));
   useLayoutEffect(() => {
-    if (!(document.activeElement instanceof HTMLInputElement)) panel.current?.focus();
+    if (!takesText(document.activeElement)) panel.current?.focus();
   }, []);
 
   const { hands } = session.state.value.view;
   const asked = hands.filter(({ box }) => prompt.boxes.includes(box));
   const stake = asked.reduce((sum, hand) => sum + hand.stake, 0);
   const single = prompt.options.includes("yes");
-  const scope = single ? "" : ` for ${count(asked.length, "hand")}`;
+  const scope = single ? ` on box ${asked[0].box + 1}` : ` for ${count(asked.length, "hand")}`;
   const [title, terms] =
     prompt.kind === "insurance"
       ? ["Insurance", `Costs ${credits(stake / 2)}${scope}`]
@@ -49,7 +50,7 @@ function Panel(props) {
     <div
       ref=${panel}
       class=${classes("offer", { single })}
-      style=${position(single ? places[hands.indexOf(asked[0])] : null, props)}
+      style=${style}
       role="dialog"
       aria-label=${single ? `${title}, box ${asked[0].box + 1}` : title}
       aria-describedby="offer-terms"
@@ -66,7 +67,7 @@ function Panel(props) {
               class=${classes("button", { primary: !index, advised: choice === session.coach.best.value })}
               aria-keyshortcuts=${KEYS[choice]}
               disabled=${!session.prompt.value}
-              onClick=${once(() => session.choose(choice))}
+              onClick=${(/** @type {MouseEvent} */ click) => session.choose(choice, click)}
             >
               ${CHOICE_NAMES[choice]}
             </button>
@@ -77,12 +78,33 @@ function Panel(props) {
   `;
 }
 
-/** @param {Props} props */
-export function Offer(props) {
-  const { state, animator, autoplay } = props.session;
+/** The offer that is the player's to answer. @param {TableSession} session */
+function openOffer({ state, animator, autoplay }) {
   const { prompt } = state.value.you;
-  if (!prompt || prompt.kind === "play" || animator.busy.value || autoplay.progress.value) {
-    return null;
+  return prompt?.kind === "play" || animator.busy.value || autoplay.progress.value ? null : prompt;
+}
+
+/** @param {Props} props */
+export function TableOffer(props) {
+  const { session, places } = props;
+  const prompt = openOffer(session);
+  if (!prompt) return null;
+  const { hands } = session.state.value.view;
+  const asked = places.filter((_, index) => prompt.boxes.includes(hands[index]?.box));
+  if (isPhone.value) {
+    return asked.map(
+      ({ x, top }) =>
+        html`<div class="hand placed" style=${{ ...at({ x, y: top }), "--height": "0px" }}>
+          <i class="arrow" />
+        </div>`,
+    );
   }
-  return html`<${Panel} key=${prompt.id} ...${props} prompt=${prompt} />`;
+  const style = position(prompt.options.includes("yes") ? asked[0] : null, props);
+  return html`<${Panel} key=${prompt.id} session=${session} prompt=${prompt} style=${style} />`;
+}
+
+/** @param {{session: TableSession}} props */
+export function DockOffer({ session }) {
+  const prompt = isPhone.value && openOffer(session);
+  return prompt && html`<${Panel} key=${prompt.id} session=${session} prompt=${prompt} />`;
 }

@@ -1,6 +1,7 @@
 // A key presses the enabled button that names it in `aria-keyshortcuts`.
 
 import { shortcuts } from "../session/options.js";
+import { takesText } from "../ui/focus.js";
 
 export const SHORTCUTS = {
   "1 2 3 4 5": "Add a chip to a box; with Shift, take one off",
@@ -16,7 +17,7 @@ export const SHORTCUTS = {
 function press(event) {
   const { key, code, shiftKey, ctrlKey, metaKey, altKey, repeat, target } = event;
   if (!shortcuts.value || ctrlKey || metaKey || altKey || repeat) return;
-  if (target instanceof HTMLInputElement || document.querySelector("dialog[open]")) return;
+  if (takesText(target) || document.querySelector("dialog[open]")) return;
   // With Shift down, a digit key types something else.
   const name = /^Digit[1-5]$/.test(code)
     ? code.slice(-1)

@@ -4,17 +4,17 @@ import { TableView } from "../table/table-view.js";
 import { html } from "../ui/html.js";
 import { credits } from "../ui/words.js";
 import { Boxes } from "./boxes.js";
-import { ChatPanel } from "./chat.js";
+import { ChatPanel } from "./chat-panel.js";
 import { Clock } from "./clock.js";
 import { Dock } from "./dock.js";
-import { Offer } from "./offer.js";
+import { TableOffer } from "./offer.js";
 
 /** @import {Geometry} from "../table/geometry.js" */
 /** @import {Place} from "../table/layout.js" */
 /** @import {TableSession} from "./table-session.js" */
 
 /** What to do next, while the dealer has no cards. @param {TableSession} session */
-function nextStep({ betting, hasWagered, info, state }) {
+function nextStep({ betting, deadline, hasWagered, info, state }) {
   const { min_stake } = info.value.terms;
   const stakes = betting.stakes.value;
   if (hasWagered.value) return "Waiting for the other bets";
@@ -24,7 +24,8 @@ function nextStep({ betting, hasWagered, info, state }) {
   if (stakes.some(({ amount }) => amount < min_stake)) {
     return `The least that a box takes is ${credits(min_stake)}`;
   }
-  return stakes.length ? "Deal when you are ready" : "Place your bets";
+  if (!stakes.length) return "Place your bets";
+  return deadline.value ? "Press Deal before bets close" : "Deal when you are ready";
 }
 
 /** @param {{session: TableSession, geometry: Geometry}} props */
@@ -42,7 +43,7 @@ export function TableScreen({ session }) {
   const controls = (geometry, places) => html`
     <${NextStep} session=${session} geometry=${geometry} />
     <${Boxes} session=${session} geometry=${geometry} />
-    <${Offer} session=${session} geometry=${geometry} places=${places} />
+    <${TableOffer} session=${session} geometry=${geometry} places=${places} />
     ${shared && html`<${Clock} session=${session} />`}
   `;
   return html`

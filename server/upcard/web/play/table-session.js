@@ -1,34 +1,42 @@
 // The player's session at one table: what they may do now, and the commands that do it.
 
 import { computed, effect, signal } from "@preact/signals";
-import { Refusal } from "/client/codes.js";
-import { BuyInDialog } from "../dialogs/buy-in.js";
-import { client, isOnline, me } from "../session/connection.js";
-import { pace } from "../session/options.js";
 import { keepBetReceipt } from "../session/bet-receipts.js";
+import { client, isOnline, me } from "../session/connection.js";
 import { play } from "../sound/effects.js";
 import { Animator } from "../table/animator.js";
 import { announce } from "../ui/announcer.js";
-import { openDialog } from "../ui/dialog.js";
-import { notify, reasonFor } from "../ui/notices.js";
+import { reasonFor } from "../ui/errors.js";
+import { noticeIfSlow, notify } from "../ui/notices.js";
+import { pressedAt } from "../ui/presses.js";
 import { CHOICE_NAMES } from "../ui/words.js";
+import { reportAbsence } from "./absences.js";
 import { AutoPlayRunner } from "./autoplay.js";
 import { Betting } from "./betting.js";
+import { offerBuyIns } from "./buy-in-offer.js";
 import { Chat } from "./chat.js";
 import { Coach } from "./coach.js";
 import { replayed } from "./replay.js";
-import { hasWagered, seatIn } from "./seat.js";
+import { hasHand, hasWagered, seatIn } from "./seat.js";
+import { TimeOuts } from "./time-outs.js";
 
 /** @import {Choice} from "/client/client.js" */
 /** @import {State, TableInfo} from "/client/types.js" */
 
-const BUY_IN_DELAY_MS = 1200;
+/** The controls rest this long after a decision, so that a double click makes only one. */
+const DOUBLE_CLICK_MS = 280;
+/** And this long after a time-out, so that a late press doesn't play the next hand. */
+const LATE_PRESS_MS = 700;
 
 export class TableSession {
   animator = new Animator(me.value);
   /** When the table's clock runs out, on this page's own clock. */
   deadline = signal(/** @type {{at: number, total: number} | null} */ (null));
   #isSending = signal(false);
+  #rests = signal(0);
+  /** The latest prompt, and when it was first on show. */
+  #shown = { prompt: -1, at: 0 };
+  #timeOuts = new TimeOuts();
   #first;
   #disposers;
 
@@ -37,10 +45,16 @@ export class TableSession {
   isReady = computed(() => isOnline.value && !this.#isSending.value);
   /** Whether the player may act on what is on show. */
   mayAct = computed(
-    () => this.isReady.value && !this.animator.busy.value && !this.autoplay.progress.value,
+    () =>
+      this.isReady.value &&
+      !this.#rests.value &&
+      !this.animator.busy.value &&
+      !this.autoplay.progress.value,
   );
   prompt = computed(() => (this.mayAct.value ? this.state.value.you.prompt : null));
   hasWagered = computed(() => hasWagered(this.state.value));
+  /** Whether the player has a hand that the table would play without them. */
+  hasSharedHand = computed(() => this.info.value.shared && hasHand(this.state.value));
   /** Whether a countdown is running for this player's own move or bet. */
   isOnTheClock = computed(
     () => !!this.deadline.value && (!!this.prompt.value || this.betting.isOpen.value),
@@ -57,21 +71,18 @@ export class TableSession {
     this.chat = new Chat();
     this.coach = new Coach(this);
     this.#take({ ...first, events: [] });
-    if (first.you.prompt) notify("You have an unfinished round. Please complete it.");
+    if (first.you.prompt && !info.shared)
+      notify("You have an unfinished round. Please complete it.");
 
-    const needsCredits = computed(() => {
-      const state = this.state.value;
-      const { shared, terms } = this.info.value;
-      const isPlayer = !shared || !!seatIn(state);
-      return isPlayer && !hasWagered(state) && state.you.balance < terms.min_stake;
-    });
     this.#disposers = [
       client.onState((state) => this.#take(state)),
-      client.onChat((line) => this.chat.hear(line)),
+      ...this.chat.listen(),
       effect(() => this.coach.watch()),
       effect(() => this.betting.watch()),
-      effect(() => (needsCredits.value ? this.#offerBuyIn() : undefined)),
+      offerBuyIns(this),
       this.prompt.subscribe((prompt) => {
+        if (prompt && prompt.id !== this.#shown.prompt)
+          this.#shown = { prompt: prompt.id, at: performance.now() };
         if (prompt?.kind !== "play") return;
         announce(`Your move: ${prompt.options.map((it) => CHOICE_NAMES[it]).join(", ")}.`);
       }),
@@ -84,12 +95,18 @@ export class TableSession {
     this.animator.stop();
   }
 
-  /** @param {Choice} choice */
-  async choose(choice) {
+  /** Answers the prompt, if it was on show when the press began. @param {Choice} choice @param {MouseEvent} click */
+  async choose(choice, click) {
     const prompt = this.prompt.value;
-    if (!prompt) return;
+    if (!prompt || pressedAt(click) < this.#shown.at) return;
     const remark = this.coach.remarkOn(choice);
-    if ((await this.send(() => client.answer(prompt, choice))) && remark) notify(remark);
+    if ((await this.decide(() => client.answer(prompt, choice))) && remark) notify(remark);
+  }
+
+  /** Sends a bet or a move, as `send` does. @param {() => Promise<unknown>} command */
+  decide(command) {
+    this.#rest(DOUBLE_CLICK_MS);
+    return this.send(command);
   }
 
   /**
@@ -99,22 +116,20 @@ export class TableSession {
   async send(command) {
     this.#isSending.value = true;
     try {
-      await command();
+      await noticeIfSlow(command());
       return true;
     } catch (error) {
-      const isLate = error instanceof Refusal && error.code === "stale";
-      notify(isLate ? "The table had moved on, so that didn't count." : reasonFor(error));
+      notify(reasonFor(error));
       return false;
     } finally {
       this.#isSending.value = false;
     }
   }
 
-  /** Opens Buy-In after a pause, so that it doesn't cover the lost hand. Returns a canceller. */
-  #offerBuyIn() {
-    const wait = this.animator.scene.peek().hands.length ? BUY_IN_DELAY_MS * pace.peek() : 0;
-    const timer = setTimeout(() => openDialog(BuyInDialog, { session: this }), wait);
-    return () => clearTimeout(timer);
+  /** Keeps the controls disabled for a time. @param {number} ms */
+  #rest(ms) {
+    this.#rests.value++;
+    setTimeout(() => this.#rests.value--, ms);
   }
 
   /** @param {State} state */
@@ -127,6 +142,11 @@ export class TableSession {
       at: performance.now() + countdown.remaining_ms,
       total: countdown.total_ms,
     };
+    if (this.info.value.shared) {
+      reportAbsence(state);
+      this.betting.takeBackUnbet(state);
+      if (this.#timeOuts.report(state)) this.#rest(LATE_PRESS_MS);
+    }
     const wasAsked = this.state.peek().you.prompt;
     this.animator.show(state);
 

@@ -4,6 +4,7 @@ import { CardBack, CardFace } from "../art/card.js";
 import { classes, html } from "../ui/html.js";
 import { cardName, outcomeName } from "../ui/words.js";
 import { at } from "./geometry.js";
+import { handSuffix, isBlackjack } from "./scene.js";
 
 /** @import {Geometry} from "./geometry.js" */
 /** @import {Place} from "./layout.js" */
@@ -48,9 +49,9 @@ export function Cards({ scene, places, geometry }) {
 
 /**
  * @param {{name: string, pile: Pile, place: Place, result: string | null, isOpen: boolean,
- *   isActive?: boolean}} props
+ *   isActive?: boolean, totalName?: string}} props
  */
-function Label({ name, pile, place, result, isOpen, isActive }) {
+function Label({ name, pile, place, result, isOpen, isActive, totalName }) {
   const { total, soft, cards } = pile;
   const showsTotal = result !== "blackjack" && result !== "even_money";
   return html`
@@ -72,7 +73,7 @@ function Label({ name, pile, place, result, isOpen, isActive }) {
             ${
               showsTotal &&
               html`<b class="total"
-                >${soft && isOpen && total < 21 ? `${total - 10} / ${total}` : total}</b
+                >${soft && isOpen && total < 21 ? `${total - 10} / ${total}` : (totalName ?? total)}</b
               >`
             }
             ${result && html`<span class="result">${outcomeName(result)}</span>`}
@@ -83,31 +84,24 @@ function Label({ name, pile, place, result, isOpen, isActive }) {
   `;
 }
 
-/** @param {Pile} pile */
-const isNatural = ({ total, cards }) => total === 21 && cards.length === 2;
-
 /** A blackjack is called as soon as it lands. @param {Hand} hand @param {Scene} scene */
 function handsResult(hand, { hands, status }) {
   if (status === "void") return "void";
-  const isSplit = hands.some((other) => other !== hand && other.box === hand.box);
-  return hand.outcome ?? (isNatural(hand) && !isSplit ? "blackjack" : null);
+  return hand.outcome ?? (isBlackjack(hand, hands) ? "blackjack" : null);
 }
 
 /** @param {Scene} scene */
 function dealersResult({ dealer, status }) {
   if (status === "void") return "void";
-  if (isNatural(dealer)) return "blackjack";
+  if (isBlackjack(dealer)) return "blackjack";
   return dealer.total > 21 ? "bust" : null;
 }
 
-/** @param {Hand} hand @param {Hand[]} hands */
-function handName(hand, hands) {
-  const inBox = hands.filter(({ box }) => box === hand.box);
-  return `Hand ${hand.box + 1}${inBox.length > 1 ? "ABCD"[inBox.indexOf(hand)] : ""}`;
-}
+/** What stands for a blackjack's total. It is short where five labels share a phone's width. @param {Geometry} geometry */
+const blackjackName = ({ isCompact }) => (isCompact ? "BJ" : "Blackjack");
 
 /** @param {Props} props */
-export function Labels({ scene, places }) {
+export function Labels({ scene, places, geometry }) {
   if (scene.swept || !scene.hands.length) return null;
   const isOpen = scene.status === "open";
   return html`
@@ -122,7 +116,8 @@ export function Labels({ scene, places }) {
       (hand, index) => html`
         <${Label}
           key=${hand.id}
-          name=${handName(hand, scene.hands)}
+          name=${`Hand ${hand.box + 1}${handSuffix(hand, scene.hands)}`}
+          totalName=${isBlackjack(hand, scene.hands) ? blackjackName(geometry) : undefined}
           pile=${hand}
           place=${places[index + 1]}
           result=${handsResult(hand, scene)}

@@ -129,3 +129,17 @@ export function totalsFor({ hands }, player) {
     returned: wagers.reduce((sum, it) => sum + (it.cleared ? (it.returned ?? 0) : 0), 0),
   };
 }
+
+/**
+ * Whether 21 is on the first two cards. A split hand's is not a blackjack.
+ * @param {{total: number, cards: unknown[], box?: number}} hand
+ * @param {{box: number}[]} hands Those of the round; none for the dealer.
+ */
+export const isBlackjack = ({ total, cards, box }, hands = []) =>
+  total === 21 && cards.length === 2 && hands.filter((it) => it.box === box).length < 2;
+
+/** The letter that tells the hands of a split box apart. @param {{box: number}} hand @param {{box: number}[]} hands */
+export function handSuffix(hand, hands) {
+  const inBox = hands.filter(({ box }) => box === hand.box);
+  return inBox.length > 1 ? "ABCD"[inBox.indexOf(hand)] : "";
+}

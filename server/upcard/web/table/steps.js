@@ -1,6 +1,6 @@
 // Animation steps. Each event changes the scene in a few steps, with a pause after each.
 
-import { MOVE_NAMES, cardName, credits, outcomeName, spokenTotal } from "../ui/words.js";
+import { MOVE_NAMES, cardName, credits, netResult, outcomeName, spokenTotal } from "../ui/words.js";
 import { emptyScene, newCard, newHand, newWager, recount, totalsFor } from "./scene.js";
 
 /** @import {Event} from "/client/types.js" */
@@ -108,7 +108,7 @@ function* decide(scene, hand, { move, amount, by_server }, me) {
     scene.hands.splice(scene.hands.indexOf(hand) + 1, 0, second);
     [hand, second].forEach(recount);
   }
-  const say = `${whose(hand, me)}: ${MOVE_NAMES[move]}${by_server ? ", as time ran out" : ""}.`;
+  const say = `${whose(hand, me)}: ${MOVE_NAMES[move]}${by_server ? ", played by the dealer" : ""}.`;
   yield amount ? { ms: move === "insurance" ? 160 : 380, sound: "chip", say } : { ms: 0, say };
 }
 
@@ -135,10 +135,8 @@ function resultStep(scene, me) {
   const { staked, returned } = totalsFor(scene, me);
   if (!staked) return { ms: 0 };
   const net = returned - staked;
-  const result = net
-    ? `You ${net > 0 ? "win" : "lose"} ${credits(Math.abs(net))}`
-    : "You break even";
-  const say = `${result}. Balance ${credits(scene.balance)}.`;
+
+  const say = `${netResult(net)}. Balance ${credits(scene.balance)}.`;
   const hasBlackjack = scene.hands.some((it) => it.player === me && it.outcome === "blackjack");
   return net > 0 ? { ms: 0, sound: hasBlackjack ? "blackjack" : "win", say } : { ms: 0, say };
 }

@@ -9,8 +9,8 @@ import { at } from "./geometry.js";
 /** @import {Geometry, Point} from "./geometry.js" */
 /** @import {Scene, Wager} from "./scene.js" */
 
-/** @param {{amount: number, spot: Point, scale: number, kind: string, tag?: string}} props */
-export const Stack = ({ amount, spot, scale, kind, tag = credits(amount) }) => html`
+/** @param {{amount: number, spot: Point, scale: number, kind: string, tag?: string, chips?: number[]}} props */
+export const Stack = ({ amount, spot, scale, kind, chips, tag = credits(amount) }) => html`
   <div
     class=${`wager placed ${kind}`}
     style=${{ ...at(spot), "--scale": scale }}
@@ -18,6 +18,7 @@ export const Stack = ({ amount, spot, scale, kind, tag = credits(amount) }) => h
   >
     <${ChipStack}
       amount=${amount}
+      chips=${chips}
       values=${kind.startsWith("insurance") ? [] : (house.value?.chips ?? [])}
     />
     <span class="amount">${tag}</span>

@@ -1,17 +1,20 @@
 // One modal dialog at a time.
 
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "../art/icons.js";
 import { html } from "./html.js";
 
-const current = signal(/** @type {unknown} */ (null));
+const current = signal(/** @type {{type: unknown} | null} */ (null));
 const Alerts = createContext(/** @type {unknown} */ (null));
+
+/** The component of the open dialog, if there is one. */
+export const openedDialog = computed(() => current.value?.type);
 
 /** @param {Function} component @param {object} props */
 export function openDialog(component, props = {}) {
-  current.value = html`<${component} ...${props} />`;
+  current.value = /** @type {{type: unknown}} */ (html`<${component} ...${props} />`);
 }
 
 export function closeDialog() {
@@ -30,10 +33,11 @@ export const OpenDialog = ({ notices, reminder }) =>
 export const Ok = () => html`<button class="button primary" onClick=${closeDialog}>OK</button>`;
 
 /**
- * @param {{title: string, shape?: "narrow" | "wide" | "drawer", footer?: unknown,
+ * A change of `page` scrolls the content back to its top.
+ * @param {{title: string, shape?: "narrow" | "wide" | "drawer", page?: unknown, footer?: unknown,
  *   children: unknown}} props
  */
-export function Dialog({ title, shape = "narrow", footer, children }) {
+export function Dialog({ title, shape = "narrow", page, footer, children }) {
   const element = useRef(/** @type {HTMLDialogElement | null} */ (null));
   useLayoutEffect(() => {
     const dialog = element.current;
@@ -44,6 +48,7 @@ export function Dialog({ title, shape = "narrow", footer, children }) {
       dialog?.close(); // This gives the focus back.
     };
   }, []);
+  useLayoutEffect(() => element.current?.querySelector(".content")?.scrollTo(0, 0), [page]);
   return html`
     <dialog ref=${element} class=${shape} aria-labelledby="dialog-title">
       <header>

@@ -6,6 +6,10 @@ import { html } from "./html.js";
 export const Field = ({ label, ...input }) =>
   html`<label class="field"><span>${label}</span><input ...${input} /></label>`;
 
+/** A number for `parseAmount` to read. @param {{label: string}} props The rest go to the input. */
+export const AmountField = (props) =>
+  html`<${Field} inputmode="decimal" autocomplete="off" maxlength="20" ...${props} />`;
+
 /** @param {{label: string}} props The rest go to the input. */
 export const Check = ({ label, ...input }) =>
   html`<label class="check"><input type="checkbox" ...${input} />${label}</label>`;

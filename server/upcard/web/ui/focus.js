@@ -1,4 +1,19 @@
-// A button loses the focus while it is disabled. Someone playing by keyboard gets it back.
+// Where the keyboard's focus is, and giving it back to a button that lost it while disabled.
+
+import { signal } from "@preact/signals";
+
+/** Whether keys are meant as text: the focus is in a field, or anywhere in the chat panel. */
+export const isTyping = signal(false);
+
+/** @param {EventTarget | null} target */
+export const takesText = (target) => target instanceof Element && !!target.closest("input, .chat");
+
+// Removing a focused element fires no event in some browsers, so a click is checked too.
+for (const type of ["focusin", "focusout", "click"]) {
+  addEventListener(type, () =>
+    setTimeout(() => (isTyping.value = takesText(document.activeElement))),
+  );
+}
 
 /** @type {HTMLButtonElement | null} */
 let lastByKeyboard = null;

@@ -1,12 +1,14 @@
-// Short messages at the top of the screen.
+// Notices: short lines that float at the top for a few seconds. What must not be missed is a
+// message instead (messages.js).
 
 import { signal } from "@preact/signals";
-import { Refusal } from "/client/codes.js";
 import { status } from "../session/connection.js";
 import { html } from "./html.js";
 
 const SHOWN_MS = 5000;
+const SLOW_MS = 1200;
 const notice = signal("");
+const slowCalls = signal(0);
 let timer = 0;
 
 /** @param {string} text */
@@ -17,20 +19,35 @@ export function notify(text) {
 }
 
 /**
- * A refusal's message. Anything else is a bug, and is thrown on.
- * @param {unknown} error
+ * Awaits a call, and shows a notice for as long as its answer is overdue.
+ * @template T
+ * @param {Promise<T>} call
  */
-export function reasonFor(error) {
-  if (error instanceof Refusal) return error.message;
-  throw error;
+export async function noticeIfSlow(call) {
+  let isSlow = false;
+  const overdue = setTimeout(() => {
+    isSlow = true;
+    slowCalls.value++;
+  }, SLOW_MS);
+  try {
+    return await call;
+  } finally {
+    clearTimeout(overdue);
+    if (isSlow) slowCalls.value--;
+  }
 }
 
-export const Notices = () => html`
-  <div class="notices" role="status">
-    ${
-      status.value === "reconnecting" &&
-      html`<p><i class="spinner" />Reconnecting… Your credits and cards are safe.</p>`
-    }
-    ${notice.value && html`<p key=${notice.value}>${notice.value}</p>`}
-  </div>
-`;
+function connectionTrouble() {
+  if (status.value === "reconnecting") return "Reconnecting… Your credits and cards are safe.";
+  return slowCalls.value ? "Waiting for the connection…" : "";
+}
+
+export function Notices() {
+  const trouble = connectionTrouble();
+  return html`
+    <div class="notices" role="status">
+      ${trouble && html`<p><i class="spinner" />${trouble}</p>`}
+      ${notice.value && html`<p key=${notice.value}>${notice.value}</p>`}
+    </div>
+  `;
+}

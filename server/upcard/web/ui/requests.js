@@ -1,8 +1,9 @@
 // Hooks for asking the server from a component.
 
 import { useEffect, useState } from "preact/hooks";
+import { reasonFor } from "./errors.js";
 import { html } from "./html.js";
-import { reasonFor } from "./notices.js";
+import { noticeIfSlow } from "./notices.js";
 
 /** Runs what the player asks for, and keeps the reason if it is refused. */
 export function useAction() {
@@ -12,7 +13,7 @@ export function useAction() {
   async function run(action) {
     setBusy(true);
     setProblem("");
-    await action().catch((error) => setProblem(reasonFor(error)));
+    await noticeIfSlow(action()).catch((error) => setProblem(reasonFor(error)));
     setBusy(false);
   }
   return { run, isBusy, problem };

@@ -1,4 +1,4 @@
-import { useId, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useState } from "preact/hooks";
 import { html } from "./html.js";
 
 /** @type {Record<string, number>} */
@@ -9,6 +9,10 @@ export function Tabs({ panels }) {
   const names = Object.keys(panels).filter((name) => panels[name]);
   const [chosen, choose] = useState(0);
   const id = useId();
+  useLayoutEffect(
+    () => document.getElementById(`${id}-0`)?.closest(".content")?.scrollTo(0, 0),
+    [chosen],
+  );
 
   /** @param {KeyboardEvent} event */
   function move({ key }) {

@@ -44,6 +44,13 @@ export const shortCredits = (amount) => short.format(amount / CREDIT);
 export const signedCredits = (amount) =>
   `${amount > 0 ? "+" : amount < 0 ? "−" : ""}${credits(Math.abs(amount))}`;
 
+/** @param {number} net What a round gained. */
+export const netResult = (net) =>
+  net ? `You ${net > 0 ? "won" : "lost"} ${credits(Math.abs(net))}` : "You broke even";
+
+/** Such as "1, 2 and 3". @param {Iterable<string>} items */
+export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
+
 /** @param {number} number @param {string} one */
 export const count = (number, one, many = `${one}s`) =>
   `${whole.format(number)} ${number === 1 ? one : many}`;

@@ -1,0 +1,56 @@
+// Asks before the player leaves a hand at a shared table, which won't wait for them.
+
+import { navigate, tableSession } from "../router.js";
+import { Dialog, closeDialog, openDialog } from "../ui/dialog.js";
+import { html } from "../ui/html.js";
+import { PLAYED_FOR_YOU } from "./rule-text.js";
+
+const isHandAtRisk = () => !!tableSession.value?.hasSharedHand.value;
+
+/** @param {{leave: () => unknown}} props */
+function ExitDialog({ leave }) {
+  const footer = html`
+    <button class="button" onClick=${leave}>Leave</button>
+    <button class="button primary" autofocus onClick=${closeDialog}>Stay</button>
+  `;
+  return html`
+    <${Dialog} title="Leave the table?" footer=${footer}>
+      <p>
+        ${
+          isHandAtRisk()
+            ? `You have a hand in this round, and the table won't wait. If you leave, ${PLAYED_FOR_YOU}. The lobby will give you the result, and your balance then goes back to your account.`
+            : "The round is over. If you leave, your balance goes back to your account."
+        }
+      </p>
+    <//>
+  `;
+}
+
+export function exitTable() {
+  const leave = () => navigate("/");
+  if (isHandAtRisk()) openDialog(ExitDialog, { leave });
+  else leave();
+}
+
+/** Does the same for Back, and for closing the tab. It must listen before the router does. */
+export function guardExits() {
+  let tableUrl = "";
+  let isConfirmed = false;
+  tableSession.subscribe(() => {
+    tableUrl = location.href;
+    isConfirmed = false;
+  });
+  function leave() {
+    isConfirmed = true;
+    history.back();
+  }
+  addEventListener("popstate", (event) => {
+    if (isConfirmed || !isHandAtRisk()) return;
+    event.stopImmediatePropagation();
+    history.pushState(null, "", tableUrl); // Back can't be cancelled, only undone.
+    openDialog(ExitDialog, { leave });
+  });
+  addEventListener("beforeunload", (event) => {
+    if (isHandAtRisk()) event.preventDefault();
+  });
+}

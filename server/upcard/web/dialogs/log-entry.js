@@ -1,0 +1,147 @@
+// One round in Game logs: each hand's cards, moves and money.
+
+import { useState } from "preact/hooks";
+import { score } from "/client/cards.js";
+import { Pip } from "../art/suits.js";
+import { replayed } from "../play/replay.js";
+import { tableSession } from "../router.js";
+import { handSuffix, isBlackjack } from "../table/scene.js";
+import { Copyable } from "../ui/copy.js";
+import { closeDialog } from "../ui/dialog.js";
+import { html } from "../ui/html.js";
+import {
+  MOVE_NAMES,
+  cardName,
+  credits,
+  gameName,
+  moment,
+  outcomeName,
+  signedCredits,
+} from "../ui/words.js";
+import { Verification } from "./verify.js";
+
+/** @import {Event, Hand, LoggedRound} from "/client/types.js" */
+/** @import {Recording} from "../play/replay.js" */
+
+/** The moves of each hand of the round, in playing order. @param {Event[]} events */
+function movesByHand(events) {
+  /** @type {string[][]} */
+  const hands = [];
+  for (const event of events) {
+    if (event.type === "stake") hands.push([]);
+    if (event.type !== "decision") continue;
+    hands[event.hand].push(
+      `${MOVE_NAMES[event.move]}${event.by_server ? " (played for you)" : ""}`,
+    );
+    if (event.move === "split") hands.splice(event.hand + 1, 0, [MOVE_NAMES.split]);
+  }
+  return hands;
+}
+
+/** @param {{name: string, cards: (string | null)[], note: string, details?: string[]}} props */
+const Line = ({ name, cards, note, details = [] }) => html`
+  <li>
+    <span class="muted">${name}</span>
+    <div>
+      <span class="small-cards">
+        ${cards.map((card) =>
+          card
+            ? html`<b class=${`suit-${card[1]}`} role="img" aria-label=${cardName(card)}>
+                ${card[0].replace("T", "10")}
+                <svg viewBox="-10 -10 20 20">
+                  <${Pip} suit=${card[1]} x=${0} y=${0} size=${19} />
+                </svg>
+              </b>`
+            : html`<b role="img" aria-label="a card face down">?</b>`,
+        )}
+      </span>
+      <span>${note}</span>
+      ${details.map((text) => text && html`<p class="muted">${text}</p>`)}
+    </div>
+  </li>
+`;
+
+/** @param {{round: LoggedRound}} props */
+function DealerLine({ round: { dealer } }) {
+  const { total } = score(dealer.flatMap((card) => card ?? []));
+  const note = isBlackjack({ total, cards: dealer })
+    ? "Blackjack"
+    : `${total}${total > 21 ? " · Bust" : ""}`;
+  return html`<${Line} name="Dealer" cards=${dealer} note=${note} />`;
+}
+
+/** @param {{round: LoggedRound, hand: Hand, moves?: string[]}} props */
+function HandLine({ round, hand, moves = [] }) {
+  const { box, cards, total, stake, returned, insurance, insurance_returned } = hand;
+  const outcome = outcomeName(round.void ? "void" : (hand.outcome ?? ""));
+  const notes = new Set([isBlackjack(hand, round.hands) ? "Blackjack" : `${total}`, outcome]);
+  /** @param {string} name @param {number} amount @param {number} paid */
+  const wager = (name, amount, paid) =>
+    amount
+      ? `${name} ${credits(amount)}, ${round.void ? "returned" : `paid ${credits(paid)}`}`
+      : [];
+  const money = [
+    wager("Stake", stake, returned),
+    wager("Insurance", insurance, insurance_returned),
+  ];
+  return html`<${Line}
+    name=${`Box ${box + 1}${handSuffix(hand, round.hands)}`}
+    cards=${cards}
+    note=${[...notes].join(" · ")}
+    details=${[moves.join(", "), money.flat().join(" · ")]}
+  />`;
+}
+
+/** @param {Recording} recording */
+export function LogEntry(recording) {
+  const { round, events } = recording;
+  const [isVerified, setVerified] = useState(false);
+  const moves = movesByHand(events);
+  const net = round.returned - round.staked;
+  function replay() {
+    replayed.value = recording;
+    closeDialog();
+  }
+  return html`
+    <article class="entry" aria-label=${`Round ${round.round}`}>
+      <div>
+        <h3>
+          ${gameName(round.rules.name)}
+          <span class="muted">Round ${round.round} · ${moment(round.time)}</span>
+        </h3>
+        <ul>
+          <${DealerLine} round=${round} />
+          ${round.hands.map(
+            (hand, index) =>
+              hand.player === round.player &&
+              html`<${HandLine} round=${round} hand=${hand} moves=${moves[index]} />`,
+          )}
+        </ul>
+      </div>
+      <div class="money">
+        <b class=${net > 0 ? "gain" : net < 0 ? "loss" : ""}
+          >${round.void ? "Void" : signedCredits(net)}</b
+        >
+        <p class="muted">Bet ${credits(round.staked)} · Balance ${credits(round.balance_after)}</p>
+        <div class="row">
+          <button
+            class="button small"
+            disabled=${tableSession.value?.mustBeSeen.value}
+            onClick=${replay}
+          >
+            Replay
+          </button>
+          <button
+            class="button small"
+            aria-expanded=${isVerified}
+            onClick=${() => setVerified(!isVerified)}
+          >
+            Verify
+          </button>
+        </div>
+      </div>
+      <${Copyable} label="Reference" text=${`${round.table}-${round.round}`} />
+      ${isVerified && html`<${Verification} round=${round} />`}
+    </article>
+  `;
+}

@@ -1,0 +1,45 @@
+// The player's credits away from the table in play: top-ups, and balances left at other tables.
+
+import { effect } from "@preact/signals";
+import { Client } from "/client/client.js";
+import { account, client, me, refreshAccount } from "../session/connection.js";
+import { remembered } from "../session/storage.js";
+import { forgetSeat } from "../play/absences.js";
+import { tell } from "../ui/messages.js";
+import { credits } from "../ui/words.js";
+
+/** @import {Holding} from "/client/types.js" */
+
+const lastIssued = remembered("issued", { player: "", issued: 0 });
+
+/** The server refills an empty account silently. It shows as a rise in `issued`. */
+export function announceRefills() {
+  effect(() => {
+    if (!account.value) return;
+    const [last, { issued }] = [lastIssued.peek(), account.value];
+    if (last.player === me.value && issued > last.issued) {
+      tell("credits", `Your account was topped up with ${credits(issued - last.issued)} credits.`);
+    }
+    lastIssued.value = { player: me.value, issued };
+  });
+}
+
+/**
+ * Leaves those tables, which returns their balances to the account. A connection is at one table
+ * at a time, so this takes a second one.
+ * @param {Holding[]} holdings
+ */
+export async function collect(holdings) {
+  const collector = new Client(client.url, { token: client.token });
+  try {
+    await collector.connect();
+    for (const { table } of holdings) {
+      await collector.join(table);
+      await collector.leave();
+      forgetSeat(table);
+    }
+  } finally {
+    collector.close();
+    await refreshAccount();
+  }
+}

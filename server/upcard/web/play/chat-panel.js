@@ -1,0 +1,115 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Icon } from "../art/icons.js";
+import { me } from "../session/connection.js";
+import { html } from "../ui/html.js";
+import { hasMouse } from "../ui/media.js";
+import { Problem, submitted } from "../ui/requests.js";
+
+/** @import {ChatLine} from "/client/types.js" */
+/** @typedef {{chat: import("./chat.js").Chat}} Props */
+
+const LONGEST_LINE = 200;
+const AT_END_PIXELS = 24;
+
+/** @param {{line: ChatLine, mute: (player: string) => void}} props */
+function Line({ line: { player, name, text }, mute }) {
+  const isMine = player === me.value;
+  return html`
+    <div class=${isMine ? "line mine" : "line"}>
+      <p><bdi class="speaker">${name}</bdi><bdi>${text}</bdi></p>
+      ${
+        !isMine &&
+        html`<button
+          aria-label=${`Mute ${name}`}
+          title=${`Mute ${name}`}
+          onClick=${() => mute(player)}
+        >
+          <${Icon} name="mute" />
+        </button>`
+      }
+    </div>
+  `;
+}
+
+/** The lines. They follow the newest, unless the player has scrolled up to read. @param {Props} props */
+function Log({ chat }) {
+  const log = useRef(/** @type {HTMLElement | null} */ (null));
+  const [hasMissed, setMissed] = useState(false);
+  const [lines, unconfirmed] = [chat.lines.value, chat.unconfirmed.value];
+  const isAtEnd = () =>
+    !log.current ||
+    log.current.scrollHeight - log.current.scrollTop - log.current.clientHeight < AT_END_PIXELS;
+  const wasAtEnd = isAtEnd(); // Before this render reaches the page.
+  const toEnd = () => log.current?.scrollTo(0, log.current.scrollHeight);
+  useLayoutEffect(() => (wasAtEnd ? toEnd() : setMissed(true)), [lines.at(-1)]);
+  useLayoutEffect(toEnd, [unconfirmed, chat.problem.value]);
+
+  /** The focus stays in the panel, where no key plays a hand. @param {() => void} act */
+  function keepingFocus(act) {
+    log.current?.focus();
+    act();
+  }
+  const mute = (/** @type {string} */ player) => keepingFocus(() => chat.mute(player));
+  return html`
+    <div class="muted-players">
+      ${chat.muted.value.map(
+        ([player, name]) =>
+          html`<button
+            class="button small"
+            onClick=${() => keepingFocus(() => chat.unmute(player))}
+          >
+            Unmute <bdi>${name}</bdi>
+          </button>`,
+      )}
+    </div>
+    <div
+      class="lines"
+      role="log"
+      aria-label="Messages"
+      tabindex="0"
+      ref=${log}
+      onScroll=${() => isAtEnd() && setMissed(false)}
+    >
+      ${!lines.length && !unconfirmed.length && html`<p class="muted">Say hello to the table.</p>`}
+      ${lines.map((line) => html`<${Line} key=${line} line=${line} mute=${mute} />`)}
+      ${unconfirmed.map(
+        (text) =>
+          html`<div class="line mine">
+            <p class="muted"><span class="speaker">Sending…</span><bdi>${text}</bdi></p>
+          </div>`,
+      )}
+    </div>
+    ${hasMissed && html`<button class="button small newer" onClick=${() => keepingFocus(toEnd)}>New messages</button>`}
+  `;
+}
+
+/** @param {Props} props */
+export function ChatPanel({ chat }) {
+  const input = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(() => {
+    // On a touch screen, the focus would bring up a keyboard over the table.
+    if (chat.wasOpened && hasMouse.value) input.current?.focus();
+  }, []);
+  const send = submitted(() => {
+    chat.send();
+    input.current?.focus(); // The player's next letters are chat, not moves.
+  });
+  return html`
+    <section class="chat" aria-label="Table chat" tabindex="-1">
+      <${Log} chat=${chat} />
+      <${Problem} text=${chat.problem.value} />
+      <form onSubmit=${send}>
+        <input
+          ref=${input}
+          aria-label="Message"
+          placeholder="Message"
+          autocomplete="off"
+          maxlength=${LONGEST_LINE}
+          value=${chat.draft.value}
+          onInput=${(/** @type {{target: HTMLInputElement}} */ { target }) => (chat.draft.value = target.value)}
+        />
+        <button class="button">Send</button>
+      </form>
+    </section>
+  `;
+}
