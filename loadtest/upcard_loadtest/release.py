@@ -22,11 +22,20 @@ def install_release() -> Path:
         if not (home / "installed").exists():
             shutil.rmtree(home, ignore_errors=True)
             home.mkdir()
+            fetch_release(REPOSITORY)
             _run(REPOSITORY, "git", "archive", f"--output={home / 'source.tar'}", COMMIT)
             _run(home, "tar", "-xf", "source.tar")
             _run(home, os.environ.get("UV", "uv"), "sync", "--frozen", "--no-dev", "--quiet")
             (home / "installed").touch()
     return home / ".venv/bin/python"
+
+
+def fetch_release(repository: Path) -> None:
+    """A shallow clone lacks the release's commit, so it gets that one from its origin."""
+    try:
+        _run(repository, "git", "cat-file", "-e", COMMIT)
+    except CannotRun:
+        _run(repository, "git", "fetch", "--depth=1", "origin", COMMIT)
 
 
 def _run(folder: Path, *command: str) -> None:

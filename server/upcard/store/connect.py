@@ -6,7 +6,6 @@ from platformdirs import user_data_path
 
 from upcard.settings import Settings
 from upcard.store.interface import Store
-from upcard.store.redis.start import open_redis
 from upcard.store.sqlite.store import SqliteStore
 
 
@@ -17,6 +16,8 @@ async def open_store(settings: Settings, *, serving: bool) -> Store:
     command (`serving=False`) does neither, and works beside a live server.
     """
     if settings.redis is not None:
+        from upcard.store.redis.start import open_redis  # redis-py is slow to import.
+
         return await open_redis(settings.redis, settings, serving=serving)
     return SqliteStore(data_folder(settings), serving=serving)
 
