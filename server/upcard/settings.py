@@ -44,8 +44,15 @@ class Settings(Struct, frozen=True, kw_only=True):
     chips: list[Positive] = msgspec.field(default_factory=lambda: [1, 5, 25, 100, 500])
     min_stake: Positive = 1
     max_stake: Positive = 500
-    starting_credits: Positive = 10_000
+    starting_credits: Annotated[int, Meta(ge=0, le=10**9)] = 10_000
     refill_credits: Annotated[int, Meta(ge=0, le=10**9)] = 10_000
+
+    guests: bool = True
+    jwt_secret: Text | None = None
+    jwt_jwks_url: Text | None = None
+    jwt_audience: Text | None = None
+    jwt_issuer: Text | None = None
+    resume_hours: Span = 12
 
     bet_seconds: Span = 15
     offer_seconds: Span = 10
@@ -202,7 +209,28 @@ def _texts(value: object) -> list[str]:
     return [it for it in (value if isinstance(value, list) else [value]) if isinstance(it, str)]
 
 
+def _check_sign_in(settings: Settings) -> None:
+    secret, url = settings.jwt_secret, settings.jwt_jwks_url
+    if secret and url:
+        raise BadInput("Give one of `jwt_secret` and `jwt_jwks_url`, not both.")
+    if not (secret or url):
+        if settings.jwt_audience or settings.jwt_issuer or not settings.guests:
+            raise BadInput(
+                "`jwt_audience`, `jwt_issuer` and `guests = false` need a way to sign in: "
+                "`jwt_secret` or `jwt_jwks_url`."
+            )
+    elif not settings.jwt_audience:
+        raise BadInput("`jwt_audience` is required, so that no other service's JWT is accepted.")
+    if secret and len(secret.encode()) < 32:
+        raise BadInput("`jwt_secret` needs 32 characters or more: try `openssl rand -hex 32`.")
+    if secret and "-----BEGIN" in secret:
+        raise BadInput("`jwt_secret` is a shared secret. For public keys, use `jwt_jwks_url`.")
+    if url and not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?(/\S*)?", url):
+        raise BadInput("`jwt_jwks_url`: write it like https://example.com/.well-known/jwks.json.")
+
+
 def _checked(settings: Settings) -> Settings:
+    _check_sign_in(settings)
     if settings.min_stake > settings.max_stake:
         raise BadInput("`min_stake` is above `max_stake`.")
     if not settings.chips:

@@ -48,6 +48,8 @@ class Account(Struct, array_like=True, tag=2, gc=False):
     password_hash: str | None = None
     recovery_hash: bytes | None = None
     sub: str | None = None  # The host site's id for the player.
+    site_name: str | None = None  # The last that the site gave, which the player may have changed.
+    familiar: list[bytes] = []  # Hashes of the devices and addresses that gave the right password.
 
     @property
     def is_guest(self) -> bool:
