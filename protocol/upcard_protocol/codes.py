@@ -22,6 +22,8 @@ class ErrorCode(StrEnum):
     HAND_IN_PLAY = "hand_in_play"
     BOX_TAKEN = "box_taken"
     TABLE_FULL = "table_full"
+    TABLE_CLOSED = "table_closed"
+    NOT_HOST = "not_host"
     DAMAGED = "damaged"
     TOO_MANY_TABLES = "too_many_tables"
     RATE_LIMITED = "rate_limited"

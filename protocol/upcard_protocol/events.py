@@ -5,7 +5,7 @@
 
 from msgspec import Struct
 
-from upcard_protocol.model import Move, Outcome, SideBetName, SideResult
+from upcard_protocol.model import LeaveReason, Move, Outcome, SideBetName, SideResult
 
 
 class _Event(Struct, tag_field="type", gc=False):
@@ -78,6 +78,17 @@ class Ended(_Event, tag="end"):
     void: bool
 
 
+class Departed(_Event, tag="departure"):
+    """Someone is no longer at the table."""
+
+    player: str
+    reason: LeaveReason
+
+
+class Rewound(_Event, tag="rewind"):
+    """The store may have lost changes, so the table starts afresh. An open round is void."""
+
+
 Event = (
     Dealt
     | Staked
@@ -89,4 +100,6 @@ Event = (
     | InsuranceSettled
     | HandSettled
     | Ended
+    | Departed
+    | Rewound
 )

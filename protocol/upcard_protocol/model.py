@@ -18,6 +18,7 @@ PlayChoice = Literal["hit", "stand", "double", "split", "surrender"]
 Choice = OfferChoice | PlayChoice
 Move = Literal[PlayChoice, "even_money", "no_even_money", "insurance", "no_insurance"]
 """What a choice came to for one hand."""
+LeaveReason = Literal["asked", "idle", "away", "removed", "closed", "banned"]
 SideBetName = Literal["pairs", "three_card"]
 SideResult = Literal[
     "perfect", "coloured", "mixed", "suited_trips", "straight_flush", "trips", "straight", "flush"
@@ -132,7 +133,7 @@ class Record(Struct, omit_defaults=True, gc=False):
     hole_card: bool = True  # Without one, the dealer's second card comes after the players'.
 
 
-class Seat(Struct, gc=False):
+class Seat(Struct, omit_defaults=True, gc=False):
     """A player who holds boxes at a shared table."""
 
     player: str
@@ -140,6 +141,33 @@ class Seat(Struct, gc=False):
     boxes: list[int]
     away: bool
     stakes: list[Stake]  # Placed, and not yet dealt to.
+    net: int = 0  # Won or lost on this visit.
+    sitting_out: bool = False
+    sealed: bool = False  # They have bet in a tournament, where `stakes` stays empty.
+
+
+class EarlyMove(Struct, gc=False):
+    """A move that waits for the turn of the hand with these cards in this box."""
+
+    box: int
+    cards: list[str]
+    choice: PlayChoice
+
+
+class Standing(Struct, gc=False):
+    player: str
+    name: str
+    chips: int  # As of the last finished round.
+    place: int  # From 1. Ties share one.
+    out: bool
+
+
+class Tournament(Struct, gc=False):
+    rules: str
+    rounds: int
+    played: int
+    finished: bool
+    standings: list[Standing]  # By place.
 
 
 class Countdown(Struct, gc=False):
@@ -149,7 +177,7 @@ class Countdown(Struct, gc=False):
     total_ms: int
 
 
-class View(Struct, gc=False):
+class View(Struct, omit_defaults=True, gc=False):
     """What everyone at a table sees."""
 
     round: int
@@ -162,24 +190,41 @@ class View(Struct, gc=False):
     seats: list[Seat]  # Empty at a private table.
     watchers: int
     countdown: Countdown | None
+    host: str | None = None
+    tournament: Tournament | None = None
 
 
-class You(Struct, gc=False):
+class You(Struct, omit_defaults=True, gc=False):
     """What only one player sees."""
 
     seq: int
     balance: int
     prompt: Prompt | None
     last_stakes: list[Stake]  # The initial stakes of the player's latest bet, for REBET.
+    credits: int | None = None  # Set aside during a tournament, when `balance` is chips.
+    early_moves: list[EarlyMove] = []
+    boxes_at_risk: list[int] = []  # Freed if the next round is dealt with no stake on them.
+    freed_boxes: list[int] = []  # Taken from the player since they last sat or bet.
+    idle_ms: int | None = None  # Until they are sent home, unless they do something.
 
 
-class TableInfo(Struct, gc=False):
+class Clocks(Struct, gc=False):
+    bet_seconds: float
+    offer_seconds: float
+    decision_seconds: float
+
+
+class TableInfo(Struct, omit_defaults=True, gc=False):
     terms: Terms
     shared: bool
     listed: bool
+    clocks: Clocks | None = None
+    title: str = ""  # Of one of the operator's standing tables.
+    chips: list[int] = []  # Where they are not the house's.
+    closing: bool = False  # It takes no more bets.
 
 
-class Holding(Struct, gc=False):
+class Holding(Struct, omit_defaults=True, gc=False):
     """A table that holds credits or a hand of the player's."""
 
     table: str
@@ -187,14 +232,25 @@ class Holding(Struct, gc=False):
     unfinished: bool
     rules: str
     shared: bool
+    leaving: bool = False  # The server is playing their hands, and the balance then comes back.
 
 
-class LobbyTable(Struct, gc=False):
+class Departure(Struct, frozen=True, gc=False):
+    """A time that the player was sent home from a table without asking."""
+
+    table: str
+    reason: LeaveReason
+    returned: int  # The balance, which went back to the account.
+    time_ms: int
+
+
+class LobbyTable(Struct, omit_defaults=True, gc=False):
     table: str
     terms: Terms
     free_boxes: list[int]
     players: list[str]  # Names.
     watchers: int
+    title: str = ""
 
 
 class House(Struct, gc=False):

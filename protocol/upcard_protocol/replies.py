@@ -7,7 +7,17 @@ from msgspec import Struct
 from upcard_protocol.chart import Chart
 from upcard_protocol.events import Event
 from upcard_protocol.history import LoggedRound, SessionStatistics
-from upcard_protocol.model import Choice, Holding, House, LobbyTable, TableInfo, View, You
+from upcard_protocol.model import (
+    Choice,
+    Departure,
+    Holding,
+    House,
+    LeaveReason,
+    LobbyTable,
+    TableInfo,
+    View,
+    You,
+)
 
 
 class _Reply(Struct, tag_field="type", omit_defaults=True, gc=False):
@@ -23,6 +33,7 @@ class Welcome(_Reply, tag="welcome"):
     login: str | None
     issued: int  # All the play credits that this account was ever given.
     house: House
+    departures: list[Departure] = []  # The latest few.
 
 
 class State(_Reply, tag="state"):
@@ -42,6 +53,8 @@ class Left(_Reply, tag="left"):
     table: str
     seq: int | None
     account: int
+    reason: LeaveReason | None = None
+    returned: int | None = None  # Where the balance has come back without being asked for.
 
 
 class Error(_Reply, tag="error"):

@@ -18,6 +18,8 @@ _END = r"$(?!\n)"
 _PLAIN_TEXT = r"^[^\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]*" + _END
 
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
+Box = Annotated[int, Meta(ge=0, le=4)]
+Seconds = Annotated[int, Meta(ge=3, le=120)]
 Label = Annotated[str, Meta(min_length=1, max_length=128)]
 Name = Annotated[str, Meta(max_length=64, pattern=_PLAIN_TEXT)]
 Seed = Annotated[str, Meta(pattern="^[0-9a-f]{2,64}" + _END)]
@@ -82,11 +84,50 @@ class BuyIn(Command, tag="buy_in"):
 
 
 class Sit(Command, tag="sit"):
-    box: Annotated[int, Meta(ge=0, le=4)]
+    box: Box
 
 
 class Unsit(Command, tag="unsit"):
-    box: Annotated[int, Meta(ge=0, le=4)]
+    box: Box
+
+
+class SitOut(Command, tag="sit_out"):
+    """The table no longer waits for this player's bet. A bet, or `out` false, ends it."""
+
+    out: bool = True
+
+
+class PlayEarly(Command, tag="play_early"):
+    """Chooses a move before a hand's turn, or with no `choice` takes it back."""
+
+    round: int
+    box: Box
+    choice: PlayChoice | None = None
+    cards: list[str] | None = None  # Names one hand of a split. By default, the box's next.
+
+
+class SetTerms(Command, tag="set_terms"):
+    """The host's choices, from the next round. What is left out stays as it is."""
+
+    min_stake: Count | None = None
+    max_stake: Count | None = None
+    boxes_per_player: Annotated[int, Meta(ge=1, le=5)] | None = None
+    bet_seconds: Seconds | None = None
+    offer_seconds: Seconds | None = None
+    decision_seconds: Seconds | None = None
+
+
+class RemovePlayer(Command, tag="remove_player"):
+    """The host sends someone home, for good. Their hands are played out first."""
+
+    player: Label
+
+
+class StartTournament(Command, tag="start_tournament"):
+    """The host starts one, between rounds, for all who are seated and not sitting out."""
+
+    rules: Label
+    rounds: Annotated[int, Meta(ge=5, le=30)]
 
 
 class Bet(Command, tag="bet"):
@@ -195,7 +236,22 @@ class GetExport(Query, tag="get_export"):
     cursor: str | None = None
 
 
-TableCommand = BuyIn | Sit | Unsit | Bet | EvenMoney | Insurance | Play | ResetStatistics | Leave
+TableCommand = (
+    BuyIn
+    | Sit
+    | Unsit
+    | SitOut
+    | PlayEarly
+    | SetTerms
+    | RemovePlayer
+    | StartTournament
+    | Bet
+    | EvenMoney
+    | Insurance
+    | Play
+    | ResetStatistics
+    | Leave
+)
 AnyQuery = (
     GetAccount
     | Rename

@@ -23,6 +23,19 @@ Percent = Annotated[float, Meta(ge=0.1, le=100)]
 Span = Annotated[float, Meta(gt=0, le=10**6)]
 
 
+class StandingTable(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A shared table that is always in the lobby. What is left out comes from the settings."""
+
+    title: Annotated[str, Meta(min_length=1, max_length=64)]
+    rules: str = "american"
+    min_stake: Positive | None = None
+    max_stake: Positive | None = None
+    chips: Annotated[list[Positive], Meta(min_length=1)] | None = None
+    bet_seconds: Span | None = None
+    offer_seconds: Span | None = None
+    decision_seconds: Span | None = None
+
+
 class Settings(Struct, frozen=True, kw_only=True):
     """Money here is in whole credits. docs/operations.md describes each setting."""
 
@@ -41,6 +54,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     replicas: Annotated[int, Meta(ge=0, le=16)] | None = None
 
     rules: dict[str, RuleSet] = msgspec.field(default_factory=built_in_rules)
+    games: list[str] = []
+    tables: dict[str, StandingTable] = {}
     chips: list[Positive] = msgspec.field(default_factory=lambda: [1, 5, 25, 100, 500])
     min_stake: Positive = 1
     max_stake: Positive = 500
@@ -89,6 +104,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+MOST_STANDING_TABLES = 50
 _STORES = ("data", "redis")
 # Kubernetes sets these in every pod for each service, such as `upcard` or `upcard-redis`.
 _SERVICE_LINK = re.compile(
@@ -128,7 +144,7 @@ def _layered(config: Path | None, environ: Mapping[str, str], given: dict[str, A
         if any(store in layer for store in _STORES):
             values = {name: value for name, value in values.items() if name not in _STORES}
         values |= layer
-    return _checked(Settings(**values))
+    return _checked(_with_chosen_games(Settings(**values)))
 
 
 def _from_file(path: Path) -> dict[str, Any]:
@@ -140,6 +156,8 @@ def _from_table(table: dict[str, Any], source: str, folder: Path) -> dict[str, A
     values: dict[str, Any] = {}
     if "rules" in table:
         values["rules"] = _rule_sets(table.pop("rules"), source, folder)
+    if "tables" in table:
+        values["tables"] = _standing_tables(table.pop("tables"), source)
     for name, value in table.items():
         if name not in _TYPES:
             guess = "".join(f" Did you mean `{it}`?" for it in get_close_matches(name, _TYPES, 1))
@@ -168,6 +186,22 @@ def _rule_sets(entries: object, source: str, folder: Path) -> dict[str, RuleSet]
     return rule_sets
 
 
+def _standing_tables(entries: object, source: str) -> dict[str, StandingTable]:
+    if not (isinstance(entries, dict) and all(isinstance(it, dict) for it in entries.values())):
+        raise BadInput(f"{source}: add a standing table as [tables.NAME].")
+    if len(entries) > MOST_STANDING_TABLES:
+        raise BadInput(f"{source}: there can be {MOST_STANDING_TABLES} standing tables at most.")
+    tables = {}
+    for name, entry in entries.items():
+        where = f"{source}: tables.{name}"
+        try:
+            table = msgspec.convert({"title": name} | folded_keys(entry, where), StandingTable)
+        except msgspec.ValidationError as error:
+            raise BadInput(f"{where}: {error}.") from None
+        tables[name] = msgspec.structs.replace(table, rules=table.rules.lower())
+    return tables
+
+
 def _from_environment(environ: Mapping[str, str]) -> dict[str, Any]:
     environ = {k: v for k, v in environ.items() if not _SERVICE_LINK.fullmatch(f"{k}={v}")}
     for variable in environ:
@@ -179,7 +213,7 @@ def _from_environment(environ: Mapping[str, str]) -> dict[str, Any]:
     for name, kind in _TYPES.items():
         variable = f"UPCARD_{name.upper()}"
         text = environ.get(variable, "").strip()
-        if text and name != "rules":
+        if text and name not in ("rules", "tables"):
             value = text.replace(",", " ").split() if get_origin(kind) is list else text
             values[name] = _convert(name, value, variable, from_text=True)
     return values
@@ -229,7 +263,22 @@ def _check_sign_in(settings: Settings) -> None:
         raise BadInput("`jwt_jwks_url`: write it like https://example.com/.well-known/jwks.json.")
 
 
+def _with_chosen_games(settings: Settings) -> Settings:
+    """`rules` then holds what is offered, in the order of `games`."""
+    for name in settings.games:
+        if name.lower() not in settings.rules:
+            raise BadInput(f"`games`: there is no {name!r}. There are {', '.join(settings.rules)}.")
+    chosen = {name.lower(): settings.rules[name.lower()] for name in settings.games}
+    return msgspec.structs.replace(settings, rules=chosen or settings.rules)
+
+
 def _checked(settings: Settings) -> Settings:
+    for name, table in settings.tables.items():
+        if table.rules not in settings.rules:
+            offered = ", ".join(settings.rules)
+            raise BadInput(f"tables.{name}: `rules` must be one of the games offered: {offered}.")
+        if (table.min_stake or settings.min_stake) > (table.max_stake or settings.max_stake):
+            raise BadInput(f"tables.{name}: `min_stake` is above `max_stake`.")
     _check_sign_in(settings)
     if settings.min_stake > settings.max_stake:
         raise BadInput("`min_stake` is above `max_stake`.")

@@ -4,6 +4,7 @@ from msgspec import Struct, convert, structs
 
 from upcard.accounts import format_1
 from upcard.formats import Kind, Unpacker
+from upcard_protocol.model import Departure
 
 
 class Receipt(Struct, array_like=True, frozen=True, gc=False):
@@ -20,6 +21,7 @@ class Listing(Struct, array_like=True, gc=False):
     visit: int  # Names the log of the rounds played there.
     sent: int = 0  # Since the balance last came back. The table's `bought_in` must agree.
     receipt: Receipt | None = None  # A player has one transfer at a time at a table.
+    listed_at: float = 0  # When the player last set out to join it.
 
 
 class Token(Struct, array_like=True, frozen=True, gc=False):
@@ -48,6 +50,7 @@ class Account(Struct, array_like=True, tag=2, gc=False):
     password_hash: str | None = None
     recovery_hash: bytes | None = None
     sub: str | None = None  # The host site's id for the player.
+    departures: list[Departure] = []
     site_name: str | None = None  # The last that the site gave, which the player may have changed.
     familiar: list[bytes] = []  # Hashes of the devices and addresses that gave the right password.
 
@@ -104,6 +107,11 @@ unpack_visit = Unpacker(Visit)
 
 def account_key(player: str) -> str:
     return ACCOUNTS.key(player)
+
+
+def log_key(table: str, player: str, visit: int) -> str:
+    """Where a visit's rounds are logged. It shares the table's slot, and so its commits."""
+    return f"log:{{{table}}}:{player}:{visit}"
 
 
 def visits_key(player: str) -> str:
