@@ -41,4 +41,6 @@ def chart_move(
         total, soft = score(cards)
         row = f"soft {total}" if soft else f"hard {total}"
     first, otherwise = PREFERENCES[chart[row][_COLUMN[upcard]]]
-    return first if first in options else otherwise
+    if first in options:
+        return first
+    return otherwise if otherwise in options else "stand"  # A split ace that can't hit.

@@ -50,16 +50,17 @@ def is_dealt_from(record: Record, shoe: Sequence[str]) -> bool:
     if not record.hands:
         return record.void and not record.dealer
     boxes = sorted({hand.box for hand in record.hands})
-    dealt = 2 * len(boxes) + 2
-    if len(shoe) < dealt or len(record.dealer) < 2:
+    lap = len(boxes) + 1
+    dealt = 2 * lap if record.hole_card else 2 * lap - 1
+    if len(shoe) < dealt or record.dealer[:1] != [shoe[lap - 1]]:
         return False
-    *starts, (upcard, hole) = zip(shoe[: dealt // 2], shoe[dealt // 2 : dealt], strict=True)
-    if record.dealer[0] != upcard or record.dealer[1] not in (hole, None):
+    if record.hole_card and record.dealer[1:2] not in ([shoe[dealt - 1]], [None]):
         return False
+    drawn_last = record.dealer[2 if record.hole_card else 1 :]
 
     def plays_out(waiting: list[BoxCards], final: list[BoxCards], rest: list[str]) -> bool:
         if not waiting or not final:
-            return waiting == final and rest[: len(record.dealer) - 2] == record.dealer[2:]
+            return waiting == final and rest[: len(drawn_last)] == drawn_last
         (box, cards), *later = waiting
         drawn = len(final[0][1]) - 2
         if final[0] == (box, cards + rest[:drawn]) and plays_out(later, final[1:], rest[drawn:]):
@@ -70,7 +71,7 @@ def is_dealt_from(record: Record, shoe: Sequence[str]) -> bool:
         return len(halves) == 2 and plays_out(halves + later, final, rest[2:])
 
     return plays_out(
-        [(box, list(cards)) for box, cards in zip(boxes, starts, strict=True)],
+        [(box, [shoe[at], shoe[lap + at]]) for at, box in enumerate(boxes)],
         [(hand.box, hand.cards) for hand in record.hands],
         list(shoe[dealt:]),
     )

@@ -1,20 +1,20 @@
 """The shuffle that players can check: Fisher-Yates, run only as far as cards are dealt."""
 
-import hashlib
-import hmac
 import struct
 from collections.abc import Iterator, Sequence
+from hashlib import sha256
 from itertools import count
 
 DECK = tuple(rank + suit for suit in "CDHS" for rank in "A23456789TJQK")
 
 _WORD_RANGE = 2**32
+_INNER_PAD, _OUTER_PAD = (bytes(byte ^ pad for byte in range(256)) for pad in (0x36, 0x5C))
 _words = struct.Struct(">8I").unpack
 
 
 def commitment(server_seed: bytes) -> str:
     """What the house shows before bets, and is held to afterwards."""
-    return hashlib.sha256(server_seed).hexdigest()
+    return sha256(server_seed).hexdigest()
 
 
 def shuffled(
@@ -22,13 +22,17 @@ def shuffled(
 ) -> Iterator[str]:
     """The cards of one round's shoe, in dealing order."""
     size = decks * 52
+    surely_fair = _WORD_RANGE - size  # Spares nearly every word the exact test.
     label = f"upcard-v1|{table}|{round}|{','.join(client_seeds)}|".encode()
+    # HMAC, as in RFC 2104. Spelled out, it takes two thirds of the time of `hmac.digest`.
+    key = (server_seed if len(server_seed) <= 64 else sha256(server_seed).digest()).ljust(64, b"\0")
+    inner, outer = key.translate(_INNER_PAD) + label, key.translate(_OUTER_PAD)
     swapped: dict[int, int] = {}  # Only the places that no longer hold their starting card.
     dealt = 0
     for block in count():
-        for word in _words(hmac.digest(server_seed, b"%b%d" % (label, block), "sha256")):
+        for word in _words(sha256(outer + sha256(b"%b%d" % (inner, block)).digest()).digest()):
             left = size - dealt
-            if word >= _WORD_RANGE - _WORD_RANGE % left:
+            if word >= surely_fair and word >= _WORD_RANGE - _WORD_RANGE % left:
                 continue  # It would favour the low places.
             place = dealt + word % left
             yield DECK[swapped.get(place, place) % 52]

@@ -33,10 +33,10 @@ class Unpacker(Generic[T]):
     def __call__(self, body: bytes, key: str) -> T:
         try:
             row: T = self._decode(body)
-        except UNREADABLE as error:
+            migrate = self._migrations.get(type(row))
+            return migrate(row) if migrate else row
+        except (*UNREADABLE, Unreadable) as error:
             raise Unreadable(f"{key} can't be read: {error}") from None
-        migrate = self._migrations.get(type(row))
-        return migrate(row) if migrate else row
 
 
 class Kind(Generic[T]):

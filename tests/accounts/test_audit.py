@@ -129,7 +129,7 @@ async def test_a_changed_balance_is_found(store, scene):
 
 async def test_a_changed_wager_is_found(store, scene):
     async with editing_table(store, scene.private) as state:
-        state.deal.round.hands[0].stake += 100
+        state.deal.round.hands[0].amount += 100
     async with editing_table(store, scene.shared) as state:
         state.members[scene.cy].seed = None
     assert await blamed(store) == {(table_key(scene.private),), (table_key(scene.shared),)}

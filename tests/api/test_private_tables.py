@@ -122,14 +122,15 @@ async def test_live_hand_waits_and_is_listed_at_hello(server, stack):
     assert again.welcome["account"] == START - 10_000
 
 
-async def test_buy_in_leaves_an_open_prompt_as_it_is(server, stack):
+async def test_buy_in_gives_an_open_prompt_the_options_that_it_covers(server, stack):
     player = await at_private_table(server, 1000)
     stack("5S 9H 6D 9C")
     await player.bet(1000)
     prompt = player.prompt
     await player.buy_in(1)
     await player.buy_in(5000)
-    assert (player.prompt, player.balance) == (prompt, 5001)
+    options = ["hit", "stand", "double", "surrender"]
+    assert (player.prompt, player.balance) == (prompt | {"options": options}, 5001)
 
 
 async def test_buy_in_beyond_the_account_changes_nothing(server):

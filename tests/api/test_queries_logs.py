@@ -135,8 +135,8 @@ async def test_round_that_ended_without_the_player_marks_the_servers_decision(se
     await stays.answer("stand")
     [round] = (await goes.ask("get_logs", "logs"))["rounds"]
     assert round["decisions"] == [
-        {"box": 0, "move": "stand", "by_server": False},
-        {"box": 1, "move": "stand", "by_server": True},
+        {"box": 0, "move": "stand", "by_server": False, "hand": 0},
+        {"box": 1, "move": "stand", "by_server": True, "hand": 1},
     ]
     assert (round["player"], round["staked"], round["returned"]) == (goes.id, 1000, 2000)
 

@@ -1,7 +1,6 @@
 """Random rounds of up to three players, from shoes that are rich in aces, tens and pairs."""
 
 import random
-from itertools import islice
 from types import SimpleNamespace
 from typing import get_args
 
@@ -9,18 +8,29 @@ import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from tests.support.rule_sets import rule_sets
+from tests.support.rule_sets import VARIANTS, rule_sets
 from upcard.game.dealer import Dealer
+from upcard.game.operations import lay_out
 from upcard.game.round import Round
+from upcard.game.shoe import Shoe
+from upcard_protocol.cards import score
 from upcard_protocol.codes import Refusal
-from upcard_protocol.model import OfferChoice, PlayChoice
+from upcard_protocol.model import OfferChoice, PlayChoice, Stake
 
 CHOICES = get_args(PlayChoice) + get_args(OfferChoice)
 TIMES_STAKE = {"win": 2, "even_money": 2, "push": 1, "surrender": 0.5, "lose": 0, "bust": 0}
 BLACKJACK_TENTHS = {"3:2": 25, "6:5": 22, "1:1": 20}
 
-rounds = given(rule_sets, st.integers(0, 2**32))
+
+def varied(rules, resplit_aces, hit_split_aces, hole_card):
+    aces = {"resplit_aces": resplit_aces, "hit_split_aces": hit_split_aces}
+    side_bets = VARIANTS["resplit"].side_bets
+    return replace(rules, **aces, hole_card=hole_card or rules.surrender, side_bets=side_bets)
+
+
+rounds = given(st.builds(varied, rule_sets, *[st.booleans()] * 3), st.integers(0, 2**32))
 many = settings(max_examples=400)
 
 
@@ -29,14 +39,18 @@ class Game:
         self.random = random.Random(seed)
         self.shoe = [rank + "S" for rank in self.random.choices("AAATTK888234569", k=400)]
         boxes = self.random.sample(range(5), self.random.randint(1, 5))
-        bets = [(box, self.random.choice("abc"), 100 * self.random.randint(1, 9)) for box in boxes]
+        sides = [None, None, {"pairs": 100}, {"pairs": 100, "three_card": 100}]
+        stakes = [
+            Stake(box, 100 * self.random.randint(1, 9), self.random.choice(sides)) for box in boxes
+        ]
+        bets = [(self.random.choice("abc"), stake) for stake in stakes]
         spare = [0, 150, 400, 900, 100_000]
         self.purses = {p: SimpleNamespace(balance=self.random.choice(spare)) for p in "abc"}
         self.credits = {
-            player: purse.balance + sum(stake for _, who, stake in bets if who == player)
+            player: purse.balance + sum(stake.total() for who, stake in bets if who == player)
             for player, purse in self.purses.items()
         }
-        self.dealer = Dealer(rules, Round(), iter(self.shoe), self.purses, [])
+        self.dealer = Dealer(rules, Round(), Shoe(self.shoe), self.purses, [])
         self.dealer.deal(bets)
 
     def steps(self):
@@ -52,7 +66,7 @@ class Game:
     def restored(self):
         round, balances = msgspec.msgpack.decode(self.snapshot(), type=tuple[Round, dict])
         purses = {player: SimpleNamespace(balance=amount) for player, amount in balances.items()}
-        shoe = islice(self.shoe, len(round.cards), None)
+        shoe = Shoe(self.shoe, len(round.cards()))
         return Dealer(self.dealer.rules, round, shoe, purses, []), purses
 
     def assert_conserved(self):
@@ -72,8 +86,11 @@ def test_credits_are_conserved_at_every_step_and_paid_by_the_pay_table(rules, se
     game.assert_conserved()
     round = game.dealer.round
     assert round.phase == "settled"
-    dealer_blackjack = round.dealer[0][0] == "A" and round.dealer[1][0] in "TK"
-    for hand in round.hands:
+    dealer_blackjack = score(round.dealer[:2])[0] == 21
+    assert lay_out(round.log) == ([it.cards for it in round.hands], round.dealer, round.hole_down)
+    for hand in round.public_hands():
+        assert (hand.total, hand.soft) == score(hand.cards)
+        assert not (dealer_blackjack and hand.outcome in ("win", "blackjack"))
         if hand.outcome == "blackjack":
             assert 10 * hand.returned == hand.stake * BLACKJACK_TENTHS[rules.blackjack_pays]
         else:

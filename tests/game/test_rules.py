@@ -3,6 +3,7 @@ import pytest
 from upcard.errors import BadInput
 from upcard.game.rules import RuleSet
 from upcard.rule_files import find_rules
+from upcard_protocol.model import PairsPays, SideBets
 
 
 def read(tmp_path, content):
@@ -42,6 +43,15 @@ def test_file_as_windows_saves_it_reads_the_same(tmp_path):
         ('blackjack_pays = "6:5"', "`even_money` needs"),
         ("decks = 1\nmax_split_hands = 3", "one deck"),
         ("boxes_per_player = 6", "`boxes_per_player` must be 1 to 5"),
+        ("hole_card = false", "late `surrender` needs"),
+        ("side_bets = true", "side_bets must be a table"),
+        ("side_bets.pairs = 25", "side_bets.pairs must be a table"),
+        ("[side_bets.lucky]", "unknown key `lucky`"),
+        ("[side_bets.pairs]\ncolored = 12", "The keys are perfect, coloured, mixed"),
+        ("[side_bets.pairs]\nmixed = 0", "`side_bets.pairs.mixed` must be 1 to 1000"),
+        ("[side_bets.pairs]\nmixed = 2.5", "mixed"),
+        ("[side_bets.pairs]\nmixed = 8", "gives the player an edge of 1.608%"),
+        ("decks = 8\n[side_bets.three_card]\nflush = 6", "`side_bets.three_card` gives the player"),
         ("decks =", "not valid TOML"),
         pytest.param("decks = " + "[" * 5000 + "]" * 5000, "nested", id="deep"),
         pytest.param("#" * 2_000_000, "larger than 1 MiB", id="huge"),
@@ -51,6 +61,11 @@ def test_file_as_windows_saves_it_reads_the_same(tmp_path):
 def test_bad_rule_set_is_refused_with_its_cause(tmp_path, content, cause):
     with pytest.raises(BadInput, match=cause):
         read(tmp_path, content)
+
+
+def test_result_left_out_of_a_pay_table_has_its_built_in_pay(tmp_path):
+    rules = read(tmp_path, "[Side-Bets.Pairs]\nPerfect = 20").public()
+    assert rules.side_bets == SideBets(PairsPays(20, 12, 6))
 
 
 def test_unknown_name_lists_the_built_in_ones():

@@ -5,11 +5,13 @@ from types import SimpleNamespace
 import msgspec
 import pytest
 
-from upcard.game.dealer import Dealer, EmptyShoe
+from upcard.game.dealer import Dealer
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet
+from upcard.game.shoe import EmptyShoe, Shoe
 from upcard.rule_files import find_rules
 from upcard_protocol.codes import Refusal
+from upcard_protocol.model import Stake
 
 LINES = (Path(__file__).parents[1] / "data/rounds.jsonl").read_text().splitlines()
 VECTORS = [json.loads(line) for line in LINES]
@@ -17,8 +19,8 @@ VECTORS = [json.loads(line) for line in LINES]
 
 def deal(rules, cards, stakes=((0, 1000),), balance=10_000):
     purse = SimpleNamespace(balance=balance - sum(amount for _, amount in stakes))
-    dealer = Dealer(rules, Round(), iter(cards), {"ann": purse}, [])
-    dealer.deal((box, "ann", amount) for box, amount in stakes)
+    dealer = Dealer(rules, Round(), Shoe(cards), {"ann": purse}, [])
+    dealer.deal([("ann", Stake(box, amount)) for box, amount in stakes])
     return dealer, purse
 
 
@@ -36,10 +38,10 @@ def play(vector):
         except Refusal as refusal:
             return {"error": refusal.code}
     assert dealer.round.phase == "settled"
-    assert dealer.round.cards == vector["cards"]
+    assert dealer.round.cards() == vector["cards"]
     hands = [
         {"box": hand.box, "cards": hand.cards, "stake": hand.stake, "outcome": hand.outcome}
-        for hand in dealer.round.hands
+        for hand in dealer.round.public_hands()
     ]
     dealer_cards = dealer.round.visible_dealer()
     return {"prompts": prompts, "dealer": dealer_cards, "hands": hands, "balance": purse.balance}
@@ -84,8 +86,8 @@ def test_rule_set_can_withhold_surrender_splits_and_doubles_after_a_split():
 
 def test_one_players_offer_is_not_changed_by_anothers_answer():
     purses = {name: SimpleNamespace(balance=5000) for name in ("ann", "bob")}
-    dealer = Dealer(RuleSet(), Round(), iter(["TS", "9S", "AH", "TD", "9D", "7C"]), purses, [])
-    dealer.deal([(0, "ann", 1000), (3, "bob", 1000)])
+    dealer = Dealer(RuleSet(), Round(), Shoe(["TS", "9S", "AH", "TD", "9D", "7C"]), purses, [])
+    dealer.deal([("ann", Stake(0, 1000)), ("bob", Stake(3, 1000))])
     before = msgspec.to_builtins(dealer.round.prompts["bob"])
     dealer.answer("ann", "yes")
     assert msgspec.to_builtins(dealer.round.prompts) == {"bob": before}

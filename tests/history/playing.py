@@ -1,79 +1,115 @@
-"""Log entries from the server's own table code, with no server around it."""
+"""Log entries from the real dealer and shuffle, with no table around them."""
 
 import random
+from dataclasses import dataclass
 
-from upcard.accounts.account import Receipt
-from upcard.history.log_entry import unpack_entry
+from tests.support.rule_sets import VARIANTS
+from upcard.formats import pack
+from upcard.game.dealer import Dealer
+from upcard.game.round import Round
+from upcard.game.shoe import Shoe
+from upcard.game.side_bets import pay_tables
+from upcard.history.log_entry import log_entries, unpack_entry
 from upcard.history.logged_round import logged_round
-from upcard.rule_files import built_in_rules
-from upcard.settings import Settings
-from upcard.table import commands, transfers
-from upcard.table import rounds as deal
-from upcard.table.state import Member, TableState
-from upcard.table.table import Table
+from upcard.rule_files import find_rules
+from upcard_protocol.events import Dealt, Ended
 from upcard_protocol.model import Stake
-from upcard_protocol.requests import Bet
+from upcard_protocol.shuffle import shuffled
 
 PLAYERS = ["annaaaaaaaaa", "bobbbbbbbbbb", "cyyyyyyyyyyy", "deeeeeeeeeee", "eveeeeeeeeee"]
 
 
+@dataclass
+class Player:
+    boxes: list[int]
+    balance: int = 0
+    before: int = 0
+    bought_in: int = 0
+    carried: int = 0
+
+
 class Game:
-    """Seeded random play on the real shuffle. `boxes` has each player's boxes."""
+    """Seeded random play. `boxes` has each player's boxes, by their lowest."""
 
     def __init__(self, seed, *boxes, rules="american", table="tableaaaaaaaaaaa"):
         self.random = random.Random(seed)
-        state = TableState(table, None, False, False, built_in_rules()[rules], 100, 50_000, b"")
-        for player, held in zip(PLAYERS, boxes or [[0]], strict=False):
-            state.members[player] = Member(seq=0, boxes=held, visit=1)
-        self.table = Table(state, Settings(), 1_800_000_000.0)
-        self.state = state
+        self.rules = VARIANTS.get(rules) or find_rules(rules)
+        self.players = dict(zip(PLAYERS, map(Player, boxes or [[0]]), strict=False))
+        self.table = table
+        self.number = 0
+        self.tournament = False
 
-    def buy_in(self, player, amount):
-        member = self.state.members[player]
-        transfers.begin_buy_in(member, amount)
-        transfers.close(self.table, player, Receipt(member.transfer.id, True, 1))
-
-    def bet(self):
+    def bets(self):
         """Players buy in only as they must, so many are short of a double or of insurance."""
         chance = self.random
-        self.table.end_turn()
-        self.table.now += 1
-        self.state.server_seed = chance.randbytes(32)
-        for player, member in self.state.members.items():
-            stakes = [Stake(box, 100 * chance.randint(1, 40)) for box in member.boxes]
-            if (short := sum(stake.amount for stake in stakes) - member.balance) > 0:
-                self.buy_in(player, short + 100 * chance.randint(0, 40))
-            seed = chance.choice([chance.randbytes(16).hex(), "0012345678901234567890", "12e5"])
-            bet = Bet(member.seq + 1, self.state.round, stakes, seed)
-            commands.apply(self.table, player, member, bet)
+        for name, player in self.players.items():
+            stakes = [self.stake(box) for box in player.boxes]
+            total = sum(stake.total() for stake in stakes)
+            if total > player.balance:
+                player.balance = total + 100 * chance.randint(0, 40)
+            player.before, player.bought_in = player.balance, 0
+            player.balance -= total
+            yield from ((name, stake) for stake in stakes)
 
-    def round(self, mishaps=0.0):
+    def stake(self, box):
+        chance = self.random
+        whole = chance.randint(1, 40)
+        names = [name for name in pay_tables(self.rules) if chance.random() < 0.5]
+        return Stake(box, 100 * whole, {it: 100 * chance.randint(1, whole) for it in names} or None)
+
+    def round(self, mishaps=0.0, ranks=None):
         """Play one, and give it as each player's log has it.
 
-        `mishaps` is the chance, at each step, of a void, of a buy-in and of a time-out.
+        `mishaps` is the chance, at each step, of a void, of a buy-in and of a time-out. With
+        `ranks`, the shoe is drawn from those, and not from the seeds.
         """
-        chance, table, state = self.random, self.table, self.state
-        self.bet()
-        if chance.random() < mishaps / 4:
-            deal.void(table)
-        else:
-            deal.start(table)
-        while state.deal:
-            player, prompt = chance.choice(sorted(state.deal.round.prompts.items()))
-            if chance.random() < mishaps:
-                self.buy_in(chance.choice(list(state.members)), 100 * chance.randint(1, 40))
-            if chance.random() < mishaps / 2:
-                deal.void(table)
-            elif chance.random() < mishaps:
-                deal.answer(table, state.deal, player, None)
-            else:
-                choice = "split" if "split" in prompt.options else chance.choice(prompt.options)
-                deal.answer(table, state.deal, player, choice)
+        chance, round = self.random, Round()
+        self.number += 1
+        server_seed, bets = chance.randbytes(32), list(self.bets())
+        odd_ones = ["0012345678901234567", "12e5"]
+        seeds = [chance.choice([chance.randbytes(16).hex(), *odd_ones]) for _ in self.players]
+        if self.tournament:  # The server bets for some, with no seed.
+            seeds = seeds[: chance.randint(0, len(seeds))]
+        cards = shuffled(self.rules.decks, server_seed, self.table, self.number, seeds)
+        if ranks:
+            cards = (chance.choice(ranks) + card[1] for card in cards)
+        self.events = [Dealt(self.number)]
+        dealer = Dealer(self.rules, round, Shoe(cards), self.players, self.events)
+        if chance.random() >= mishaps / 4:
+            dealer.deal(bets)
+        while round.prompts and chance.random() >= mishaps / 2:
+            self.step(dealer, mishaps)
+        void = round.phase != "settled"
+        self.events.append(Ended(self.number, void))
+
+        balances = {}
+        for name, it in self.players.items():
+            it.balance = it.before + it.bought_in if void else it.balance
+            balances[name] = (it.before, it.bought_in, it.balance, it.carried)
+            it.carried = it.balance
+        deal = (1_800_000_000_000 + 1000 * self.number, self.rules, server_seed, seeds, round)
+        entries = log_entries(*deal, balances, void, self.tournament)
+        self.entries = {name: pack(entry) for name, entry in entries}
         return [
-            logged_round(state.id, key.split(":")[2], number, unpack_entry(body, key))
-            for key, number, body in sorted(table.appends)
+            logged_round(self.table, name, self.number, unpack_entry(entry, ""))
+            for name, entry in self.entries.items()
         ]
+
+    def step(self, dealer, mishaps):
+        chance = self.random
+        if chance.random() < mishaps:
+            name, amount = chance.choice(list(self.players)), 100 * chance.randint(1, 40)
+            self.players[name].balance += amount
+            self.players[name].bought_in += amount
+            dealer.refresh_options(name)
+        name, prompt = chance.choice(sorted(dealer.round.prompts.items()))
+        if chance.random() < mishaps:
+            dealer.answer_for(name)
+        elif "split" in prompt.options and chance.random() < 0.9:
+            dealer.answer(name, "split")
+        else:
+            dealer.answer(name, chance.choice(prompt.options))
 
     def entry(self):
         """The first player's stored entry for the latest round."""
-        return min(self.table.appends)[2]
+        return self.entries[PLAYERS[0]]

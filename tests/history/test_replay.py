@@ -129,6 +129,26 @@ def test_readable_account_tells_the_round(run):
     ]
 
 
+def test_side_bets_and_no_hole_card_are_told(run, tmp_path):
+    rules = "hole_card = false\nsurrender = false\n[side_bets.pairs]\n[side_bets.three_card]"
+    (tmp_path / "house.toml").write_text(rules)
+    stake = {"box": 0, "amount": 1000, "side": {"pairs": 100, "three_card": 200}}
+    round = lines({"rules": "house.toml", "stakes": [stake]})
+    assert run("replay", round).stdout.splitlines()[1:-1] == [
+        "  Box 0           stakes 10, 1 on pairs, 2 on three_card",
+        "  Box 0           is dealt TS TD (20)",
+        "  Dealer          shows 9H",
+        "  Box 0           wins its pairs bet (mixed): 7 back",
+        "  Box 0           loses its three_card bet",
+        "  Box 0           stands",
+        "  Dealer          draws 9C: 9H 9C (18)",
+        "  Box 0           wins: 20 back",
+        "  Balance         100 to 114 (+14)",
+    ]
+    [hand] = printed(run("replay", round, "--json"))[0]["hands"]
+    assert hand["side"]["pairs"] == {"amount": 100, "result": "mixed", "returned": 700}
+
+
 @pytest.mark.parametrize("format", ["jsonl", "csv"])
 def test_export_replays_to_what_was_logged(run, format):
     game = Game(1, [0, 3], [1], [2])

@@ -1,5 +1,6 @@
 from collections import Counter
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
@@ -9,8 +10,10 @@ from upcard.history.session import Session
 from upcard.history.statistics import checkpoint, session_statistics, tally_key
 from upcard.store.interface import ABSENT
 from upcard_protocol.cards import POINTS, score
+from upcard_protocol.model import Rules
 
 SESSION = Session("tableaaaaaaaaaaa", PLAYERS[0], 1, 1000, 1)
+RULES = Rules()
 
 
 async def write(store, entries, first=1, session=SESSION):
@@ -19,10 +22,14 @@ async def write(store, entries, first=1, session=SESSION):
     await store.commit(f"none:{{{session.table}}}", ABSENT, None, appends)
 
 
+def play(rules):
+    game = Game(1, [1, 3], [0], [4], rules=rules)
+    return [(game.round(mishaps=0.03)[0], game.entry()) for _ in range(800)]
+
+
 @pytest.fixture(scope="module")
 def played():
-    game = Game(1, [1, 3], [0], [4])
-    return [(game.round(mishaps=0.03)[0], game.entry()) for _ in range(1500)]
+    return play("american")
 
 
 def cells(grid):
@@ -62,9 +69,11 @@ def final(hand, round):
     return str(hand.total) if hand.total >= 17 else "16 or less"
 
 
-async def test_statistics_equal_a_plain_count_of_the_logged_rounds(store, played):
+@pytest.mark.parametrize("rules", ["american", "no-hole"])
+async def test_statistics_equal_a_plain_count_of_the_logged_rounds(store, rules):
+    played = play(rules)
     await write(store, [entry for _, entry in played])
-    found = await session_statistics(store, SESSION)
+    found = await session_statistics(store, SESSION, played[0][0].rules)
 
     rounds = [round for round, _ in played if not round.void]
     hands = [(hand, it) for it in rounds for hand in it.hands if hand.player == PLAYERS[0]]
@@ -78,6 +87,12 @@ async def test_statistics_equal_a_plain_count_of_the_logged_rounds(store, played
     assert all(it.percent == pytest.approx(100 * it.count / len(hands)) for it in found.outcomes)
     wins = [hand.returned for hand, _ in hands if hand.returned > hand.stake]
     assert found.highest_wins == sorted(wins, reverse=True)[:3]
+    assert len(found.side_bets) == (2 if rules == "no-hole" else 0)
+    for it in found.side_bets:
+        bets = [hand.side[it.bet] for hand, _ in hands if it.bet in (hand.side or ())]
+        assert (it.count, it.wins) == (len(bets), sum(bool(bet.result) for bet in bets))
+        assert it.staked == sum(bet.amount for bet in bets)
+        assert it.returned == sum(bet.returned for bet in bets)
 
     assert cells(found.dealer_final) == Counter(
         (rank(round.dealer[0]), dealer_final(round)) for round in rounds
@@ -96,9 +111,40 @@ async def test_statistics_equal_a_plain_count_of_the_logged_rounds(store, played
 
 
 async def test_session_with_no_rounds_is_all_zeros(store):
-    found = await session_statistics(store, replace(SESSION, visit=0))
+    found = await session_statistics(store, replace(SESSION, visit=0), RULES)
     assert (found.rounds, found.hands, found.hands_per_hour, found.highest_wins) == (0, 0, 0, [])
     assert not any(share.percent for share in found.outcomes)
+
+
+async def test_move_that_the_game_lacks_has_no_row_unless_it_was_made(store, played):
+    async def rows():
+        found = await session_statistics(store, SESSION, Rules(surrender=False, even_money=False))
+        return {it.outcome for it in found.outcomes}, found.final_hands.rows
+
+    outcomes, finals = await rows()
+    assert outcomes == {"blackjack", "win", "push", "lose", "bust"} and "surrender" not in finals
+    await write(store, [entry for _, entry in played[:50]])
+    outcomes, finals = await rows()
+    assert "surrender" in outcomes and "surrender" in finals
+
+
+async def test_tournament_rounds_do_not_count(store):
+    game = Game(1)
+    game.tournament = True
+    await write(store, [game.round() and game.entry() for _ in range(20)])
+    found = await session_statistics(store, SESSION, RULES)
+    assert (found.rounds, found.staked, found.returned, found.highest_wins) == (0, 0, 0, [])
+
+
+async def test_checkpoint_in_format_1_is_carried_on_from(store, played):
+    await write(store, [played[0][1]] * 5)
+    await checkpoint(store, SESSION)
+    key = tally_key(SESSION.table, SESSION.player)
+    document = await store.load(key)
+    _, session, through, tally = msgspec.msgpack.decode(document.body)
+    old = [1, session, through, [1000, *tally[1:-1]]]
+    await store.commit(key, document.etag, msgspec.msgpack.encode(old))
+    assert (await session_statistics(store, SESSION, RULES)).rounds == 1000
 
 
 async def test_checkpoints_change_no_count(store, played):
@@ -108,7 +154,7 @@ async def test_checkpoints_change_no_count(store, played):
     for start in range(0, 450, 100):
         await checkpoint(store, SESSION)
         await write(store, entries[start : start + 100], start + 1)
-    found, expected = [await session_statistics(store, it) for it in (SESSION, unaided)]
+    found, expected = [await session_statistics(store, it, RULES) for it in (SESSION, unaided)]
     assert replace(found, seconds=0, hands_per_hour=0) == replace(
         expected, seconds=0, hands_per_hour=0
     )
@@ -121,15 +167,15 @@ async def test_statistics_cost_the_same_however_long_the_session(store, played):
         await write(store, [played[0][1]] * rounds, session=session)
         await checkpoint(store, session)
         await write(store, [played[0][1]] * 30, rounds + 1, session)
-        costs.append(await store.cost(session_statistics(store, session)))
-        assert (await session_statistics(store, session)).rounds == rounds + 30
+        costs.append(await store.cost(session_statistics(store, session, RULES)))
+        assert (await session_statistics(store, session, RULES)).rounds == rounds + 30
     assert costs == [{"calls": 2, "entries": 30}] * 2
 
 
 async def test_asking_makes_up_for_checkpoints_that_a_crash_lost(store, played):
     await write(store, [played[0][1]] * 1000)
-    await session_statistics(store, SESSION)
-    assert (await store.cost(session_statistics(store, SESSION)))["entries"] == 0
+    await session_statistics(store, SESSION, RULES)
+    assert (await store.cost(session_statistics(store, SESSION, RULES)))["entries"] == 0
 
 
 async def test_late_checkpoint_of_an_earlier_session_changes_nothing(store, played):
@@ -140,10 +186,10 @@ async def test_late_checkpoint_of_an_earlier_session_changes_nothing(store, play
     kept = await store.load(tally_key(SESSION.table, SESSION.player))
     await checkpoint(store, SESSION)
     assert await store.load(tally_key(SESSION.table, SESSION.player)) == kept
-    assert (await session_statistics(store, after_reset)).rounds == 10
+    assert (await session_statistics(store, after_reset, RULES)).rounds == 10
 
 
 async def test_damaged_entry_is_logged_and_the_rest_are_counted(store, played, caplog):
     await write(store, [played[0][1], b"\xc1", played[0][1], b"\xc1"])
-    assert (await session_statistics(store, SESSION)).rounds == 2
+    assert (await session_statistics(store, SESSION, RULES)).rounds == 2
     assert caplog.text.count("damaged") == 2

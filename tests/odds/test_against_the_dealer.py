@@ -6,18 +6,20 @@ from types import SimpleNamespace
 
 import pytest
 
-from upcard.game.dealer import Dealer, EmptyShoe
+from upcard.game.dealer import Dealer
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet
+from upcard.game.shoe import EmptyShoe, Shoe
 from upcard.odds import analysis
 from upcard.odds.shoe import counted
 from upcard_protocol.chart import COLUMNS, ROWS, chart_move
+from upcard_protocol.model import Stake
 
 
 def gain(rules, chart, cards):
     purse, round = SimpleNamespace(balance=10_000), Round()
-    dealer = Dealer(rules, round, iter(cards), {"ann": purse}, [])
-    dealer.deal([(0, "ann", 100)])
+    dealer = Dealer(rules, round, Shoe(cards), {"ann": purse}, [])
+    dealer.deal([("ann", Stake(0, 100))])
     while round.phase == "offers":
         dealer.answer_for("ann")
     while round.phase == "playing":

@@ -13,36 +13,39 @@ from tests.support.casino import ROOT
 from upcard.game.dealer import Dealer
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet
+from upcard.game.shoe import Shoe
 from upcard_protocol.cards import score
 from upcard_protocol.chart import chart_move
 from upcard_protocol.fairness import Witness
-from upcard_protocol.model import Record
+from upcard_protocol.model import Record, Stake
 from upcard_protocol.shuffle import commitment, shuffled
 
 pytestmark = pytest.mark.asyncio(loop_scope="package")
 
 
-def played(number):
+def played(number, hole_card=True):
     """A round of the real engine, by a player who splits whenever they can."""
     chance = random.Random(number)
     seed = chance.randbytes(32)
     round, purses = Round(), {"p": SimpleNamespace(balance=10**6)}
+    rules = RuleSet(max_split_hands=4, resplit_aces=True, surrender=hole_card, hole_card=hole_card)
     shoe = shuffled(6, seed, "t", number, ["aa", "bb"])
-    dealer = Dealer(RuleSet(max_split_hands=4), round, shoe, purses, [])
-    dealer.deal((box, "p", 100) for box in chance.sample(range(5), chance.randint(1, 5)))
+    dealer = Dealer(rules, round, Shoe(shoe), purses, [])
+    dealer.deal([("p", Stake(box, 100)) for box in chance.sample(range(5), chance.randint(1, 5))])
     while prompt := round.prompts.get("p"):
         dealer.answer("p", "split" if "split" in prompt.options else chance.choice(prompt.options))
-    hands, cards = [hand.public() for hand in round.hands], round.visible_dealer()
-    return Record("t", number, 6, commitment(seed), seed.hex(), ["aa", "bb"], cards, hands, False)
+    hands, cards = round.public_hands(), round.visible_dealer()
+    shuffle = ("t", number, 6, commitment(seed), seed.hex(), ["aa", "bb"])
+    return Record(*shuffle, cards, hands, False, hole_card)
 
 
-@pytest.fixture(scope="module")
-def records():
-    """One of each shape: by one box or more, by splits, and by whether the hole card was shown."""
+@pytest.fixture(scope="module", params=[True, False], ids=["hole card", "no hole card"])
+def records(request):
+    """One of each shape: by one box or more, by splits, and by whether a second card was shown."""
     by_shape = {}
-    for record in map(played, range(10_000)):
+    for record in (played(number, request.param) for number in range(10_000)):
         boxes = len({hand.box for hand in record.hands})
-        by_shape[boxes > 1, len(record.hands) - boxes, record.dealer[1] is None] = record
+        by_shape[boxes > 1, len(record.hands) - boxes, not any(record.dealer[1:])] = record
     assert {(False, 0, True), (False, 3, False), (True, 4, False)} <= set(by_shape)
     return list(by_shape.values())
 
@@ -65,6 +68,7 @@ async def test_honest_rounds_pass(library, records):
 async def test_any_changed_moved_or_missing_card_fails(library, records):
     record = next(it for it in records if len(it.hands) > 2 and len(it.dealer) > 2)
     forgeries = [replace(record, hands=record.hands[::-1]), replace(record, hands=[])]
+    forgeries.append(replace(record, hole_card=not record.hole_card))
     for at, card in enumerate(record.dealer):
         dealer = [*record.dealer[:at], other(card), *record.dealer[at + 1 :]]
         forgeries.append(replace(record, dealer=dealer))
@@ -123,6 +127,8 @@ async def test_javascript_reads_a_chart_as_python_does(browser):
         for extras in ([], ["double", "surrender"], pair, ["surrender", *pair]):
             if score(hand)[0] < 21:
                 cases += [[list(hand), upcard, ["hit", "stand", *extras]] for upcard in cards]
+    cases += [[["AS", "AH"], upcard, ["stand", "split"]] for upcard in cards]
+    cases += [[["AS", "2H"], upcard, ["stand"]] for upcard in cards]
     script = """json => {
         const [chart, cases] = JSON.parse(json);
         return cases.map(it => chartMove(chart, ...it)).join();

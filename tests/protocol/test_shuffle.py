@@ -1,6 +1,7 @@
 import hashlib
 import json
 import math
+import struct
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -79,5 +80,5 @@ def test_second_card_owes_nothing_to_the_first():
 def test_word_that_would_favour_the_low_places_is_passed_over(monkeypatch):
     first_unfair = 2**32 - 2**32 % 52
     words = first_unfair.to_bytes(4) + (first_unfair - 1).to_bytes(4)
-    monkeypatch.setattr(shuffle.hmac, "digest", lambda *arguments: words * 4)
+    monkeypatch.setattr(shuffle, "_words", lambda digest: struct.unpack(">8I", words * 4))
     assert next(shuffled(1, b"seed", "table", 1, [])) == DECK[-1]

@@ -1,6 +1,17 @@
 from hypothesis import strategies as st
 
 from upcard.game.rules import RuleSet
+from upcard.rule_files import parse_rules
+
+_BOTH = {"side_bets": {"pairs": {}, "three_card": {}}}
+VARIANTS = {
+    name: parse_rules(name, keys | _BOTH, name)
+    for name, keys in {
+        "no-hole": {"hole_card": False, "surrender": False},
+        "resplit": {"resplit_aces": True, "max_split_hands": 4},
+        "hit-aces": {"hit_split_aces": True, "max_split_hands": 4},
+    }.items()
+}
 
 rule_sets = st.builds(
     RuleSet,

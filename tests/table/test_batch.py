@@ -12,6 +12,7 @@ from tests.support.rule_sets import rule_sets
 from upcard.accounts.account import Receipt
 from upcard.formats import pack
 from upcard.history.log_entry import unpack_entry
+from upcard.history.logged_round import logged_round
 from upcard.runtime.viewer import Identity, Viewer
 from upcard.settings import Settings
 from upcard.table import rounds as deal
@@ -118,8 +119,8 @@ def test_books_balance_and_the_table_never_waits_without_a_deadline(rules, seed)
     entries = list(chain.from_iterable(log.values() for log in room.logs.values()))
     assert entries
     for entry in entries:
-        own = [hand for hand in entry.hands if not hand.player and not entry.void]
-        net = sum(h.returned + h.insurance_returned - h.stake - h.insurance for h in own)
+        round = logged_round("table", "own", 1, entry)
+        net = round.returned - round.staked
         assert entry.balance_after == entry.balance_before + entry.bought_in + net
 
 

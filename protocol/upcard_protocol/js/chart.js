@@ -58,5 +58,6 @@ export function chartPlace(cards, upcard, options) {
 export function chartMove(chart, cards, upcard, options) {
   const { row, column } = chartPlace(cards, upcard, options);
   const [first, otherwise] = PREFERENCES[chart[row][column]];
-  return options.includes(first) ? first : otherwise;
+  if (options.includes(first)) return first;
+  return options.includes(otherwise) ? otherwise : "stand"; // A split ace that can't hit.
 }

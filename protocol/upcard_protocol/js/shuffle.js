@@ -80,17 +80,19 @@ export async function checkShuffle(hashes, record, witness) {
  * @param {RoundRecord} record
  * @param {string[]} shoe
  */
-export function isDealtFrom({ hands, dealer, void: isVoid }, shoe) {
+export function isDealtFrom({ hands, dealer, void: isVoid, hole_card: hasHole = true }, shoe) {
   if (hands.length === 0) return isVoid && dealer.length === 0;
   const boxes = [...new Set(hands.map((hand) => hand.box))].sort();
   const lap = boxes.length + 1;
-  if (shoe.length < 2 * lap || dealer[0] !== shoe[lap - 1]) return false;
-  if (dealer[1] !== null && dealer[1] !== shoe[2 * lap - 1]) return false;
+  const dealt = hasHole ? 2 * lap : 2 * lap - 1;
+  if (shoe.length < dealt || dealer[0] !== shoe[lap - 1]) return false;
+  if (hasHole && dealer[1] !== null && dealer[1] !== shoe[dealt - 1]) return false;
+  const drawnLast = dealer.slice(hasHole ? 2 : 1);
 
   /** @type {(waiting: BoxCards[], final: BoxCards[], rest: string[]) => boolean} */
   function playsOut(waiting, final, rest) {
     if (waiting.length === 0 || final.length === 0) {
-      return waiting.length === final.length && dealer.slice(2).every((it, i) => it === rest[i]);
+      return waiting.length === final.length && drawnLast.every((it, i) => it === rest[i]);
     }
     const [{ box, cards }, ...later] = waiting;
     const drawn = final[0].cards.length - 2;
@@ -106,5 +108,5 @@ export function isDealtFrom({ hands, dealer, void: isVoid }, shoe) {
   }
 
   const starts = boxes.map((box, i) => ({ box, cards: [shoe[i], shoe[lap + i]] }));
-  return playsOut(starts, hands, shoe.slice(2 * lap));
+  return playsOut(starts, hands, shoe.slice(dealt));
 }

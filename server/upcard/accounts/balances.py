@@ -35,11 +35,11 @@ def table_faults(key: str, state: TableState) -> Iterator[str]:
         stake = min((stake.amount for stake in member.waiting_stakes()), default=0)
         for fault in _negatives(balance=member.balance, bought_in=member.bought_in, stake=stake):
             yield f"Player {player}: {fault}"
-    for hand in state.deal.round.hands if state.deal else ():
-        if hand.player not in state.members:
-            yield f"Box {hand.box} belongs to {hand.player}, who is not at the table."
-        for fault in _negatives(stake=hand.stake, insurance=hand.insurance, returned=hand.returned):
-            yield f"Box {hand.box}: {fault}"
+    for wager in state.deal.round.wagers() if state.deal else ():
+        if wager.player not in state.members:
+            yield f"Box {wager.box} belongs to {wager.player}, who is not at the table."
+        for fault in _negatives(stake=wager.amount, returned=wager.returned):
+            yield f"Box {wager.box}: {fault}"
 
 
 def ledger_faults(ledger: Ledger) -> Iterator[str]:

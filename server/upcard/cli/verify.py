@@ -5,10 +5,11 @@ from pathlib import Path
 import click
 
 from upcard.errors import BadInput
+from upcard.game.reenact import Mismatch
+from upcard.history.agreement import Agreement
 from upcard.history.narrative import printable
-from upcard.history.reenact import Mismatch
 from upcard.history.round_file import read_rounds
-from upcard.history.verify import Continuity, verify
+from upcard.history.verify import verify
 from upcard_protocol.history import LoggedRound
 
 
@@ -20,14 +21,14 @@ def command(file: Path) -> None:
     FILE is an export in JSON Lines or CSV. Use - for standard input.
     """
     rounds = failed = 0
-    continuity = Continuity()
+    agreement = Agreement()
     for where, logged in read_rounds(file):
         if not isinstance(logged, LoggedRound):
             raise BadInput(f"{where} is not from an export: it has no `server_seed`.")
         rounds += 1
         try:
             verify(logged)
-            continuity.check(logged)
+            agreement.check(logged)
         except Mismatch as mismatch:
             failed += 1
             click.echo(printable(f"{where}, round {logged.round} at {logged.table}: {mismatch}"))

@@ -1,74 +1,86 @@
 """The state of one round: plain data, stored as it is in a table's snapshot."""
 
-from typing import Literal
+from typing import Literal, cast
 
 from msgspec import Struct
 
+from upcard.game.operations import HOLE, cards_drawn, operations
+from upcard.game.wagers import Hand, Wager
 from upcard_protocol import model
-from upcard_protocol.model import Move, Outcome, Prompt
-
-
-class Hand(Struct, array_like=True, gc=False):
-    box: int
-    player: str
-    cards: list[str]
-    stake: int
-    initial_stake: int
-    from_split: bool = False
-    total: int = 0
-    soft: bool = False
-    outcome: Outcome | None = None
-    returned: int = 0
-    insurance: int = 0
-    insurance_returned: int = 0
-
-    def is_blackjack(self) -> bool:
-        return self.total == 21 and len(self.cards) == 2 and not self.from_split
-
-    def public(self) -> model.Hand:
-        return model.Hand(
-            self.box,
-            self.player,
-            self.cards,
-            self.stake,
-            self.outcome,
-            self.initial_stake,
-            self.insurance,
-            self.returned,
-            self.insurance_returned,
-            self.total,
-            self.soft,
-        )
+from upcard_protocol.model import Prompt, SideBet, SideResult
 
 
 class Round(Struct, array_like=True, gc=False):
     last_prompt: int = 0  # The latest prompt id, which a table carries from round to round.
     phase: Literal["offers", "playing", "settled"] = "offers"
     hands: list[Hand] = []  # In playing order.
+    side_wagers: list[Wager] = []  # Side bets and insurance.
     dealer: list[str] = []  # With the hole card, seen or not.
-    hole_shown: bool = False
-    cards: list[str] = []  # All that were drawn, in order.
+    hole_down: bool = False
     active: int = 0
     prompts: dict[str, Prompt] = {}  # By player.
-    decisions: list[tuple[int, Move, bool]] = []  # Box, move, and whether the server made it.
+    log: bytes = b""  # See operations.py.
 
-    def visible_dealer(self) -> list[str | None]:
-        if self.hole_shown or not self.dealer:
-            return [*self.dealer]
-        return [self.dealer[0], None]
+    def wagers(self) -> list[Wager]:
+        return [*self.hands, *self.side_wagers]
 
     def staked(self, player: str | None = None) -> int:
         """The wagers of one player, or of all."""
         total = 0
-        for hand in self.hands:
-            if player is None or hand.player == player:
-                total += hand.stake + hand.insurance
+        for wager in self.wagers() if self.side_wagers else self.hands:
+            if player is None or wager.player == player:
+                total += wager.amount
         return total
 
     def returned(self, player: str | None = None) -> int:
         """What has been paid back so far to one player, or to all."""
         total = 0
-        for hand in self.hands:
-            if player is None or hand.player == player:
-                total += hand.returned + hand.insurance_returned
+        for wager in self.wagers() if self.side_wagers else self.hands:
+            if player is None or wager.player == player:
+                total += wager.returned
         return total
+
+    def cards(self) -> list[str]:
+        """All that were drawn, in order."""
+        return cards_drawn(self.log)
+
+    def first_hand(self, box: int) -> int:
+        """The index of the hand that a box's side wagers are shown with."""
+        return [hand.box for hand in self.hands].index(box)
+
+    def visible_dealer(self) -> list[str | None]:
+        return [self.dealer[0], None] if self.hole_down else [*self.dealer]
+
+    def visible_cards(self) -> list[str | None]:
+        return [
+            None if place == HOLE and self.hole_down else card
+            for place, verb, card in operations(self.log)
+            if verb == "card"
+        ]
+
+    def public_hands(self) -> list[model.Hand]:
+        hands = [
+            model.Hand(
+                hand.box,
+                hand.player,
+                hand.cards,
+                hand.amount,
+                hand.outcome,
+                hand.initial_stake,
+                0,
+                hand.returned,
+                0,
+                hand.total,
+                hand.soft,
+            )
+            for hand in self.hands
+        ]
+        for wager in self.side_wagers:
+            hand = hands[self.first_hand(wager.box)]
+            if wager.kind == "insurance":
+                hand.insurance, hand.insurance_returned = wager.amount, wager.returned
+            else:
+                result = cast(SideResult, wager.outcome) if wager.returned else None
+                bet = SideBet(wager.amount, result, wager.returned)
+                hand.side = {**(hand.side or {}), wager.kind: bet}
+        return hands

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from math import comb
 
 from msgspec.structs import asdict
@@ -13,6 +14,7 @@ _STRAIGHTS = frozenset(frozenset(_RANKS[low : low + 3]) for low in range(12))
 _RED = "DH"
 
 
+@lru_cache(64)
 def pay_tables(rules: Rules) -> dict[SideBetName, dict[SideResult, int]]:
     """For each side bet that the rules offer, what each result pays to one."""
     bets = asdict(rules.side_bets).items()

@@ -1,18 +1,22 @@
 """Logged rounds as the text of a file: JSON Lines, or CSV with a row for each round.
 
 A spreadsheet silently rewrites whatever looks like a number, a date or a truth value, so no text
-cell may. Seeds start with `0x`, amounts are whole hundredths, and `3:2` never stands alone.
+cell may. Seeds start with `0x`, amounts are whole hundredths, and `3:2` never stands alone. Two
+more columns are for people: `summary` tells the round as the table showed it, and `units`
+explains the rest.
 """
 
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import msgspec
 
+from upcard.game.stakes import credits
 from upcard_protocol.history import Decision, LoggedRound
+from upcard_protocol.model import Hand
 
 Format = Literal["csv", "jsonl"]
 
@@ -23,7 +27,7 @@ AMOUNTS = (
     *("bought_in", "staked", "returned", "balance_after"),
 )
 COLUMNS = (
-    *("time", "table", "round", "player", "void"),
+    *("time", "table", "round", "player", "void", "tournament", "summary", "units"),
     *AMOUNTS,
     *("dealer", "hands", "decisions", "cards", "rules"),
     *("decks", "commitment", "server_seed", "client_seeds"),
@@ -41,6 +45,9 @@ def line(format: Format, round: LoggedRound) -> str:
         "table": _id(round.table),
         "player": _id(round.player),
         "void": _word(round.void),
+        "tournament": _word(round.tournament),
+        "summary": summary(round),
+        "units": f"From here on 2500 is 25 {_unit(round)} and box=0 is Box 1",
         "dealer": _cards(round.dealer),
         "hands": " | ".join(map(_fields, round.hands)),
         "decisions": " ".join(map(_decision, round.decisions)),
@@ -51,6 +58,31 @@ def line(format: Format, round: LoggedRound) -> str:
         "client_seeds": " ".join(f"0x{seed}" for seed in round.client_seeds),
     }
     return _csv_row(cells[column] for column in COLUMNS)
+
+
+def summary(round: LoggedRound) -> str:
+    """The player's own hands, in whole credits and with boxes from 1. `verify` checks it too."""
+    parts = ["Void: nothing was won or lost"] if round.void else []
+    parts += [_told(hand) for hand in round.hands if hand.player == round.player]
+    if round.dealer:
+        parts.append(f"Dealer: {_cards(round.dealer)}")
+    net = round.returned - round.staked
+    parts.append(f"Net {'+' if net > 0 else ''}{credits(net)} {_unit(round)}")
+    return ". ".join([*parts, f"Balance {credits(round.balance_after)}"])
+
+
+def _told(hand: Hand) -> str:
+    wagers = {"stake": (hand.stake, hand.returned)}
+    if hand.insurance:
+        wagers["insurance"] = (hand.insurance, hand.insurance_returned)
+    wagers |= {name: (bet.amount, bet.returned) for name, bet in sorted((hand.side or {}).items())}
+    paid = (f"{name} {credits(bet)} paid {credits(back)}" for name, (bet, back) in wagers.items())
+    result = f"{' '.join(hand.cards)} ({hand.total}) {hand.outcome or 'unfinished'}"
+    return f"Box {hand.box + 1}: {result} - {' - '.join(paid)}".replace("_", " ")
+
+
+def _unit(round: LoggedRound) -> str:
+    return "chips" if round.tournament else "credits"
 
 
 def _csv_row(cells: Iterable[object]) -> str:
@@ -73,8 +105,16 @@ def _decision(decision: Decision) -> str:
 
 
 def _fields(struct: msgspec.Struct) -> str:
-    fields = msgspec.structs.asdict(struct)
-    return " ".join(f"{name}={_word(value)}" for name, value in fields.items())
+    return " ".join(_pairs(msgspec.to_builtins(struct), ""))
+
+
+def _pairs(fields: dict[str, object], prefix: str) -> Iterator[str]:
+    """A field within another is named with a dot, as in `side.pairs.amount=100`."""
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            yield from _pairs(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}={_word(value)}"
 
 
 def _word(value: object) -> str:

@@ -3,89 +3,109 @@
 Its key names the table and the player, and its position is the round's number.
 """
 
-from typing import get_args
+from collections.abc import Mapping
+from typing import Any
 
 from msgspec import Struct
 
 from upcard.formats import Unpacker
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet
-from upcard_protocol.model import Move, Outcome
+from upcard.game.wagers import WagerKind
+from upcard.history import format_1
 
-OUTCOMES: tuple[Outcome | None, ...] = (None, *get_args(Outcome))
-MOVE_LETTERS: dict[Move, str] = {
-    "hit": "h",
-    "stand": "s",
-    "double": "d",
-    "split": "p",
-    "surrender": "r",
-    "even_money": "e",
-    "no_even_money": "f",
-    "insurance": "i",
-    "no_insurance": "n",
-}
+OWN = ""  # Stands for the log's own player.
 
-_OUTCOME_NUMBERS = {outcome: number for number, outcome in enumerate(OUTCOMES)}
+# The indexes into these two are stored, so a new name goes at the end.
+KINDS: tuple[WagerKind, ...] = ("main", "split", "insurance", "pairs", "three_card")
+OUTCOMES: tuple[Any, ...] = (
+    *(None, "blackjack", "win", "push", "lose", "bust", "surrender", "even_money"),
+    *("perfect", "coloured", "mixed"),
+    *("suited_trips", "straight_flush", "trips", "straight", "flush"),
+)
 
+_KINDS = {kind: index for index, kind in enumerate(KINDS)}
+_OUTCOMES = {outcome: index for index, outcome in enumerate(OUTCOMES)}
 
-class LoggedHand(Struct, array_like=True, gc=False):
-    box: int
-    player: str  # Empty for the log's own player.
-    cards: str  # Two letters each.
-    stake: int
-    initial_stake: int
-    outcome: int  # An index into OUTCOMES.
-    returned: int
-    insurance: int
-    insurance_returned: int
+LoggedWager = tuple[int, int, int, int, int, int]
+"""The fields of a `Wager`, with indexes for its player, kind and outcome."""
+
+Balances = tuple[int, int, int, int]
+"""A `LogEntry`'s `balance_before`, `bought_in`, `balance_after` and `carried`."""
 
 
-class LogEntry(Struct, array_like=True, tag=1, gc=False):
-    """In a void round the hands are as they stood, and all that they staked or won was undone."""
+class LogEntry(Struct, array_like=True, tag=2, gc=False):
+    """In a void round the wagers are as they stood, and all that they staked or won was undone."""
 
     time_ms: int
     rules: RuleSet
     server_seed: bytes
-    client_seeds: list[str]
-    cards: str  # In dealing order, with the hole card even if it was never shown.
-    dealer: str
-    hole_shown: bool
-    hands: list[LoggedHand]
-    decisions: str  # A box and a letter from MOVE_LETTERS each; a capital if the server decided.
+    packed_seeds: list[bytes]
+    players: list[str]
+    wagers: list[LoggedWager]  # The hands in playing order, and then the side wagers.
+    log: bytes  # See game/operations.py. It has the hole card, even one that was never shown.
     void: bool
+    tournament: bool  # The amounts are chips.
     balance_before: int
     bought_in: int
     balance_after: int
     carried: int  # What the player's round before this one left, since they last arrived.
 
-
-unpack_entry = Unpacker(LogEntry)
+    def client_seeds(self) -> list[str]:
+        padded = (seed.hex() for seed in self.packed_seeds)
+        return [seed[1:] if seed[0] == "1" else seed[2:] for seed in padded]
 
 
 def log_key(table: str, player: str, visit: int) -> str:
     return f"log:{{{table}}}:{player}:{visit}"
 
 
-def logged_hands(round: Round, player: str) -> list[LoggedHand]:
-    return [
-        LoggedHand(
-            hand.box,
-            "" if hand.player == player else hand.player,
-            "".join(hand.cards),
-            hand.stake,
-            hand.initial_stake,
-            _OUTCOME_NUMBERS[hand.outcome],
-            hand.returned,
-            hand.insurance,
-            hand.insurance_returned,
+def log_entries(
+    time_ms: int,
+    rules: RuleSet,
+    server_seed: bytes,
+    client_seeds: list[str],
+    round: Round,
+    balances: Mapping[str, Balances],
+    void: bool = False,
+    tournament: bool = False,
+) -> list[tuple[str, LogEntry]]:
+    """An entry for each player in `balances`. What the entries share is worked out once."""
+    seeds, players, wagers, entries = [], [], [], []
+    for seed in client_seeds:  # The first digit of the padding says whether its length is odd.
+        seeds.append(bytes.fromhex(("1" if len(seed) % 2 else "00") + seed))
+    for it in round.wagers():
+        if it.player not in players:
+            players.append(it.player)
+        who = players.index(it.player)
+        wagers.append((who, it.box, _KINDS[it.kind], it.amount, it.returned, _OUTCOMES[it.outcome]))
+    for player, (before, bought_in, after, carried) in balances.items():
+        named = players.copy()
+        if player in named:
+            named[named.index(player)] = OWN
+        entry = LogEntry(
+            time_ms,
+            rules,
+            server_seed,
+            seeds,
+            named,
+            wagers,
+            round.log,
+            void,
+            tournament,
+            before,
+            bought_in,
+            after,
+            carried,
         )
-        for hand in round.hands
-    ]
+        entries.append((player, entry))
+    return entries
 
 
-def logged_decisions(round: Round) -> str:
-    text = ""
-    for box, move, by_server in round.decisions:
-        letter = MOVE_LETTERS[move]
-        text += f"{box}{letter.upper() if by_server else letter}"
-    return text
+def _migrated(old: format_1.LogEntry) -> LogEntry:
+    balances = {OWN: (old.balance_before, old.bought_in, old.balance_after, old.carried)}
+    shoe = (old.rules, old.server_seed, old.client_seeds)
+    return log_entries(old.time_ms, *shoe, old.round(), balances, old.void)[0][1]
+
+
+unpack_entry = Unpacker(LogEntry, {format_1.LogEntry: _migrated})

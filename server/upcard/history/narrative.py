@@ -61,21 +61,25 @@ def narrative(replay: Replay) -> Iterator[str]:
 def _steps(replay: Replay) -> Iterator[tuple[str, str]]:
     hands: list[_Hand] = []
     dealer, dealt = _Hand("Dealer"), False
-    for event in replay.events:
+    for event in [*replay.events, None]:  # A round may stop straight after the deal.
+        if dealer.cards and not dealt and len(hands[-1].cards) == 2:
+            dealt = True
+            yield from ((hand.name, f"is dealt {hand}") for hand in hands)
+            yield dealer.name, f"shows {dealer.cards[0]}"
         match event:
-            case events.Staked(box, player, amount):
+            case events.Staked(box, player, amount, side):
                 hands.append(_Hand(f"Box {box}", box))
+                bets = "".join(f", {credits(it)} on {name}" for name, it in (side or {}).items())
                 whose = "" if player == replay.player else f" (player {player})"
-                yield hands[-1].name, f"stakes {credits(amount)}{whose}"
-            case events.CardDrawn(None, None):  # The hole card.
-                dealt = True
-                yield from ((hand.name, f"is dealt {hand}") for hand in hands)
-                yield dealer.name, f"shows {dealer.cards[0]}"
+                yield hands[-1].name, f"stakes {credits(amount)}{bets}{whose}"
             case events.CardDrawn(index, str(card)):
                 hand = dealer if index is None else hands[index]
                 hand.cards.append(card)
                 if dealt:
                     yield hand.name, f"draws {card}: {hand}"
+            case events.SideBetSettled(index, bet, result, returned):
+                won = f"wins its {bet} bet ({result}): {credits(returned)} back"
+                yield hands[index].name, won if result else f"loses its {bet} bet"
             case events.Decided(index, move, amount, by_server):
                 cost = f" for {credits(amount)}" if amount else ""
                 who = " (the server decided)" if by_server else ""
@@ -88,8 +92,8 @@ def _steps(replay: Replay) -> Iterator[tuple[str, str]]:
                 dealer.cards.append(card)
                 yield dealer.name, f"turns over {card}: {dealer}"
             case events.InsuranceSettled(index, returned):
-                result = f"wins its insurance: {credits(returned)} back"
-                yield hands[index].name, result if returned else "loses its insurance"
+                won = f"wins its insurance: {credits(returned)} back"
+                yield hands[index].name, won if returned else "loses its insurance"
             case events.HandSettled(index, outcome, returned):
                 back = f": {credits(returned)} back" if returned else ""
                 yield hands[index].name, _OUTCOMES[outcome] + back

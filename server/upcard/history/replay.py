@@ -6,11 +6,12 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from upcard.errors import BadInput
-from upcard.game.dealer import Dealer, EmptyShoe
+from upcard.game.dealer import Dealer
+from upcard.game.reenact import Mismatch
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet
+from upcard.game.shoe import EmptyShoe, Shoe
 from upcard.game.stakes import check_stakes
-from upcard.history.reenact import Mismatch, logged_shoe
 from upcard.history.round_file import convert
 from upcard.history.verify import prepared
 from upcard.rule_files import find_rules
@@ -21,6 +22,7 @@ from upcard_protocol.history import LoggedRound
 from upcard_protocol.model import CREDIT, Choice, Prompt, Stake
 
 PLAYER = "player"
+UNSEEN_HOLE_CARD = "2C"  # Any card will do that gives the dealer no blackjack.
 
 
 class Script(Struct):
@@ -54,7 +56,11 @@ class Replay(Struct):
         return {
             "prompts": [_some(it, "kind", "boxes", "options") for it in self.prompts],
             "dealer": self.round.visible_dealer(),
-            "hands": [_some(it, "box", "cards", "stake", "outcome") for it in self.round.hands],
+            "hands": [
+                _some(hand, "box", "cards", "stake", "outcome")
+                | ({"side": hand.side} if hand.side else {})
+                for hand in self.round.public_hands()
+            ],
             "balance": self.balance,
         } | ({"void": True} if self.void else {})
 
@@ -66,10 +72,10 @@ def replay_script(fields: dict[str, Any], where: str, folder: Path, max_stake: i
     cards = [_card(card, where) for card in script.cards]
     title = f"{script.name} ({rules.name})" if script.name else rules.name
     replay = Replay(title, PLAYER, script.balance, script.balance, Round())
-    dealer = Dealer(rules, replay.round, iter(cards), {PLAYER: replay}, replay.events)
+    dealer = Dealer(rules, replay.round, Shoe(cards), {PLAYER: replay}, replay.events)
     try:
         replay.balance -= check_stakes(rules, script.stakes, script.balance, CREDIT, max_stake)
-        dealer.deal((stake.box, PLAYER, stake.amount) for stake in script.stakes)
+        dealer.deal([(PLAYER, stake) for stake in script.stakes])
         for made, text in enumerate(script.choices):
             if PLAYER not in replay.round.prompts:
                 left = ", ".join(script.choices[made:])
@@ -96,22 +102,25 @@ def replay_logged(logged: LoggedRound, where: str) -> Replay:
     """It takes the log's cards and decisions on trust, and nothing else. `verify` checks those."""
     logged.cards = [card and _card(card, where) for card in logged.cards]
     try:
-        played = prepared(logged, logged_shoe(logged))
+        played = prepared(logged, [card or UNSEEN_HOLE_CARD for card in logged.cards])
         played.run()
     except Mismatch as mismatch:
         raise BadInput(f"{where}: {mismatch}") from None
     round, player = played.round, logged.player
-    if round.hole_shown and None in logged.cards[: len(round.cards)]:
+    if any(
+        shown and not card for card, shown in zip(logged.cards, round.visible_cards(), strict=False)
+    ):
         raise BadInput(f"{where}: `cards` has a card face down that the round shows.")
     net = 0 if logged.void else round.returned(player) - round.staked(player)
+    game = logged.rules.name + (", in a tournament's chips" if logged.tournament else "")
     return Replay(
-        f"Round {logged.round} at table {logged.table}, {logged.time} ({logged.rules.name})",
+        f"Round {logged.round} at table {logged.table}, {logged.time} ({game})",
         player,
         logged.balance_before,
         logged.balance_before + logged.bought_in + net,
         round,
         played.events,
-        played.prompts,
+        [prompt for who, prompt in played.answered if who == player],
         logged.bought_in,
         logged.void,
     )

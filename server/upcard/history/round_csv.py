@@ -1,4 +1,4 @@
-"""Reading back the CSV of `players.export`, also as a spreadsheet has saved it."""
+"""Reading back the CSV of `export.py`, also as a spreadsheet has saved it."""
 
 import csv
 import re
@@ -16,7 +16,14 @@ LINES_BEFORE_HEADER = 50
 
 _SEPARATORS = ",;\t|"
 _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
-_WORDS = ("name", "player", "outcome", "blackjack_pays", "double_on")
+_WORDS = ("name", "player", "outcome", "result", "blackjack_pays", "double_on")
+_OPTIONAL = ("tournament", "summary", "units")  # 0.1.0 wrote none of these.
+
+
+class CsvRound(LoggedRound, kw_only=True, gc=False):
+    """A round whose row also tells it in words."""
+
+    summary: str
 
 
 def csv_rounds(lines: Iterator[str], name: str) -> Iterator[tuple[str, LoggedRound]]:
@@ -45,7 +52,7 @@ def _header(lines: Iterator[str], name: str) -> tuple[int, str, list[str]]:
             if len({*header} & {*COLUMNS}) < len(COLUMNS) // 2:
                 continue
             for column in COLUMNS:
-                if header.count(column) != 1:
+                if header.count(column) > 1 or column not in (*header, *_OPTIONAL):
                     fault = "given twice" if column in header else "missing"
                     raise BadInput(f"{name}, line {number}: the column `{column}` is {fault}.")
             return number, separator, header
@@ -53,26 +60,29 @@ def _header(lines: Iterator[str], name: str) -> tuple[int, str, list[str]]:
 
 
 def _round(cells: dict[str, str], where: str) -> LoggedRound:
-    fields = {}
+    fields: dict[str, Any] = {}
     for column in COLUMNS:
+        cell = cells.get(column, "").strip()
         try:
-            fields[column] = _value(column, cells.get(column, "").strip())
+            if cell or column not in _OPTIONAL:
+                fields[column] = _value(column, cell)
         except ValueError as error:
             raise BadInput(f"{where}: in `{column}`, {error}.") from None
+    fields["hole_card"] = fields["rules"].get("hole_card", True)
     try:
-        return msgspec.convert(fields, LoggedRound)
+        return msgspec.convert(fields, CsvRound if "summary" in fields else LoggedRound)
     except msgspec.ValidationError as error:
         raise BadInput(f"{where}: {error}.") from None
 
 
 def _value(column: str, cell: str) -> object:
-    if column == "time":
+    if column in ("time", "summary"):
         return cell
     text = cell.lower()
     if column in (*AMOUNTS, "round", "decks"):
         return _number(text)
     match column:
-        case "void":
+        case "void" | "tournament":
             return _truth(text)
         case "dealer" | "cards":
             return [None if card == FACE_DOWN else card for card in text.upper().split()]
@@ -92,15 +102,21 @@ def _value(column: str, cell: str) -> object:
 def _fields(text: str) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for pair in text.split():
-        name, equals, word = pair.partition("=")
-        if not equals or name in fields:
+        path, equals, word = pair.partition("=")
+        *outer, name = path.split(".", 2)
+        within = fields
+        for key in outer:
+            within = within.setdefault(key, {})
+            if not isinstance(within, dict):
+                raise ValueError(f"{key[:30]!r} is given twice")
+        if not equals or name in within:
             raise ValueError(f"{pair[:30]!r} is not a new name=value")
         if name == "cards":
-            fields[name] = word.upper().split("/")
+            within[name] = word.upper().split("/")
         elif name in _WORDS:
-            fields[name] = word or None
+            within[name] = word or None
         else:
-            fields[name] = _TRUTHS[word] if word in _TRUTHS else _number(word)
+            within[name] = _TRUTHS[word] if word in _TRUTHS else _number(word)
     return fields
 
 

@@ -1,3 +1,5 @@
+"""What a table knows of a player's game session."""
+
 from msgspec import Struct
 
 

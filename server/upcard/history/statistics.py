@@ -4,38 +4,44 @@ Play keeps no counters. They are folded from the visit's log when asked for, sta
 checkpoint that follows the log, so the cost doesn't grow with the session.
 """
 
-import time
-
 from msgspec import Struct
 
-from upcard.formats import Unpacker, pack
+from upcard.formats import Kind
 from upcard.history.damage import log_damage, readable
 from upcard.history.log_entry import log_key, unpack_entry
 from upcard.history.session import Session
 from upcard.history.tally import Tally
-from upcard.store.interface import ABSENT, Store
+from upcard.store import documents
+from upcard.store.interface import Store
 from upcard_protocol.history import SessionStatistics
+from upcard_protocol.model import Rules
 
 CHECKPOINT_ROUNDS = 100
 ENTRIES_PER_READ = 2 * CHECKPOINT_ROUNDS
 
 
-class _Checkpoint(Struct, array_like=True, tag=1):
+class _Checkpoint(Struct, array_like=True, tag=2):
     session: tuple[int, int, int]  # A later session's is higher, whatever the clocks say.
     through: int  # The last round that is counted.
     tally: Tally
 
 
-_unpack = Unpacker(_Checkpoint)
+class _Format1(_Checkpoint, tag=1):
+    """Its tally ends before `side_bets`."""
+
+
+_CHECKPOINTS = Kind(
+    "tally", _Checkpoint, {_Format1: lambda old: _Checkpoint(old.session, old.through, old.tally)}
+)
 
 
 def tally_key(table: str, player: str) -> str:
-    return f"tally:{{{table}}}:{player}"
+    return _CHECKPOINTS.key(table, player)
 
 
-async def session_statistics(store: Store, session: Session) -> SessionStatistics:
+async def session_statistics(store: Store, session: Session, rules: Rules) -> SessionStatistics:
     tally = await _fold(store, session, keep_after=ENTRIES_PER_READ)
-    return tally.report(max(time.time() - session.started_ms / 1000, 0))
+    return tally.report(max(store.now() - session.started_ms / 1000, 0), rules)
 
 
 async def checkpoint(store: Store, session: Session) -> None:
@@ -44,9 +50,8 @@ async def checkpoint(store: Store, session: Session) -> None:
 
 async def _fold(store: Store, session: Session, keep_after: int) -> Tally:
     """Count up to the log's end, and move the checkpoint if that took `keep_after` rounds."""
-    key = tally_key(session.table, session.player)
-    document = await store.load(key)
-    stored = _unpack(document.body, key) if document else None
+    draft = await documents.read(store, _CHECKPOINTS, session.table, session.player)
+    stored = draft.value
     identity = (session.visit, session.first_round, session.started_ms)
     if stored and stored.session == identity:
         point = stored
@@ -64,6 +69,6 @@ async def _fold(store: Store, session: Session, keep_after: int) -> Tally:
         if len(read) < ENTRIES_PER_READ:
             break
     if folded >= keep_after and not (stored and stored.session > identity):
-        # On a conflict someone else has moved it, which is as good.
-        await store.commit(key, document.etag if document else ABSENT, pack(point))
+        draft.value = point
+        await draft.save()  # On a conflict someone else has moved it, which is as good.
     return point.tally

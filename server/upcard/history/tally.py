@@ -1,15 +1,18 @@
 """Counting a session's rounds. The server pays for `add` once a round, so it is kept lean."""
 
-from functools import lru_cache
+from operator import itemgetter
 from typing import get_args
 
 from msgspec import Struct, field
 
-from upcard.history.log_entry import OUTCOMES, LogEntry
+from upcard.game.operations import lay_out
+from upcard.game.side_bets import pay_tables
+from upcard.history.log_entry import KINDS, OUTCOMES, OWN, LogEntry
 from upcard_protocol.cards import POINTS, score
 from upcard_protocol.chart import COLUMNS as UPCARDS
-from upcard_protocol.history import Grid, OutcomeShare, SessionStatistics
-from upcard_protocol.model import Outcome
+from upcard_protocol.history import Grid, OutcomeShare, SessionStatistics, SideBetTotals
+from upcard_protocol.model import Outcome, Rules
+from upcard_protocol.shuffle import DECK
 
 DEALER_FINALS = ("17", "18", "19", "20", "21", "blackjack", "bust", "did not play")
 PLAYER_FINALS = ("16 or less", "17", "18", "19", "20", "21", "blackjack", "bust", "surrender")
@@ -20,13 +23,16 @@ STARTS = (
     "blackjack",
 )
 
-_RANKS = "A23456789TJQK"
-_UPCARD = {rank: (POINTS[rank + "S"] - 2) % 10 for rank in _RANKS}
+_COLUMN = {card: (points - 2) % 10 for card, points in POINTS.items()}
+_SPLIT, _INSURANCE = KINDS.index("split"), KINDS.index("insurance")
 _WINS = {OUTCOMES.index(outcome) for outcome in ("blackjack", "win", "even_money")}
 _CONTESTED = {OUTCOMES.index(outcome) for outcome in ("win", "push", "lose")}
+_outcome = itemgetter(-1)
 _SURRENDER = OUTCOMES.index("surrender")
 _SURRENDERED = PLAYER_FINALS.index("surrender")
 _DEALER_BLACKJACK = DEALER_FINALS.index("blackjack")
+_BUST = PLAYER_FINALS.index("bust")
+_DEALER_BUST = DEALER_FINALS.index("bust")
 _DID_NOT_PLAY = DEALER_FINALS.index("did not play")
 _BLACKJACK_START = STARTS.index("blackjack")
 _BLACKJACK_FINAL = PLAYER_FINALS.index("blackjack")
@@ -41,50 +47,63 @@ class Tally(Struct, array_like=True):
     staked: int = 0
     returned: int = 0
     highest_wins: list[int] = field(default_factory=lambda: [0, 0, 0])
-    outcomes: list[int] = field(default_factory=lambda: [0] * len(OUTCOMES))
+    outcomes: list[int] = field(default_factory=lambda: [0] * (1 + len(get_args(Outcome))))
     dealer_final: list[list[int]] = field(default_factory=lambda: _zeros(UPCARDS, DEALER_FINALS))
     starting_hands: list[list[int]] = field(default_factory=lambda: _zeros(STARTS, UPCARDS))
     final_hands: list[list[int]] = field(
         default_factory=lambda: _zeros(PLAYER_FINALS, DEALER_FINALS)
     )
+    side_bets: dict[str, SideBetTotals] = {}
 
     def add(self, entry: LogEntry) -> None:
         """A box has one starting hand. Each hand of a split has its own outcome and final hand."""
-        if entry.void:
+        if entry.void or entry.tournament:
             return
-        boxes, contested = 0, False
-        for hand in entry.hands:
-            boxes += hand.initial_stake > 0
-            contested |= hand.outcome in _CONTESTED
-        upcard = _UPCARD[entry.dealer[0]]
-        dealer = _dealer_final(entry.dealer[::2])
-        if not (contested or (dealer == _DEALER_BLACKJACK and entry.hole_shown)):
+        held, cards, hole_down = lay_out(entry.log)
+        upcard = _COLUMN[cards[0]]
+        dealer = _DID_NOT_PLAY if hole_down else _dealer_final(cards)
+        if dealer != _DEALER_BLACKJACK and _CONTESTED.isdisjoint(
+            map(_outcome, entry.wagers[: len(held)])
+        ):
             dealer = _DID_NOT_PLAY
         self.rounds += 1
         self.dealer_final[upcard][dealer] += 1
 
-        ranks, box, start = entry.cards[::2], -1, 0
-        for hand in entry.hands:
-            box += hand.initial_stake > 0
-            if hand.player:
+        last_box = -1
+        for index, (who, box, kind, amount, returned, outcome) in enumerate(entry.wagers):
+            if entry.players[who] != OWN:
                 continue
-            if hand.initial_stake:
-                start = _START[ranks[box] + ranks[box + boxes + 1]]
-                self.starting_hands[start][upcard] += 1
-            if start == _BLACKJACK_START:
-                final = _BLACKJACK_FINAL
-            else:
-                final = _SURRENDERED if hand.outcome == _SURRENDER else _final(hand.cards[::2])
-            self.final_hands[final][dealer] += 1
-            self.outcomes[hand.outcome] += 1
-            self.staked += hand.stake + hand.insurance
-            self.returned += hand.returned + hand.insurance_returned
-            if hand.returned > self.highest_wins[-1] and hand.outcome in _WINS:
-                self.highest_wins = sorted([*self.highest_wins[:-1], hand.returned], reverse=True)
+            if index < len(held):
+                first, second = held[index][:2]
+                start = _START[first[0] + (first if kind == _SPLIT else second)[0]]
+                if box != last_box:
+                    self.starting_hands[start][upcard] += 1
+                last_box = box
+                self.final_hands[_final(held[index], start, outcome)][dealer] += 1
+                self.outcomes[outcome] += 1
+            self._add_amounts(kind, amount, returned, outcome)
 
-    def report(self, seconds: float) -> SessionStatistics:
-        counts = self.outcomes[1:]
-        hands = sum(counts)
+    def _add_amounts(self, kind: int, amount: int, returned: int, outcome: int) -> None:
+        self.staked += amount
+        self.returned += returned
+        if kind > _INSURANCE:
+            totals = self.side_bets.setdefault(KINDS[kind], SideBetTotals(KINDS[kind]))
+            totals.count += 1
+            totals.wins += returned > 0
+            totals.staked += amount
+            totals.returned += returned
+        elif kind < _INSURANCE and returned > self.highest_wins[-1] and outcome in _WINS:
+            self.highest_wins = sorted([*self.highest_wins[:-1], returned], reverse=True)
+
+    def report(self, seconds: float, rules: Rules) -> SessionStatistics:
+        """A move that the rules lack has no row, unless it was made before they were changed."""
+        counts = dict(zip(get_args(Outcome), self.outcomes[1:], strict=True))
+        for move, offered in (("surrender", rules.surrender), ("even_money", rules.even_money)):
+            if not (offered or counts[move]):
+                del counts[move]
+        finals = len(PLAYER_FINALS) if "surrender" in counts else _SURRENDERED
+        side_bets: dict[str, SideBetTotals] = {it: SideBetTotals(it) for it in pay_tables(rules)}
+        hands, percents = sum(counts.values()), _percents([*counts.values()])
         return SessionStatistics(
             seconds=seconds,
             rounds=self.rounds,
@@ -92,44 +111,45 @@ class Tally(Struct, array_like=True):
             hands_per_hour=3600 * hands / max(seconds, 1),
             staked=self.staked,
             returned=self.returned,
-            outcomes=list(map(OutcomeShare, get_args(Outcome), counts, _percents(counts))),
+            outcomes=list(map(OutcomeShare, counts, counts.values(), percents)),
             highest_wins=[win for win in self.highest_wins if win],
             dealer_final=_grid(UPCARDS, DEALER_FINALS, self.dealer_final),
             starting_hands=_grid(STARTS, UPCARDS, self.starting_hands),
-            final_hands=_grid(PLAYER_FINALS, DEALER_FINALS, self.final_hands),
+            final_hands=_grid(PLAYER_FINALS[:finals], DEALER_FINALS, self.final_hands[:finals]),
+            side_bets=[*(side_bets | self.side_bets).values()],
         )
 
 
-def _score(ranks: str) -> tuple[int, bool]:
-    return score(rank + "S" for rank in ranks)
-
-
-def _start(ranks: str) -> int:
-    total, soft = _score(ranks)
+def _start(first: str, second: str) -> int:
+    total, soft = score((first, second))
     if total == 21:
         return _BLACKJACK_START
-    if _UPCARD[ranks[0]] == _UPCARD[ranks[1]]:
-        return STARTS.index(f"pair {UPCARDS[_UPCARD[ranks[0]]]}")
+    if _COLUMN[first] == _COLUMN[second]:
+        return STARTS.index(f"pair {UPCARDS[_COLUMN[first]]}")
     return STARTS.index(f"soft {total}" if soft else f"hard {total}")
 
 
-_START = {first + second: _start(first + second) for first in _RANKS for second in _RANKS}
+_START = {
+    first[0] + second[0]: _start(first, second) for first in DECK[:13] for second in DECK[:13]
+}
 
 
-@lru_cache(4096)
-def _final(ranks: str) -> int:
-    total, _ = _score(ranks)
-    return PLAYER_FINALS.index("16 or less" if total < 17 else "bust" if total > 21 else str(total))
+def _final(cards: list[str], start: int, outcome: int) -> int:
+    if start == _BLACKJACK_START:
+        return _BLACKJACK_FINAL
+    if outcome == _SURRENDER:
+        return _SURRENDERED
+    total, _ = score(cards)
+    return _BUST if total > 21 else max(total - 16, 0)
 
 
-@lru_cache(4096)
-def _dealer_final(ranks: str) -> int:
-    total, _ = _score(ranks)
+def _dealer_final(cards: list[str]) -> int:
+    total, _ = score(cards)
     if total < 17:
         return _DID_NOT_PLAY
-    if total == 21 and len(ranks) == 2:
+    if total == 21 and len(cards) == 2:
         return _DEALER_BLACKJACK
-    return DEALER_FINALS.index("bust" if total > 21 else str(total))
+    return _DEALER_BUST if total > 21 else total - 17
 
 
 def _grid(rows: tuple[str, ...], columns: tuple[str, ...], counts: list[list[int]]) -> Grid:

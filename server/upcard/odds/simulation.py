@@ -12,8 +12,9 @@ from statistics import NormalDist
 from upcard.game.dealer import Dealer
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet
+from upcard.game.shoe import Shoe
 from upcard_protocol.chart import Chart, chart_move
-from upcard_protocol.model import CREDIT
+from upcard_protocol.model import CREDIT, Stake
 from upcard_protocol.shuffle import shuffled
 
 _ERRORS_FOR_95_PERCENT = NormalDist().inv_cdf(0.975)
@@ -75,9 +76,11 @@ class Simulation:
         rules, chart = self.rules, self.chart
         server_seed = hashlib.sha256(self.seed.encode(errors="surrogateescape")).digest()
         # It takes more players to fill more boxes than one may hold. They share a purse.
-        bets = [(box, str(box // rules.boxes_per_player), CREDIT) for box in range(self.boxes)]
+        bets = [
+            (str(box // rules.boxes_per_player), Stake(box, CREDIT)) for box in range(self.boxes)
+        ]
         purse = _Purse()
-        purses = {player: purse for _, player, _ in bets}
+        purses = {player: purse for player, _ in bets}
         stakes = self.boxes * CREDIT
         enough = stakes * rules.max_split_hands * 2
         gains = squares = 0
@@ -85,7 +88,7 @@ class Simulation:
             purse.balance = enough - stakes
             round = Round()
             shoe = shuffled(rules.decks, server_seed, "simulation", number, ())
-            dealer = Dealer(rules, round, shoe, purses, [])
+            dealer = Dealer(rules, round, Shoe(shoe), purses, [])
             dealer.deal(bets)
             while round.phase == "offers":
                 dealer.answer_for(next(iter(round.prompts)))

@@ -1,12 +1,12 @@
 """A round at a table: from the bets, through the dealer, to the log. Or to a void."""
 
 import os
-from itertools import islice
 
 from upcard.formats import pack
 from upcard.game.dealer import Dealer
 from upcard.game.round import Round
-from upcard.history.log_entry import LogEntry, log_key, logged_decisions, logged_hands
+from upcard.game.shoe import Shoe
+from upcard.history.log_entry import log_entries, log_key
 from upcard.table.state import Deal, Member, TableState
 from upcard.table.table import Table
 from upcard_protocol.codes import Refusal
@@ -33,7 +33,7 @@ def start(table: Table) -> None:
         if member.seed:
             member.seed = None
             for stake in member.stakes:
-                bets.append((stake.box, player, stake.amount))
+                bets.append((player, stake))
     table.events.append(Dealt(deal.number))
     try:
         _dealer(table, deal).deal(bets)
@@ -58,6 +58,12 @@ def answer(table: Table, deal: Deal, player: str, choice: Choice | None) -> None
         _settle(table, deal)
 
 
+def refresh_options(table: Table, player: str) -> None:
+    """The player's balance has grown."""
+    if table.state.deal:
+        _dealer(table, table.state.deal).refresh_options(player)
+
+
 def void(table: Table, also_log_for: str | None = None) -> None:
     """Undo the current round's wagers and payouts, and log it with its seed."""
     state = table.state
@@ -79,7 +85,7 @@ def void(table: Table, also_log_for: str | None = None) -> None:
 
 def withdraw_bet(member: Member) -> None:
     """Give back stakes that no card has been dealt to."""
-    member.balance += sum(stake.amount for stake in member.waiting_stakes())
+    member.balance += sum(stake.total() for stake in member.waiting_stakes())
     member.seed = None
 
 
@@ -102,11 +108,10 @@ def _new_deal(state: TableState) -> Deal:
 def _dealer(table: Table, deal: Deal) -> Dealer:
     if table.dealer is None:
         state = table.state
-        shoe = shuffled(
+        cards = shuffled(
             deal.rules.decks, deal.server_seed, state.id, deal.number, deal.client_seeds
         )
-        if deal.round.cards:  # The round was loaded from the store.
-            shoe = islice(shoe, len(deal.round.cards), None)
+        shoe = Shoe(cards, len(deal.round.cards()) if deal.round.log else 0)
         table.dealer = Dealer(deal.rules, deal.round, shoe, state.members, table.events)
     return table.dealer
 
@@ -119,30 +124,21 @@ def _settle(table: Table, deal: Deal) -> None:
 
 def _finish(table: Table, deal: Deal, players: set[str]) -> None:
     state, round = table.state, deal.round
+    balances = {}
     for player in players:
-        member = state.members[player]
-        entry = LogEntry(
-            int(table.now * 1000),
-            deal.rules,
-            deal.server_seed,
-            deal.client_seeds,
-            "".join(round.cards),
-            "".join(round.dealer),
-            round.hole_shown,
-            logged_hands(round, player),
-            logged_decisions(round),
-            deal.void,
-            member.balance_before_bet,
-            member.bought_in_since_bet,
-            member.balance,
-            member.carried,
-        )
-        member.carried = member.balance
-        table.appends.append((log_key(state.id, player, member.visit), deal.number, pack(entry)))
+        it = state.members[player]
+        balances[player] = (it.balance_before_bet, it.bought_in_since_bet, it.balance, it.carried)
+        it.carried = it.balance
+    time_ms = int(table.now * 1000)
+    for player, entry in log_entries(
+        time_ms, deal.rules, deal.server_seed, deal.client_seeds, round, balances, deal.void
+    ):
+        key = log_key(state.id, player, state.members[player].visit)
+        table.appends.append((key, deal.number, pack(entry)))
     table.events.append(Ended(deal.number, deal.void))
     table.finished.append(deal)
     table.dealer = None
-    round.cards, round.decisions = [], []  # The log has them, and no view shows them.
+    round.log = b""  # The entries have it, and no view shows it.
     state.deal, state.last = None, deal
     state.round += 1
     state.last_prompt = round.last_prompt

@@ -1,8 +1,10 @@
 """A table's snapshot: all that is stored of it, secrets included."""
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from upcard.formats import Kind
+from upcard.game import format_1
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet
 from upcard.history.session import Session
@@ -72,7 +74,7 @@ class Deadline(Struct, array_like=True, frozen=True, gc=False):
     began: float  # Only for the countdown that a latecomer is shown.
 
 
-class TableState(Struct, array_like=True, tag=1, gc=False):
+class TableState(Struct, array_like=True, tag=2, gc=False):
     """It balances by itself: paid_in - paid_out = held() + staked - returned."""
 
     id: str
@@ -117,7 +119,7 @@ class TableState(Struct, array_like=True, tag=1, gc=False):
 
     def in_play(self) -> int:
         """Wagers placed and not yet settled, less what the open round has paid already."""
-        waiting = sum(s.amount for m in self.members.values() for s in m.waiting_stakes())
+        waiting = sum(s.total() for m in self.members.values() for s in m.waiting_stakes())
         return waiting + (self.deal.round.staked() - self.deal.round.returned() if self.deal else 0)
 
     def held(self) -> int:
@@ -127,7 +129,26 @@ class TableState(Struct, array_like=True, tag=1, gc=False):
         return sum(member.balance for member in members) + self.in_play() + leaving
 
 
-TABLES = Kind("table", TableState)
+class _Deal1(Deal):
+    round: format_1.Round  # type: ignore[assignment]
+
+    def migrated(self) -> Deal:
+        round = format_1.migrated_round(self.round, self.rules)
+        return Deal(self.number, self.rules, self.server_seed, self.client_seeds, round, self.void)
+
+
+class _Format1(TableState, tag=1):
+    deal: _Deal1 | None = None
+    last: _Deal1 | None = None
+
+    def migrated(self) -> TableState:
+        state = TableState(*astuple(self))
+        state.deal = self.deal.migrated() if self.deal else None
+        state.last = self.last.migrated() if self.last else None
+        return state
+
+
+TABLES = Kind("table", TableState, {_Format1: _Format1.migrated})
 unpack_table = TABLES.unpack
 
 

@@ -10,6 +10,7 @@ from wherever another died:
 
 from upcard.accounts.account import Receipt
 from upcard.store.ids import new_id
+from upcard.table import rounds
 from upcard.table.state import Member, Transfer
 from upcard.table.table import Table
 
@@ -42,5 +43,6 @@ def close(table: Table, player: str, receipt: Receipt) -> None:
         member.bought_in_since_bet += amount
         member.visit = receipt.visit
         member.seq += 1
+        rounds.refresh_options(table, player)
     member.transfer = None
     table.changed = True

@@ -33,7 +33,7 @@ def view_of(state: TableState, countdown: Countdown | None, commitments: Commitm
         phase,
         promised,
         round.visible_dealer(),
-        [hand.public() for hand in round.hands],
+        round.public_hands(),
         round.active if phase == "playing" else None,
         None,
         seats,
@@ -74,6 +74,7 @@ def _record(table: str, deal: Deal, commitments: Commitments) -> Record:
         deal.server_seed.hex(),
         deal.client_seeds,
         deal.round.visible_dealer(),
-        [hand.public() for hand in deal.round.hands],
+        deal.round.public_hands(),
         deal.void,
+        deal.rules.hole_card,
     )

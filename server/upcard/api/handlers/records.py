@@ -6,9 +6,8 @@ from upcard.accounts.accounts import Accounts
 from upcard.api.caller import Caller
 from upcard.api.queries import answers
 from upcard.history import export
-from upcard.history.logged_round import logged_round
+from upcard.history.logged_round import events_of, logged_round
 from upcard.history.pages import History
-from upcard.history.reenact import events_of
 from upcard.history.statistics import session_statistics
 from upcard.store.interface import Store
 from upcard.table.seating import not_at_table
@@ -34,7 +33,7 @@ class Records:
                 break
             table, number, entry = found
             round = logged_round(table, caller.player, number, entry)
-            events = events_of(round, entry.rules)
+            events = events_of(caller.player, number, entry)
             page.rounds.append(round)
             page.replays.append(events)
             size += len(msgspec.json.encode((round, events)))
@@ -61,7 +60,7 @@ class Records:
         if state is None or player not in state.members:
             raise not_at_table()
         session = state.members[player].session(table, player)
-        return Statistics(await session_statistics(self._store, session))
+        return Statistics(await session_statistics(self._store, session, state.rules))
 
     async def _history(self, caller: Caller, cursor: str | None) -> History:
         account, _ = await self._accounts.authenticate(caller.token)

@@ -1,0 +1,78 @@
+"""Checking that the rounds of one file agree with each other, in whatever order they come."""
+
+import hashlib
+
+import msgspec
+
+from upcard.game.reenact import Mismatch
+from upcard_protocol.history import LoggedRound
+
+# What every player's copy of a round has alike. The cards and results follow from these.
+_SHARED = (
+    "server_seed",
+    "client_seeds",
+    "rules",
+    "hands",
+    "decisions",
+    "void",
+    "tournament",
+    "time",
+)
+_DIGEST_BYTES = 16
+
+_RoundId = tuple[str, int]
+_Start = tuple[
+    str, str, bool, int
+]  # Table, player, whether in chips, and the round about to start.
+
+
+class Agreement:
+    """Each round comes once a player, has a seed of its own, and carries on from the one before."""
+
+    def __init__(self) -> None:
+        self._copies: dict[_RoundId, tuple[list[str], bytes]] = {}  # Whose, and their digests.
+        self._seeds: dict[bytes, _RoundId] = {}
+        self._left: dict[_Start, int] = {}  # A pair that has met is dropped from these two.
+        self._carried: dict[_Start, int] = {}
+
+    def check(self, logged: LoggedRound) -> None:
+        """For a round that `verify` has passed. Raises `Mismatch`."""
+        self._check_copies(logged)
+        id = (logged.table, logged.round)
+        first = self._seeds.setdefault(bytes.fromhex(logged.server_seed), id)
+        if first != id:
+            raise Mismatch(f"`server_seed` is also that of round {first[1]} at {first[0]}.")
+        self._check_balance(logged)
+
+    def _check_copies(self, logged: LoggedRound) -> None:
+        digests = b"".join(_digest(logged, name) for name in _SHARED)
+        players, first = self._copies.setdefault((logged.table, logged.round), ([], digests))
+        for index, name in enumerate(_SHARED):
+            part = slice(index * _DIGEST_BYTES, (index + 1) * _DIGEST_BYTES)
+            if digests[part] != first[part]:
+                raise Mismatch(f"`{name}` is not as in player {players[0]}'s copy, further up.")
+        if logged.player in players:
+            raise Mismatch("The file has this round twice for this `player`.")
+        players.append(logged.player)
+
+    def _check_balance(self, logged: LoggedRound) -> None:
+        seat = (logged.table, logged.player, logged.tournament)
+        this, following = (*seat, logged.round), (*seat, logged.round + 1)
+        self._carried[this] = logged.carried
+        self._left[following] = logged.balance_after
+        for key in (this, following):
+            if key in self._left and key in self._carried:
+                left, carried, number = self._left.pop(key), self._carried.pop(key), key[-1]
+                if carried not in (left, 0):
+                    raise Mismatch(
+                        f"`balance_after` of round {number - 1} is {left}, "
+                        f"but `carried` of round {number} is {carried}."
+                    )
+
+
+def _digest(logged: LoggedRound, name: str) -> bytes:
+    value = getattr(logged, name)
+    if name == "decisions":  # Not every export has their `hand`.
+        value = [(it.box, it.move, it.by_server) for it in value]
+    encoded = msgspec.json.encode(value, order="sorted")
+    return hashlib.blake2b(encoded, digest_size=_DIGEST_BYTES).digest()
