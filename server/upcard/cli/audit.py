@@ -13,7 +13,7 @@ from upcard.cli.operator import on_store
 from upcard.cli.period import period_ms
 from upcard.cli.store_options import store_options
 from upcard.formats import Unreadable
-from upcard.history.rtp import Rtp, measure_rtp
+from upcard.history.rtp import Rtp, SideBetRtp, measure_rtp
 from upcard.settings import load_settings
 from upcard.store.interface import Store
 
@@ -85,16 +85,18 @@ def _rtp_lines(returns: list[Rtp]) -> Iterator[str]:
         return
     row = "{:<20}{:>12}{:>12}{:>22}{:>13}".format
     yield row("Rule set", "Rounds", "Actual RTP", "95% interval", "Theoretical")
-    for it in returns:
-        yield row(
-            it.rules.name,
-            f"{it.rounds:,}",
-            f"{it.actual_percent:.2f}%",
-            "{:.2f}% to {:.2f}%".format(*it.interval_percent)
-            if it.interval_percent
-            else "too few rounds",
-            f"{it.theoretical_percent:.2f}%",
-        )
+    for game in returns:
+        rows: list[tuple[str, Rtp | SideBetRtp]] = [(game.rules.name, game)]
+        for name, it in rows + [(f"  {side.bet}", side) for side in game.side_bets]:
+            yield row(
+                name,
+                f"{it.rounds:,}",
+                f"{it.actual_percent:.2f}%",
+                "{:.2f}% to {:.2f}%".format(*it.interval_percent)
+                if it.interval_percent
+                else "too few rounds",
+                f"{it.theoretical_percent:.2f}%",
+            )
     yield ""
 
 

@@ -7,17 +7,28 @@ from statistics import NormalDist
 from msgspec import Struct
 
 from upcard.game.rules import rule_set
+from upcard.game.side_bets import house_edges
 from upcard.history.damage import OnDamage, log_damage
 from upcard.history.search import logged_rounds
 from upcard.odds.advice import basic_strategy
 from upcard.store.interface import Store
-from upcard_protocol.model import Rules
+from upcard_protocol.model import Hand, Rules
 
 FEWEST_FOR_AN_INTERVAL = 30  # The interval is a normal approximation.
+FEWEST_FOR_A_SIDE_BET = 2000  # Much of a side bet's return comes of rare results.
+
+
+class SideBetRtp(Struct):
+    bet: str
+    rounds: int  # Those in which somebody made it.
+    stakes: int
+    actual_percent: float
+    interval_percent: tuple[float, float] | None
+    theoretical_percent: float
 
 
 class Rtp(Struct):
-    """Percentages are of initial stakes."""
+    """Percentages are of initial stakes, and leave side bets out."""
 
     rules: Rules
     rounds: int
@@ -25,6 +36,7 @@ class Rtp(Struct):
     actual_percent: float
     interval_percent: tuple[float, float] | None  # 95%.
     theoretical_percent: float  # Under basic strategy.
+    side_bets: list[SideBetRtp]
 
 
 class Sample(Struct):
@@ -48,9 +60,9 @@ class Sample(Struct):
     def percent(self) -> float:
         return 100 + 100 * self.gains / self.stakes
 
-    def interval(self) -> tuple[float, float] | None:
+    def interval(self, fewest: int = FEWEST_FOR_AN_INTERVAL) -> tuple[float, float] | None:
         """That of a ratio of two sums, since stakes differ from round to round."""
-        if self.rounds < FEWEST_FOR_AN_INTERVAL:
+        if self.rounds < fewest:
             return None
         stakes, gains = self.stakes, self.gains
         residuals = (
@@ -63,28 +75,52 @@ class Sample(Struct):
         return self.percent() - margin, self.percent() + margin
 
 
+class Samples:
+    """One rule set's: the main game, and each side bet apart."""
+
+    def __init__(self) -> None:
+        self.main = Sample()
+        self.side: defaultdict[str, Sample] = defaultdict(Sample)
+
+    def add(self, hands: list[Hand]) -> None:
+        self.main.add(
+            sum(hand.initial_stake for hand in hands),
+            sum(h.returned + h.insurance_returned - h.stake - h.insurance for h in hands),
+        )
+        sides = [hand.side for hand in hands if hand.side]
+        for name in {name for side in sides for name in side}:
+            bets = [side[name] for side in sides if name in side]
+            stake = sum(bet.amount for bet in bets)
+            self.side[name].add(stake, sum(bet.returned for bet in bets) - stake)
+
+    def rtp(self, rules: Rules) -> Rtp:
+        side_bets = [
+            SideBetRtp(
+                name,
+                side.rounds,
+                side.stakes,
+                side.percent(),
+                side.interval(FEWEST_FOR_A_SIDE_BET),
+                float(100 - 100 * edge),
+            )
+            for name, edge in house_edges(rules).items()
+            if (side := self.side.get(name))
+        ]
+        main, theoretical = self.main, basic_strategy(rule_set(rules))[1]
+        return Rtp(
+            rules, main.rounds, main.stakes, main.percent(), main.interval(), theoretical, side_bets
+        )
+
+
 async def measure_rtp(
     store: Store, since_ms: int | None, until_ms: int | None, on_damage: OnDamage = log_damage
 ) -> list[Rtp]:
     """One for each rule set. A name whose rules were changed has one for each version."""
-    samples: defaultdict[Rules, Sample] = defaultdict(Sample)
+    samples: defaultdict[Rules, Samples] = defaultdict(Samples)
     async for round in logged_rounds(
         store, since_ms=since_ms, until_ms=until_ms, on_damage=on_damage
     ):
         # Each player's log has all the hands of a shared round. The first player's stands for it.
-        if not round.void and round.hands[0].player == round.player:
-            samples[round.rules].add(
-                sum(hand.initial_stake for hand in round.hands),
-                sum(h.returned + h.insurance_returned - h.stake - h.insurance for h in round.hands),
-            )
-    return [
-        Rtp(
-            rules,
-            sample.rounds,
-            sample.stakes,
-            sample.percent(),
-            sample.interval(),
-            basic_strategy(rule_set(rules))[1],
-        )
-        for rules, sample in sorted(samples.items(), key=lambda item: item[0].name)
-    ]
+        if not (round.void or round.tournament) and round.hands[0].player == round.player:
+            samples[round.rules].add(round.hands)
+    return [samples[rules].rtp(rules) for rules in sorted(samples, key=lambda rules: rules.name)]
