@@ -207,7 +207,9 @@ class AutoPlay:
     def _at_risk(self, state: State) -> int:
         """The most that the open round can cost: its wagers, dealt to or not, less its payouts."""
         seats = (seat for seat in state.view.seats if seat.player == self._player)
-        placed = sum(stake.total() for seat in seats for stake in seat.stakes)
+        # A tournament's sealed bet is shown only to its own player.
+        bets = (state.you.last_stakes if seat.sealed else seat.stakes for seat in seats)
+        placed = sum(stake.total() for stakes in bets for stake in stakes)
         return placed + sum(_staked(hand) - _returned(hand) for hand in self._own(state.view.hands))
 
     def _own(self, hands: list[Hand]) -> list[Hand]:

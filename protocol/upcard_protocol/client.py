@@ -13,9 +13,9 @@ from upcard_protocol.chart import Chart
 from upcard_protocol.codes import Refusal
 from upcard_protocol.connection import CLOSED
 from upcard_protocol.fairness import Witness
-from upcard_protocol.model import CREDIT, Choice, Prompt, Stake
+from upcard_protocol.model import CREDIT, Choice, PlayChoice, Prompt, Stake
 from upcard_protocol.replies import State
-from upcard_protocol.session import NOT_AT_TABLE, Session
+from upcard_protocol.session import Session
 
 __all__ = ["CREDIT", "Client", "Refusal", "Stake"]
 
@@ -54,16 +54,28 @@ class Client(Session):
 
     def bet(self, stakes: Sequence[Stake], round: int | None = None) -> Awaitable[State]:
         """`round` is the one that the caller saw; by default, that of the newest state."""
-        self._require_link()
-        if self.state is None:
-            raise NOT_AT_TABLE.copy()
-        view, seed = self.state.view, secrets.token_hex(16)
+        state, seed = self._require_state(), secrets.token_hex(16)
+        view = state.view
         bet = requests.Bet(UNNUMBERED, view.round if round is None else round, list(stakes), seed)
-        return self._enqueue(bet, Witness(self.state.table, bet.round, view.commitment, seed))
+        return self._enqueue(bet, Witness(state.table, bet.round, view.commitment, seed))
 
     def answer(self, prompt: Prompt, choice: Choice) -> Awaitable[State]:
         """A second answer to one prompt is refused as `stale`."""
         return self._enqueue(ANSWERS[prompt.kind](UNNUMBERED, prompt.id, choice))
+
+    def play_early(
+        self,
+        box: int,
+        choice: PlayChoice | None,
+        cards: list[str] | None = None,
+        round: int | None = None,
+    ) -> Awaitable[State]:
+        """Choose a move before the hand's turn, or with None take it back."""
+        round = self._require_state().view.round if round is None else round
+        return self._enqueue(requests.PlayEarly(UNNUMBERED, round, box, choice, cards))
+
+    def sit_out(self, out: bool = True) -> Awaitable[State]:
+        return self._enqueue(requests.SitOut(UNNUMBERED, out))
 
     def reset_statistics(self) -> Awaitable[State]:
         return self._enqueue(requests.ResetStatistics(UNNUMBERED))
@@ -74,6 +86,18 @@ class Client(Session):
     def chat(self, text: str) -> None:
         """Sent at most once. The line comes back to `on_chat`, or its refusal to `on_error`."""
         self._tell(requests.Chat(text))
+
+    # The host's commands.
+
+    def set_terms(self, **terms: int) -> Awaitable[State]:
+        """Any of the fields of `requests.SetTerms`, such as `max_stake`."""
+        return self._enqueue(requests.SetTerms(UNNUMBERED, **terms))
+
+    def remove_player(self, player: str) -> Awaitable[State]:
+        return self._enqueue(requests.RemovePlayer(UNNUMBERED, player))
+
+    def start_tournament(self, rules: str, rounds: int) -> Awaitable[State]:
+        return self._enqueue(requests.StartTournament(UNNUMBERED, rules, rounds))
 
     # Queries.
 

@@ -74,6 +74,12 @@ class Session(Connection):
 
     # Sending.
 
+    def _require_state(self) -> State:
+        self._require_link()
+        if self.state is None:
+            raise NOT_AT_TABLE.copy()
+        return self.state
+
     def _enqueue(self, request: Request, witness: Witness | None = None) -> asyncio.Future[Any]:
         self._require_link()
         result = asyncio.get_running_loop().create_future()

@@ -18,8 +18,12 @@ class Tap:
         self.url = None
         self.requests = []
         self.replies = []
+        self.pings = 0
         self.interfere = None
-        self.client = None
+        self.client = self.server = None
+        self.paths = []  # Of each HTTP request, handshakes too.
+        self.down = False  # Answer as a proxy does whose server is down.
+        self.blocks_probes = False
 
     def sent(self, kind):
         return [request for request in self.requests if request["type"] == kind]
@@ -45,13 +49,25 @@ class Tap:
     async def tell(self, message):
         await _send(self.client, message)
 
+    async def forward(self, request):
+        await _send(self.server, request)
+
     async def refuse(self, request, code):
         error = {"type": "error", "code": code, "message": "No.", "request": request["type"]}
         await self.tell(error | {"seq": request.get("seq"), "id": request.get("id")})
 
+    def answer_http(self, socket, request):
+        self.paths.append(request.path)
+        if request.path.endswith("/ws") and not self.down:
+            return None
+        response = socket.respond(502 if self.down or self.blocks_probes else 200, "")
+        response.headers["Access-Control-Allow-Origin"] = "*"
+        return response
+
     async def handle(self, client):
         self.client = client
         async with connect(self.target, subprotocols=[client.subprotocol], proxy=None) as server:
+            self.server = server
             await asyncio.gather(
                 self._pump(client, server, True), self._pump(server, client, False)
             )
@@ -60,6 +76,10 @@ class Tap:
         with suppress(ConnectionClosed):
             async for frame in source:
                 message = CODECS[source.subprotocol].decode_untyped(frame)
+                if message["type"] == "ping":  # Any request is followed by one on a busy machine.
+                    self.pings += 1
+                    await _send(sink, message)
+                    continue
                 (self.requests if from_client else self.replies).append(message)
                 if not (self.interfere and await self.interfere(message, from_client)):
                     await _send(sink, message)
@@ -75,6 +95,7 @@ async def _send(socket, message):
 @asynccontextmanager
 async def tapped(target):
     tap = Tap(target)
-    async with serve(tap.handle, "127.0.0.1", 0, subprotocols=list(CODECS)) as server:
+    options = {"subprotocols": list(CODECS), "process_request": tap.answer_http}
+    async with serve(tap.handle, "127.0.0.1", 0, **options) as server:
         tap.url = f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}/ws"
         yield tap

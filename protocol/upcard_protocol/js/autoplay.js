@@ -234,8 +234,9 @@ export class AutoPlay {
    * The most that the open round can cost: its wagers, dealt to or not, less its payouts.
    * @param {State} state
    */
-  #atRisk({ view }) {
-    const placed = this.#own(view.seats).flatMap((seat) => seat.stakes);
+  #atRisk({ view, you }) {
+    // A tournament's sealed bet is shown only to its own player.
+    const placed = this.#own(view.seats).flatMap((it) => (it.sealed ? you.last_stakes : it.stakes));
     return sum(placed, total) - sum(this.#own(view.hands), gain);
   }
 

@@ -1,6 +1,7 @@
 // A request that waits for its reply.
 
 import { Refusal } from "./codes.js";
+import { backoff } from "./link.js";
 
 /** @import { Request, State, TableInfo } from "./types.js" */
 
@@ -11,9 +12,9 @@ export class Call {
   frame = null;
   /** @type {import("./shuffle.js").Witness | null} */
   witness = null;
-  retries = 0;
+  #retries = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
-  timer;
+  #timer;
   /** @type {(outcome: unknown) => void} */
   #deliver = () => {};
 
@@ -79,8 +80,13 @@ export class Call {
     return code === "unavailable";
   }
 
+  /** @param {() => void} send */
+  resendLater(send) {
+    this.#timer = setTimeout(send, backoff(this.#retries++));
+  }
+
   cancelResend() {
-    clearTimeout(this.timer);
+    clearTimeout(this.#timer);
   }
 
   /** @param {unknown} outcome */

@@ -4,7 +4,7 @@
 // its effect, or rejects with a `Refusal`.
 
 import { randomHex } from "./bytes.js";
-import { closed, notAtTable } from "./codes.js";
+import { closed } from "./codes.js";
 import { Session } from "./session.js";
 
 export { Refusal } from "./codes.js";
@@ -61,13 +61,11 @@ export class Client extends Session {
    * @returns {Promise<wire.State>}
    */
   async bet(stakes, round) {
-    this.requireLink();
-    if (!this.state) throw notAtTable();
-    const { table, view } = this.state;
+    const { table, view } = this.requireState();
     const seed = randomHex(16);
     round ??= view.round;
     return this.enqueue(
-      { type: "bet", seq: UNNUMBERED, round, stakes: stakes.map((it) => ({ ...it })), seed },
+      { type: "bet", seq: UNNUMBERED, round, stakes: JSON.parse(JSON.stringify(stakes)), seed },
       { table, round, commitment: view.commitment, seed },
     );
   }
@@ -79,6 +77,24 @@ export class Client extends Session {
   answer(prompt, choice) {
     const request = { type: prompt.kind, seq: UNNUMBERED, prompt: prompt.id, choice };
     return this.enqueue(/** @type {wire.Request} */ (request));
+  }
+
+  /**
+   * Choose a move before the hand's turn, or with null take it back.
+   * @param {number} box
+   * @param {wire.Play["choice"] | null} choice
+   * @param {string[] | null} [cards] Names one hand of a split.
+   * @param {number} [round] The one that the caller saw; by default, that of the newest state.
+   * @returns {Promise<wire.State>}
+   */
+  async playEarly(box, choice, cards, round) {
+    round ??= this.requireState().view.round;
+    return this.enqueue({ type: "play_early", seq: UNNUMBERED, round, box, choice, cards });
+  }
+
+  /** @returns {Promise<wire.State>} */
+  sitOut(out = true) {
+    return this.enqueue({ type: "sit_out", seq: UNNUMBERED, out });
   }
 
   /** @returns {Promise<wire.State>} */
@@ -97,6 +113,26 @@ export class Client extends Session {
    */
   chat(text) {
     this.tell({ type: "chat", text });
+  }
+
+  // The host's commands.
+
+  /**
+   * @param {Omit<wire.SetTerms, "type" | "seq">} terms Named as on the wire, such as `max_stake`.
+   * @returns {Promise<wire.State>}
+   */
+  setTerms(terms) {
+    return this.enqueue({ ...terms, type: "set_terms", seq: UNNUMBERED });
+  }
+
+  /** @type {(player: string) => Promise<wire.State>} */
+  removePlayer(player) {
+    return this.enqueue({ type: "remove_player", seq: UNNUMBERED, player });
+  }
+
+  /** @type {(rules: string, rounds: number) => Promise<wire.State>} */
+  startTournament(rules, rounds) {
+    return this.enqueue({ type: "start_tournament", seq: UNNUMBERED, rules, rounds });
   }
 
   // Queries.

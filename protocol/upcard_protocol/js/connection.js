@@ -6,7 +6,7 @@
 import { randomHex } from "./bytes.js";
 import { Call } from "./calls.js";
 import { BAD_ORIGIN, BAD_TOKEN, badToken, closed, mayReconnect, Refusal } from "./codes.js";
-import { backoff, Link } from "./link.js";
+import { Link } from "./link.js";
 import { signal } from "./signals.js";
 import { REPLY_MS } from "./watchdog.js";
 
@@ -198,7 +198,7 @@ export class Connection {
     if (!call?.isRefusedBy(error)) {
       this.onError.emit(error);
     } else if (call.isResentAfter(error.code)) {
-      call.timer = setTimeout(() => this.#send(call), backoff(call.retries++));
+      call.resendLater(() => this.#send(call));
       this.onError.emit(error);
     } else if (typeof error.id === "number") {
       this.#finishQuery(error.id, new Refusal(error.code, error.message));

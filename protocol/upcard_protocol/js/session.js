@@ -63,6 +63,13 @@ export class Session extends Connection {
 
   // Sending.
 
+  /** @protected */
+  requireState() {
+    this.requireLink();
+    if (!this.state) throw notAtTable();
+    return this.state;
+  }
+
   /** @protected @param {wire.Request} request @param {Witness | null} witness */
   async enqueue(request, witness = null) {
     this.requireLink();
