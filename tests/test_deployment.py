@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 
 from tests.support.casino import ROOT
 from upcard.settings import Settings, load_settings
-from upcard.store.redis.start import DURABLE
+from upcard.store.redis.checks import DURABLE
 
 COMPOSE = ROOT / "docker-compose.yml"
 MANUAL = (ROOT / "docs/operations.md").read_text()

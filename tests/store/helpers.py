@@ -1,6 +1,8 @@
 import asyncio
 import secrets
+from contextlib import asynccontextmanager
 
+from upcard.store.health import Health
 from upcard.store.interface import Unavailable
 
 LIMIT_SECONDS = 30
@@ -24,6 +26,17 @@ async def eventually(call, *arguments):
                 return await call(*arguments)
             except Unavailable:
                 await asyncio.sleep(0.05)
+
+
+@asynccontextmanager
+async def probing(*stores):
+    """Probe each store, as its server would."""
+    tasks = [asyncio.create_task(Health(store).watch()) for store in stores]
+    try:
+        yield
+    finally:
+        for task in tasks:
+            task.cancel()
 
 
 async def listen(store, key):

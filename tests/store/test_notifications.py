@@ -94,4 +94,4 @@ async def test_ended_and_abandoned_subscriptions_leave_nothing_in_redis(connect,
             store.unsubscribe(tag)
     await listen(store, kept)
     store.unsubscribe(kept)
-    await until(lambda: ask(redis, "PUBSUB", "SHARDCHANNELS") == [])
+    await until(lambda: all(b":present:" in it for it in ask(redis, "PUBSUB", "SHARDCHANNELS")))

@@ -12,9 +12,10 @@ from tests.store.helpers import (
     eventually,
     listen,
     new_tag,
+    probing,
     until,
 )
-from tests.support.redis_topologies import Cluster
+from tests.support.redis_topologies import Cluster, ask
 from upcard.store.interface import ABSENT, Document, Unavailable
 
 
@@ -62,6 +63,16 @@ async def test_commits_and_notifications_carry_on_as_a_slot_moves_back_and_forth
             await asyncio.to_thread(cluster.migrate, tag)
             await hears_again(heard)
     assert neighbour == []
+
+
+async def test_a_nodes_record_can_migrate_without_raising_the_epoch(connect, cluster):
+    store, record = await connect(redis=cluster.url), "node:{0}"
+    async with counting(store, [new_tag() for _ in range(10)]):
+        for _ in range(2):
+            with cluster.migrating(record) as move:
+                move(record)
+                await eventually(store.probe)
+    assert (store.epoch, (await connect(redis=cluster.url)).epoch) == (0, 0)
 
 
 async def test_a_half_migrated_slot_serves_keys_on_either_side(connect, cluster, tag):
@@ -125,11 +136,9 @@ async def test_no_acknowledged_commit_is_lost_in_failovers_and_migrations(connec
         tags = [cluster.key_on(cluster.nodes[0], "").lstrip(":"), *(new_tag() for _ in range(5))]
         here, there = await connect(redis=cluster.url), await connect(redis=cluster.url)
         heard = await listen(there, f"table:{tags[0]}")
-        async with counting(here, tags):
+        async with probing(here, there), counting(here, tags):
             dead = await asyncio.to_thread(cluster.kill_primary, tags[0])
             await until(lambda: None in heard)
-            with pytest.raises(Unavailable):
-                await there.probe()  # The promoted node has no replica of its own yet.
             operator = await connect(redis=cluster.url, serving=False)
             assert len(await collect(operator.document_keys("table:"))) == len(tags)
             await asyncio.to_thread(cluster.rejoin, dead)
@@ -142,3 +151,17 @@ async def test_no_acknowledged_commit_is_lost_in_failovers_and_migrations(connec
                 heard.clear()
                 await until(lambda: len(heard) > 2)
             await hears_again(heard)
+        assert (here.epoch, there.epoch) == (0, 0)
+
+        # A replica that is kept from its primary misses a commit, and is then promoted.
+        primary = cluster.primary_of(tags[1])
+        heir = cluster.detach_replica_of(primary)
+        await eventually(count_once, here, tags[1])
+        await here.close()
+        await there.close()
+        primary.kill()
+        ask(heir, "CLUSTER", "FAILOVER", "TAKEOVER")
+        await asyncio.to_thread(cluster.settle)
+        epoch = (await connect(redis=cluster.url)).epoch
+        assert epoch > 0
+        assert (await connect(redis=cluster.url, serving=False)).epoch == epoch

@@ -1,10 +1,13 @@
 import asyncio
+import re
+import time
 
 import pytest
 
 from tests.store.helpers import assert_counted, collect, count_once, eventually, listen, until
 from tests.support.redis_topologies import ask, info
-from upcard.store.interface import ABSENT, Document, Unavailable
+from upcard.store.health import Health
+from upcard.store.interface import ABSENT, Document, Full, Unavailable
 from upcard_loadtest.processes import LOOPBACK
 from upcard_loadtest.relay import Relay
 
@@ -18,7 +21,7 @@ async def relay(redis):
 
 async def assert_unavailable(*calls):
     outcomes = await asyncio.gather(*calls, return_exceptions=True)
-    assert [type(outcome) for outcome in outcomes] == [Unavailable] * len(calls)
+    assert all(isinstance(outcome, Unavailable) for outcome in outcomes), outcomes
 
 
 async def test_commits_and_notifications_carry_on_after_redis_is_killed(connect, redis, tag):
@@ -88,7 +91,7 @@ async def test_a_commit_whose_reply_is_lost_is_unavailable_and_ran_once(connect,
     for link in relay.links:
         link.lose_reply()
     await assert_unavailable(store.commit(f"table:{tag}", ABSENT, b"1", [(f"log:{tag}", 1, b"1")]))
-    assert info(redis, "commandstats")["cmdstat_evalsha"].startswith("calls=1,")
+    assert info(redis, "commandstats")["cmdstat_mget"].startswith("calls=1,")
     assert await assert_counted(store, tag, 1) == 1
 
 
@@ -113,6 +116,54 @@ async def test_out_of_memory_stops_commits_and_probes_but_not_reads(connect, red
     ask(redis, "CONFIG", "SET", "maxmemory", 0)
     await store.probe()
     assert await count_once(store, tag) == 2
+
+
+async def test_a_full_redis_can_be_swept(connect, redis, tag):
+    store, log = await connect(redis=redis.url), f"log:{tag}"
+    etag = await store.commit(tag, ABSENT, b"old", [(log, 1, b"old")])
+    await store.index_add("{index}", "member")
+    health = Health(store)
+    ask(redis, "CONFIG", "SET", "maxmemory", 1)
+    watching = asyncio.create_task(health.watch())
+    await until(lambda: not health.ready and health.answering_since(time.monotonic() - 0.1))
+    assert not health.steady_since(time.monotonic())
+    with pytest.raises(Full):
+        await store.commit(tag, etag, b"play")
+    etag = await store.reserve.commit(tag, etag, b"retired")
+    await store.trim_log(log, 1)
+    await store.index_remove("{index}", "member")
+    await store.publish(tag, b"gone")
+    assert await store.commit(tag, etag, None) == ABSENT
+    for keys in (store.document_keys, store.log_keys, store.index_keys):
+        assert await collect(keys("")) == []
+    redis.kill()
+    await until(lambda: not health.answering_since(time.monotonic() - 0.1))
+    watching.cancel()
+
+
+async def test_a_redis_that_comes_back_lossy_is_unavailable_until_the_advice_is_taken(
+    connect, redis, tag
+):
+    store = await connect(redis=redis.url)
+    await count_once(store, tag)
+    redis.kill()
+    redis.command += ["--appendfsync", "everysec"]
+    await asyncio.to_thread(redis.start)
+    for call in (store.probe(), store.load(tag)):
+        with pytest.raises(Unavailable, match="could lose acknowledged writes") as refusal:
+            await call
+    ask(redis, *re.search("`(CONFIG SET .*?)`", str(refusal.value))[1].split())
+    assert await count_once(store, tag) == 2
+    assert store.epoch == 0
+
+
+async def test_a_redis_that_comes_back_in_another_format_is_unavailable(connect, redis):
+    store = await connect(redis=redis.url)
+    ask(redis, "SET", "upcard:format", 3)
+    ask(redis, "CLIENT", "KILL", "TYPE", "normal")
+    await asyncio.gather(store.probe(), return_exceptions=True)
+    with pytest.raises(Unavailable, match="another format"):
+        await store.probe()
 
 
 async def test_memory_running_out_within_a_commit_leaves_no_half(connect, redis, tag):

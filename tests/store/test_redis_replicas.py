@@ -1,12 +1,13 @@
 import asyncio
+import subprocess
 
 import pytest
 
 from tests.store.helpers import assert_counted, count_once, eventually, listen, until
-from tests.support.redis_topologies import Replicated, ask
+from tests.support.redis_topologies import Replicated, ask, info, replicas_online
 from upcard.errors import BadInput
 from upcard.store.interface import ABSENT, Unavailable
-from upcard_loadtest.processes import LOOPBACK
+from upcard_loadtest.processes import LOOPBACK, RedisProcess
 from upcard_loadtest.relay import Relay
 
 
@@ -41,6 +42,33 @@ async def test_nothing_that_the_primary_alone_has_is_acknowledged_or_shown(conne
     assert await careful.load(f"deleted:{tag}") is None
 
 
+async def test_a_commit_waits_for_every_replica_that_is_online_and_no_other(
+    connect, pair, tmp_path, tag
+):
+    store = await connect(redis=pair.url)
+    await count_once(store, tag)
+    with RedisProcess(tmp_path / "late", "--replicaof", LOOPBACK, str(pair.primary.port)) as late:
+        await until(lambda: replicas_online(pair.primary) == 2)
+        late.pause()
+        with pytest.raises(Unavailable, match=r"1 of 2 replicas|in time"):
+            await store.commit(f"new:{tag}", ABSENT, b"")
+    assert await eventually(count_once, store, tag) == 2
+    pair.replica.kill()
+    assert await eventually(count_once, store, tag) == 3
+    assert store.epoch == 0
+
+
+async def test_a_running_backup_is_no_replica(connect, redis, tmp_path, tag):
+    ask(redis, "CONFIG", "SET", "repl-diskless-sync-delay", 100)
+    command = ["redis-cli", "-u", redis.url, "--rdb", tmp_path / "backup.rdb"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as backup:
+        try:
+            await until(lambda: info(redis, "replication")["connected_slaves"] == "1")
+            assert await count_once(await connect(redis=redis.url), tag) == 1
+        finally:
+            backup.kill()
+
+
 async def test_a_store_follows_its_address_to_a_promoted_replica(connect, pair, tag):
     with pytest.raises(BadInput, match="is a replica"):
         await connect(redis=pair.replica.url)
@@ -52,7 +80,7 @@ async def test_a_store_follows_its_address_to_a_promoted_replica(connect, pair, 
         pair.promote()
         ask(pair.primary, "REPLICAOF", LOOPBACK, pair.replica.port)
         address.targets = [pair.replica.port]
-        await eventually(store.probe)
+        await asyncio.gather(eventually(store.probe), connect(redis=pair.replica.url))
         await until(lambda: heard)
         assert await count_once(await connect(redis=pair.replica.url, replicas=0), tag) == 2
         await until(lambda: heard == [None, b"2"])

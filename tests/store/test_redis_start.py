@@ -1,5 +1,6 @@
 """Which Redis a store accepts, and what it says of the others."""
 
+import asyncio
 import time
 import traceback
 
@@ -73,7 +74,8 @@ async def test_a_redis_that_could_lose_writes_is_refused_unless_allowed(
 ):
     ask(redis, "CONFIG", "SET", name, lossy)
     message = await refusal(redis.url)
-    assert f"Set `{name} {safe}`, or accept the risk with `--allow-lossy-redis`" in message
+    assert f"`CONFIG SET {name} {safe}`" in message
+    assert "CONFIG REWRITE" in message and "--allow-lossy-redis" in message
     assert ask(redis, "DBSIZE") == 0
     await connect(redis=redis.url, allow_lossy_redis=True)
     await connect(redis=redis.url, serving=False)
@@ -104,8 +106,23 @@ async def test_an_operators_command_creates_no_store(refusal, redis):
 
 
 async def test_a_newer_format_is_refused(refusal, redis):
-    ask(redis, "SET", "upcard:format", "2")
+    ask(redis, "SET", "upcard:format", "3")
     assert "written by a newer Upcard" in await refusal(redis.url)
+
+
+async def test_only_a_server_marks_format_1_as_2_and_not_beside_an_old_server(
+    connect, refusal, redis
+):
+    await connect(redis=f"{redis.url}/1")  # Another casino's server is no obstacle.
+    ask(redis, "SET", "upcard:format", "1")
+    old_server = await connect(redis=redis.url, serving=False)
+    await listen(old_server, "revocations:{all}")
+    assert "0.1.0 is using Redis" in await refusal(redis.url)
+    assert ask(redis, "KEYS", "*") == [b"upcard:format"]
+    assert ask(redis, "GET", "upcard:format") == b"1"
+    await old_server.close()
+    await asyncio.gather(connect(redis=redis.url), connect(redis=redis.url))
+    assert ask(redis, "GET", "upcard:format") == b"2"
 
 
 async def test_a_database_number_keeps_stores_apart(connect, refusal, redis, tag):

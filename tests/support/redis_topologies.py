@@ -62,6 +62,12 @@ def is_following(node):
     return info(node, "replication").get("master_link_status") == "up"
 
 
+def detach(replica):
+    """Cut a replica off, as a network fault would. It still takes itself for a replica."""
+    ask(replica, "CONFIG", "SET", "masterauth", "wrong", "masteruser", "nobody")
+    ask(replica, "CLIENT", "KILL", "TYPE", "master")
+
+
 class Nodes:
     def __init__(self, nodes):
         self.nodes = nodes
@@ -160,7 +166,7 @@ class Cluster(Nodes):
             carry(keys)
         for node in dict.fromkeys([target, source, *self.primaries]):
             ask(node, "CLUSTER", "SETSLOT", slot, "NODE", _id(target))
-        self._settle()
+        self.settle()
 
     def kill_primary(self, key):
         """SIGKILL the key's primary, and wait until the Cluster has promoted a replica by itself.
@@ -172,13 +178,20 @@ class Cluster(Nodes):
         self._set_node_timeout(ALERT_MS)
         wait_until(lambda: self.primary_of(key) is not victim)
         self._set_node_timeout(CALM_MS)
-        self._settle()
+        self.settle()
         return victim
+
+    def detach_replica_of(self, primary):
+        """Keep a primary's replica from following it, and give that replica."""
+        replica = next(it for it in self._running if ask(it, "ROLE")[2] == primary.port)
+        detach(replica)
+        wait_until(lambda: not replicas_online(primary))
+        return replica
 
     def rejoin(self, node):
         """Start a killed primary again. It becomes a replica of its successor."""
         node.start()
-        self._settle()
+        self.settle()
         wait_until(lambda: is_following(node))
 
     def hand_over(self, key):
@@ -197,7 +210,7 @@ class Cluster(Nodes):
 
         wait_until(handed_over)
         wait_until(lambda: is_following(former))
-        self._settle()
+        self.settle()
 
     @property
     def _running(self):
@@ -229,9 +242,9 @@ class Cluster(Nodes):
             ask(replica, "CLUSTER", "REPLICATE", _id(primary))
         # A replica is neither listed nor promoted until it has had some of its primary's stream.
         wait_until(lambda: all(is_following(it) and ask(it, "ROLE")[4] > 0 for it in replicas))
-        self._settle()
+        self.settle()
 
-    def _settle(self):
+    def settle(self):
         wait_until(self._agree)
         for node in self._running:
             wait_until(lambda node=node: b"cluster_state:ok" in ask(node, "CLUSTER", "INFO"))

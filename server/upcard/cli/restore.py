@@ -8,8 +8,10 @@ import click
 from upcard.cli.operator import on_store
 from upcard.cli.store_options import store_options
 from upcard.errors import BadInput
-from upcard.jobs.restore import restore
+from upcard.jobs.restore import Restored, restore
 from upcard.settings import load_settings
+from upcard.store.interface import Use, WholeStore
+from upcard.store.numbering import FORMAT
 
 
 @click.command()
@@ -21,7 +23,13 @@ def command(config: Path | None, **options: object) -> None:
     table's counters past all that players saw after the backup. Running it again does no harm.
     """
     settings = load_settings(config, os.environ, **options)
-    restored = on_store(settings, lambda store: restore(store, settings), alone=True)
+
+    async def make_safe(store: WholeStore) -> Restored:
+        await store.raise_epoch()  # First: a table that this run misses then mends itself.
+        await store.mark_format(FORMAT)
+        return await restore(store, settings)
+
+    restored = on_store(settings, make_safe, Use.MAINTAIN)
     click.echo(f"Tables with new seeds: {restored.tables:,}. Rounds voided: {restored.voided:,}.")
     if restored.unreadable:
         keys = ", ".join(restored.unreadable)

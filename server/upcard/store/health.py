@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from time import monotonic
 
-from upcard.store.interface import Store, Unavailable
+from upcard.store.interface import Full, Store, Unavailable
 
 PROBE_SECONDS = 0.5
 GAP_SECONDS = 1.5  # Longer between good probes, and the store or this process was stalled.
@@ -16,39 +16,53 @@ log = logging.getLogger(__name__)
 class Health:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._failing = False
+        self._failure: str | None = None
         self._good_at = self._trouble_at = monotonic()  # Nothing is known of the time before.
+        self._answered_at = self._silent_at = self._good_at
         # Each is called after the next good probe, so that ten thousand tables needn't each poll.
         self.waiting: set[Callable[[], None]] = set()
 
     @property
     def ready(self) -> bool:
-        return not self._failing
+        return self._failure is None
 
     def steady_since(self, moment: float) -> bool:
         """Whether a player could have acted at any time from `moment` until now."""
         fresh = monotonic() - self._good_at < GAP_SECONDS
-        return fresh and not self._failing and self._trouble_at < moment
+        return fresh and self.ready and self._trouble_at < moment
+
+    def answering_since(self, moment: float) -> bool:
+        """Like `steady_since`, but a store that is only `Full` counts: a sweep can make room."""
+        return monotonic() - self._answered_at < GAP_SECONDS and self._silent_at < moment
 
     async def watch(self) -> None:
         while True:
             try:
                 await self._store.probe()
             except Unavailable as error:
-                if not self._failing:
+                if str(error) != self._failure:
                     log.error("the store is unavailable", extra={"cause": str(error)})
-                self._failing = True
+                self._failure = str(error)
+                self._probed(answered=isinstance(error, Full))
             else:
+                self._probed(answered=True)
                 self._succeeded()
             await asyncio.sleep(PROBE_SECONDS)
 
+    def _probed(self, answered: bool) -> None:
+        now = monotonic()
+        if not answered or now - self._answered_at >= GAP_SECONDS:
+            self._silent_at = now
+        if answered:
+            self._answered_at = now
+
     def _succeeded(self) -> None:
         now = monotonic()
-        if self._failing:
+        if not self.ready:
             log.info("the store is back")
-        if self._failing or now - self._good_at >= GAP_SECONDS:
+        if not self.ready or now - self._good_at >= GAP_SECONDS:
             self._trouble_at = now
-        self._failing, self._good_at = False, now
+        self._failure, self._good_at = None, now
         waiting, self.waiting = self.waiting, set()
         for callback in waiting:
             callback()

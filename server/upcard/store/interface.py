@@ -8,9 +8,12 @@ Every call ends within `TIMEOUT_SECONDS` of being made, time in a queue included
 """
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from enum import Enum, auto
 from typing import Protocol
 
 from msgspec import Struct
+
+from upcard.errors import BadInput
 
 TIMEOUT_SECONDS = 2.0
 
@@ -28,6 +31,27 @@ class Unavailable(Exception):
     """The store did not answer, or can't write. A write may have landed, or may still land."""
 
 
+class Full(Unavailable):
+    """Redis is at its `maxmemory`. Reads, deletions, trims and `Store.reserve` still work."""
+
+
+class InUse(BadInput):
+    """Another process has the store, and this one must not meet it there."""
+
+
+class Use(Enum):
+    """What a store is opened for."""
+
+    SERVE = auto()  # Beside other servers, where the store allows them.
+    INSPECT = auto()  # An operator's command, beside live servers.
+    MAINTAIN = auto()  # An operator's command, with the store to itself.
+    FILL = auto()  # The same, for the target of a copy.
+
+    @property
+    def creates(self) -> bool:
+        return self in (Use.SERVE, Use.FILL)
+
+
 class Document(Struct, gc=False):
     etag: bytes  # Never repeats, even between the two histories of a failover.
     body: bytes
@@ -41,6 +65,13 @@ class Store(Protocol):
         It has risen before any answer from such a store is given, and a commit asked for before
         it rose is not sent after. It is zero at first, and then a time in milliseconds.
         """
+
+    async def raise_epoch(self, to: int | None = None) -> None:
+        """Raise it durably, to the time or to a given epoch. It never falls."""
+
+    @property
+    def reserve(self) -> "Store":
+        """This store, but its commits go through when it is `Full`. For sweeps, which make room."""
 
     def now(self) -> float:
         """The store's time of day, in seconds. Ages are judged by this one clock."""
@@ -78,7 +109,7 @@ class Store(Protocol):
         """Drop the entries up to and including a position. An emptied log ceases to exist."""
 
     def document_keys(self, prefix: str) -> AsyncIterator[str]:
-        """Once each, every key that exists throughout the walk. Each step has its own timeout."""
+        """Once each, every key that exists throughout the scan. Each step has its own timeout."""
 
     def log_keys(self, prefix: str) -> AsyncIterator[str]:
         """Like `document_keys`, for logs."""
@@ -103,3 +134,17 @@ class Store(Protocol):
 
     async def close(self) -> None:
         """Finish the commits in flight, then let go of everything."""
+
+
+class WholeStore(Store, Protocol):
+    """What a command that has the store to itself needs besides."""
+
+    def index_keys(self, prefix: str) -> AsyncIterator[str]:
+        """Like `document_keys`, for indexes."""
+
+    async def put(self, key: str, document: Document) -> None:
+        """Store a document under the etag that it has, because others may refer to that."""
+
+    async def format(self) -> int | None: ...
+
+    async def mark_format(self, version: int) -> None: ...

@@ -1,12 +1,14 @@
-"""Etags, log positions and the format's version: the same in every store."""
+"""Etags, log positions, epochs and the format's version: the same in every store."""
 
 import itertools
 import secrets
 from collections.abc import Iterator
 
 from upcard.errors import BadInput
+from upcard.store.interface import Use
 
-FORMAT = 1
+FORMAT = 2
+HALF_COPIED = 999_999  # The format of a copy's target until the end. Every release refuses it.
 ETAG_BYTES = 16
 LAST_POSITION = 2**53 - 1  # Lua counts in doubles.
 
@@ -22,8 +24,15 @@ def positions_between(after: int, before: int | None) -> range:
     return range(max(after, 0) + 1, end if before is None else min(before, end))
 
 
-def check_format(found: int, where: object) -> None:
-    if found > FORMAT:
+def next_epoch(epoch: int, now: float) -> int:
+    """The time is past the epochs of lost histories too, which a plain count would repeat."""
+    return max(epoch + 1, int(now * 1000))
+
+
+def check_format(found: int, where: object, use: Use) -> None:
+    if found == HALF_COPIED and use is not Use.FILL:
+        raise BadInput(f"{where} holds an unfinished copy. Run `upcard copy` again.")
+    if FORMAT < found != HALF_COPIED:
         raise BadInput(
             f"{where} was written by a newer Upcard (format {found}; this one reads {FORMAT}). "
             "Upgrade Upcard."

@@ -27,7 +27,7 @@ async def batches(keys: AsyncIterator[str], size: int) -> AsyncIterator[list[str
 
 
 async def documents(store: Store, prefix: str) -> AsyncIterator[tuple[str, Document]]:
-    """Each document as it stood at some moment of the walk, a batch to a round trip."""
+    """Each document as it stood at some moment of the scan, a batch to a round trip."""
     async for batch in batches(store.document_keys(prefix), BATCH):
         loaded = await asyncio.gather(*map(store.load, batch))
         for key, document in zip(batch, loaded, strict=True):

@@ -1,6 +1,4 @@
-#!lua
--- Compare-and-set for a batch of documents. The first line makes Redis refuse the whole script
--- when it can't write (out of memory, a replica), and never one write in the middle.
+-- Compare-and-set for a batch of documents.
 --
 -- KEYS: each commit's document, then all the logs, in the order of the appends.
 -- ARGV[1]: in MessagePack, {expected etag, etag and body, {position, entry, ...}, notification} for

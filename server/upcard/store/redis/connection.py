@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import hiredis
-from redis.exceptions import AuthenticationError, RedisError, ResponseError
+from redis.exceptions import AuthenticationError, OutOfMemoryError, RedisError, ResponseError
 
-from upcard.store.interface import TIMEOUT_SECONDS, Unavailable
+from upcard.store.interface import TIMEOUT_SECONDS, Full, Unavailable
+from upcard.store.redis.operations import SCRIPTS, Command
 from upcard.store.redis.url import Address, RedisUrl
 
-Command = Sequence[bytes | str | int]
+ASKING = (b"ASKING",)
 
 
 def fields(reply: list[Any]) -> dict[str, Any]:
@@ -18,11 +19,11 @@ def fields(reply: list[Any]) -> dict[str, Any]:
     return {name.decode(): value for name, value in zip(reply[::2], reply[1::2], strict=True)}
 
 
-class Link:
+class Connection:
     def __init__(self, url: RedisUrl, address: Address) -> None:
         self.address = address
         self._url = url
-        self._connection = url.connection(address)
+        self._socket = url.connection(address)
 
     async def __aenter__(self) -> Self:
         return self
@@ -31,9 +32,9 @@ class Link:
         await self.close()
 
     async def is_open(self) -> bool:
-        """For an idle link: anything to read on it means that Redis has hung up."""
+        """For an idle connection: anything to read on it means that Redis has hung up."""
         try:
-            return self._connection.is_connected and not await self._connection.can_read()
+            return self._socket.is_connected and not await self._socket.can_read()
         except (RedisError, OSError):
             return False
 
@@ -45,18 +46,20 @@ class Link:
             await self.close()
             raise Unavailable(f"Redis at {self.address} is a replica. Upcard needs the primary.")
 
-    async def ask(self, *command: bytes | str | int, seconds: float = TIMEOUT_SECONDS) -> Any:
-        (reply,) = await self.exchange([command], seconds)
+    async def load_scripts(self) -> None:
+        for script in SCRIPTS:
+            await self.ask("SCRIPT", "LOAD", script.source)
+
+    async def ask(self, *command: bytes | str | int) -> Any:
+        (reply,) = await self.exchange([command])
         if isinstance(reply, ResponseError):
             raise self.failure(reply)
         return reply
 
-    async def exchange(
-        self, commands: Sequence[Command], seconds: float = TIMEOUT_SECONDS
-    ) -> list[Any]:
+    async def exchange(self, commands: Sequence[Command]) -> list[Any]:
         """Send a pipeline, once. A command that Redis refused has the error as its reply."""
         try:
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(TIMEOUT_SECONDS):
                 await self.send(commands)
                 return [await self.receive() for _ in commands]
         except TimeoutError:
@@ -67,23 +70,24 @@ class Link:
         try:
             # redis-py would pass each key through Python. (hiredis's stub allows only one item.)
             packed = b"".join(hiredis.pack_command(tuple(it)) for it in commands)  # type: ignore[arg-type]
-            await self._connection.send_packed_command(packed, check_health=False)
+            await self._socket.send_packed_command(packed, check_health=False)
         except (RedisError, OSError) as error:
             raise self.failure(error) from None
 
     async def receive(self) -> Any:
         try:
-            return await self._connection.read_response()
+            return await self._socket.read_response()
         except ResponseError as refusal:
             return refusal
         except (RedisError, OSError) as error:
             raise self.failure(error) from None
 
     async def close(self) -> None:
-        await self._connection.disconnect(nowait=True)
+        await self._socket.disconnect(nowait=True)
 
     def failure(self, error: Exception) -> Unavailable:
         if isinstance(error, AuthenticationError):
             return Unavailable(f"Redis at {self.address} needs another user name or password.")
         cause = self._url.without_password(str(error)).rstrip(".")
-        return Unavailable(f"Redis at {self.address}: {cause}.")
+        kind = Full if isinstance(error, OutOfMemoryError) else Unavailable
+        return kind(f"Redis at {self.address}: {cause}.")

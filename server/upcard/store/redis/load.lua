@@ -1,4 +1,3 @@
-#!lua flags=no-writes
 -- MGET, except that a key of another type is an empty string: damaged, not missing.
 
 local values = redis.call('MGET', unpack(KEYS))

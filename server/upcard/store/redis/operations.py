@@ -10,8 +10,9 @@ import msgpack
 from upcard.store.batching import Call
 from upcard.store.interface import ABSENT, Document, Unavailable
 from upcard.store.numbering import ETAG_BYTES
-from upcard.store.redis.connection import Command
 from upcard.store.redis.url import Address
+
+Command = Sequence[bytes | str | int]
 
 PREFIX = b"upcard:"
 DAMAGED = b"damaged"  # The etag of a key that holds something Upcard did not write.
@@ -26,15 +27,20 @@ def plain_key(key: bytes) -> str:
 
 
 class Script:
-    def __init__(self, name: str) -> None:
-        self.source = (files(__package__) / f"{name}.lua").read_bytes()
+    def __init__(self, name: str, flags: str = "") -> None:
+        """With a `#!lua` line, Redis refuses a whole script when it can't write, never a part."""
+        header = f"#!lua flags={flags}\nlocal WRITES = {str(flags != 'no-writes').lower()}\n"
+        self.source = header.encode() + (files(__package__) / f"{name}.lua").read_bytes()
         self._sha = hashlib.sha1(self.source, usedforsecurity=False).hexdigest().encode()
 
-    def command(self, keys: Sequence[bytes], *arguments: bytes | int) -> Command:
+    def command(self, keys: Sequence[bytes], *arguments: bytes | str | int) -> Command:
         return (b"EVALSHA", self._sha, len(keys), *keys, *arguments)
 
 
-SCRIPTS = COMMIT, LOAD, TRIM, TOUCH = [Script(it) for it in ("commit", "load", "trim", "touch")]
+COMMIT, COMMIT_WHEN_FULL = Script("commit"), Script("commit", "allow-oom")
+BARRIER, READ_ONLY_BARRIER = Script("barrier", "allow-oom"), Script("barrier", "no-writes")
+LOAD, TRIM = Script("load", "no-writes"), Script("trim", "allow-oom")
+SCRIPTS = (COMMIT, COMMIT_WHEN_FULL, BARRIER, READ_ONLY_BARRIER, LOAD, TRIM)
 
 
 class Request(Call, gc=False):
@@ -97,14 +103,15 @@ class Commit:
     most = 500  # Lua passes at most 8,000 arguments to a command.
     writes = True
 
-    def __init__(self, mark: bytes) -> None:
+    def __init__(self, script: Script, mark: bytes) -> None:
+        self._script = script
         self._mark = mark
         self._pack = msgpack.Packer(use_bin_type=False).pack  # Redis's decoder has no binary type.
 
     def command(self, requests: list[Request]) -> Command:
         keys = [request.key for request in requests]
         keys += [log for request in requests for log in request.logs]
-        return COMMIT.command(keys, self._pack([it.payload for it in requests]), self._mark)
+        return self._script.command(keys, self._pack([it.payload for it in requests]), self._mark)
 
     def settle(self, requests: list[Request], reply: list[int]) -> None:
         for index, reason in zip(reply[::2], reply[1::2], strict=True):

@@ -1,8 +1,8 @@
 """The connection on which one node sends notifications.
 
 Changes go out in batches that end with a PING. Its answer shows that they took effect, and that
-the link is alive. What is subscribed is taken only from what Redis says, because Redis also ends
-subscriptions by itself, when their slot moves.
+the connection is alive. What is subscribed is taken only from what Redis says, because Redis also
+ends subscriptions by itself, when their slot moves.
 """
 
 import asyncio
@@ -13,13 +13,14 @@ from redis.exceptions import MovedError
 
 from upcard.store.batching import Batcher, Call, stop
 from upcard.store.interface import TIMEOUT_SECONDS, Unavailable
-from upcard.store.redis.connection import Command, Link
+from upcard.store.redis.connection import Connection
+from upcard.store.redis.operations import Command
 from upcard.store.redis.topology import Topology
 from upcard.store.redis.url import Address
 
 
 class Change(Call, gc=False):
-    channel: bytes | None  # None changes nothing, and only tests the link.
+    channel: bytes | None  # None changes nothing, and only tests the connection.
     wanted: bool
 
 
@@ -34,13 +35,13 @@ class PubSubConnection:
     ) -> None:
         self.channels: set[bytes] = set()
         self._topology = topology
-        self._link = Link(topology.url, address)
+        self._connection = Connection(topology.url, address)
         self._mark = mark
         self._heard = heard
         self._lost = lost
         self._reader: asyncio.Task[None] | None = None
         self._opened_as_of = topology.demotions
-        self._round_over = asyncio.Event()
+        self._ponged = asyncio.Event()
         self._batcher = Batcher(self._send)
 
     def change(self, channel: bytes | None, wanted: bool, made: float) -> asyncio.Future[bool]:
@@ -50,7 +51,7 @@ class PubSubConnection:
         return future
 
     def leave(self, channel: bytes | None) -> None:
-        """Nobody waits for this. If it fails, the link is dropped, which has the same effect."""
+        """Nobody waits for this. A failure drops the connection, which has the same effect."""
         self.change(channel, False, math.inf).add_done_callback(asyncio.Future.exception)
 
     def test(self) -> None:
@@ -67,36 +68,36 @@ class PubSubConnection:
             await self._drop()
         if not self._is_open() and any(wanted.values()):
             self._opened_as_of = self._topology.demotions
-            await self._link.open_to_primary()
+            await self._connection.open_to_primary()
             self._reader = asyncio.create_task(self._read())
         if self._is_open():
-            await self._round(wanted)
+            await self._apply(wanted)
         for change in batch:
             change.resolve(change.channel in self.channels)
 
     def _is_open(self) -> bool:
         return self._reader is not None and not self._reader.done()
 
-    async def _round(self, wanted: dict[bytes, bool]) -> None:
+    async def _apply(self, wanted: dict[bytes, bool]) -> None:
         commands: list[Command] = [
             (b"SSUBSCRIBE" if is_wanted else b"SUNSUBSCRIBE", channel, channel + self._mark)
             for channel, is_wanted in wanted.items()
         ]
         self.channels -= {channel for channel, is_wanted in wanted.items() if not is_wanted}
-        self._round_over.clear()
+        self._ponged.clear()
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS):
-                await self._link.send([*commands, (b"PING",)])
-                await self._round_over.wait()
+                await self._connection.send([*commands, (b"PING",)])
+                await self._ponged.wait()
         except (TimeoutError, Unavailable):
             await self._drop()
         if not self._is_open():
-            raise Unavailable(f"The link for notifications from {self._link.address} was lost.")
+            raise Unavailable(f"Notifications from {self._connection.address} were cut off.")
 
     async def _read(self) -> None:
         try:
             while True:
-                match await self._link.receive():
+                match await self._connection.receive():
                     case [b"smessage", channel, message]:
                         self._heard(channel, message)
                     case [b"ssubscribe", channel, _] if not channel.endswith(self._mark):
@@ -105,16 +106,16 @@ class PubSubConnection:
                         self.channels.remove(channel)
                         self._lost([channel])
                     case [b"pong", _] | b"PONG":
-                        self._round_over.set()
+                        self._ponged.set()
                     case MovedError() as redirection:
-                        self._topology.moved(redirection, self._link.address)
+                        self._topology.moved(redirection, self._connection.address)
         except Unavailable:
             pass
         finally:
-            self._round_over.set()
+            self._ponged.set()
             self._lost(self.channels)
             self.channels = set()
 
     async def _drop(self) -> None:
         await stop(self._reader)
-        await self._link.close()
+        await self._connection.close()

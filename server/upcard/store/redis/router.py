@@ -20,9 +20,10 @@ from redis.exceptions import (
 
 from upcard.store.batching import PATIENCE_SECONDS
 from upcard.store.interface import TIMEOUT_SECONDS, Unavailable
-from upcard.store.redis.connection import Link
+from upcard.store.redis.barrier import History
+from upcard.store.redis.connection import Connection
 from upcard.store.redis.operations import Operation, Request
-from upcard.store.redis.pipeline import NodePipeline
+from upcard.store.redis.pipeline import Check, NodePipeline
 from upcard.store.redis.topology import Topology
 from upcard.store.redis.url import Address
 
@@ -30,19 +31,21 @@ RETRY_SECONDS = 0.02
 
 
 class Router:
-    """Each node has a lane for writes and one for reads, so a flood of either spares the other."""
+    """A node has one pipeline for writes and one for reads, so a flood of one spares the other."""
 
     def __init__(
         self,
         topology: Topology,
-        replicas: Callable[[Address], int],
+        history: History,
+        check: Check,
         imported: Callable[[Request], None],
     ) -> None:
         self._topology = topology
-        self._replicas = replicas
+        self._history = history
+        self._check = check
         self._imported = imported
         self._loop = asyncio.get_running_loop()
-        self._lanes: dict[tuple[Address, bool], NodePipeline] = {}
+        self._pipelines: dict[tuple[Address, bool], NodePipeline] = {}
         self._pausing = 0
         self._closed = False
 
@@ -57,10 +60,12 @@ class Router:
     async def close(self) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(TIMEOUT_SECONDS):
-                while self._pausing or any(lane.batcher.busy for lane in self._lanes.values()):
+                while self._pausing or any(
+                    pipeline.batcher.busy for pipeline in self._pipelines.values()
+                ):
                     await asyncio.sleep(RETRY_SECONDS)
         self._closed = True
-        await asyncio.gather(*(lane.close() for lane in self._lanes.values()))
+        await asyncio.gather(*(pipeline.close() for pipeline in self._pipelines.values()))
 
     def _route(self, request: Request) -> None:
         if self._closed:
@@ -68,21 +73,21 @@ class Router:
             return
         address = request.importer or self._topology.owners[request.slot]
         writes = request.operation.writes
-        lane = self._lanes.get((address, writes))
-        if lane is None:
-            lane = NodePipeline(
-                self._topology, address, self._replicas(address), self._answered, writes
+        pipeline = self._pipelines.get((address, writes))
+        if pipeline is None:
+            pipeline = NodePipeline(
+                self._topology, self._history, address, writes, self._check, self._answered
             )
-            self._lanes[address, writes] = lane
-        lane.batcher.submit(request)
+            self._pipelines[address, writes] = pipeline
+        pipeline.batcher.submit(request)
 
-    def _answered(self, link: Link, run: list[Request], reply: Any) -> None:
+    def _answered(self, connection: Connection, run: list[Request], reply: Any) -> None:
         if not isinstance(reply, ResponseError):
             run[0].operation.settle(run, reply)
             if run[0].importer:
                 self._imported(run[0])
         elif isinstance(reply, MovedError):
-            self._topology.moved(reply, link.address)
+            self._topology.moved(reply, connection.address)
             self._resend(run)
         elif isinstance(reply, NoScriptError):
             self._resend(run)
@@ -92,14 +97,14 @@ class Router:
                 self._route(request)
         elif isinstance(reply, AskError):
             run[0].alone = True
-            run[0].importer = Address(reply.host or link.address.host, reply.port)
+            run[0].importer = Address(reply.host or connection.address.host, reply.port)
             self._route(run[0])
         elif isinstance(reply, TryAgainError):
             # Its keys are on two nodes, or a new log is on neither, until the slot has moved.
             self._resend(run)
         else:
             for request in run:
-                request.fail(link.failure(reply))
+                request.fail(connection.failure(reply))
 
     def _resend(self, run: list[Request]) -> None:
         """Start again from the slot's owner, after a pause in which the nodes can agree."""

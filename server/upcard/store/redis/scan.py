@@ -4,7 +4,7 @@ import re
 from collections.abc import AsyncIterator
 
 from upcard.store.interface import Unavailable
-from upcard.store.redis.connection import Link
+from upcard.store.redis.connection import Connection
 from upcard.store.redis.topology import Topology
 from upcard.store.redis.url import Address
 
@@ -12,7 +12,7 @@ KEYS_PER_STEP = 1000
 MOST_PASSES = 10
 
 
-async def walk(topology: Topology, prefix: bytes, *filters: str) -> AsyncIterator[list[bytes]]:
+async def scan_keys(topology: Topology, prefix: bytes, *filters: str) -> AsyncIterator[list[bytes]]:
     """Gives pages of keys, each key once.
 
     A migration can carry a key from a node that is yet to be scanned to one that has been. So
@@ -24,7 +24,7 @@ async def walk(topology: Topology, prefix: bytes, *filters: str) -> AsyncIterato
     for _ in range(MOST_PASSES):
         importing = [address for address, slots in layout.items() if b"-<-" in slots]
         for address in [*layout, *importing]:
-            async for keys in _scan(Link(topology.url, address), pattern, filters):
+            async for keys in _scan_node(Connection(topology.url, address), pattern, filters):
                 fresh = set(keys) - seen
                 seen |= fresh
                 yield list(fresh)
@@ -34,13 +34,15 @@ async def walk(topology: Topology, prefix: bytes, *filters: str) -> AsyncIterato
     raise Unavailable("The Cluster's slots kept moving. Try again once resharding is over.")
 
 
-async def _scan(link: Link, pattern: bytes, filters: tuple[str, ...]) -> AsyncIterator[list[bytes]]:
+async def _scan_node(
+    connection: Connection, pattern: bytes, filters: tuple[str, ...]
+) -> AsyncIterator[list[bytes]]:
     """A cursor means nothing after a restart, so a scan has one connection, and ends with it."""
-    async with link:
-        await link.open_to_primary()
+    async with connection:
+        await connection.open_to_primary()
         cursor = b"0"
         while True:
-            cursor, keys = await link.ask(
+            cursor, keys = await connection.ask(
                 "SCAN", cursor, "MATCH", pattern, "COUNT", KEYS_PER_STEP, *filters
             )
             yield keys
@@ -56,8 +58,8 @@ async def _layout(topology: Topology) -> dict[Address, bytes]:
     for address in topology.primaries | {
         node.address for node in await topology.nodes() if node.is_primary
     }:
-        async with Link(topology.url, address) as link:
-            lines = (await link.ask("CLUSTER", "NODES")).splitlines()
+        async with Connection(topology.url, address) as connection:
+            lines = (await connection.ask("CLUSTER", "NODES")).splitlines()
         own = next(line for line in lines if b"myself" in line)
         layout[address] = own.split(maxsplit=6)[-1]
     return layout

@@ -5,14 +5,19 @@ an index is a sorted set, and notifications go to a shard channel that is named 
 """
 
 import asyncio
+import copy
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Sequence
 from typing import Any
 
-from upcard.store.interface import ABSENT, Append, Document, Listener
-from upcard.store.numbering import LAST_POSITION, etags, positions_between
+from upcard.store.interface import ABSENT, Append, Document, Full, Listener, Unavailable
+from upcard.store.numbering import LAST_POSITION, etags, next_epoch, positions_between
+from upcard.store.redis.barrier import Barrier, History
 from upcard.store.redis.clock import Clock
+from upcard.store.redis.connection import Connection
 from upcard.store.redis.operations import (
+    COMMIT,
+    COMMIT_WHEN_FULL,
     LOADS,
     READ,
     TRIM,
@@ -22,25 +27,44 @@ from upcard.store.redis.operations import (
     plain_key,
     redis_key,
 )
+from upcard.store.redis.pipeline import Check
 from upcard.store.redis.router import Router
-from upcard.store.redis.scan import walk
+from upcard.store.redis.scan import scan_keys
 from upcard.store.redis.subscriptions import Subscriptions
 from upcard.store.redis.topology import Topology
 from upcard.store.redis.url import Address
 
 FORMAT_KEY = redis_key("format")
+OWN_KEYS = (FORMAT_KEY, redis_key("node:{"))
+SET_WHEN_FULL = "#!lua flags=allow-oom\nredis.call('SET', KEYS[1], ARGV[1])"
 
 
 class RedisStore:
-    def __init__(self, topology: Topology, replicas: Callable[[Address], int]) -> None:
+    def __init__(self, topology: Topology, history: History, check: Check) -> None:
         self._topology = topology
+        self._history = history
         self._mark = b"@" + secrets.token_urlsafe(9).encode()
         self._etags = etags()
-        self.epoch = 0
         self._clock = Clock()
-        self._commits = Commit(self._mark)
-        self._router = Router(topology, replicas, self._forward_notification)
+        self._commits = Commit(COMMIT, self._mark)
+        self._commits_when_full = Commit(COMMIT_WHEN_FULL, self._mark)
+        self._router = Router(topology, history, check, self._forward_notification)
         self._subscriptions = Subscriptions(topology, self._mark)
+
+    @property
+    def epoch(self) -> int:
+        return self._history.epoch
+
+    async def raise_epoch(self, to: int | None = None) -> None:
+        await self.meet_primaries(writes=False)
+        self._history.learn(next_epoch(self.epoch, self.now()) if to is None else to)
+        await self.meet_primaries(writes=True)
+
+    @property
+    def reserve(self) -> "RedisStore":
+        view = copy.copy(self)
+        view._commits = self._commits_when_full
+        return view
 
     def now(self) -> float:
         return self._clock.now()
@@ -64,7 +88,8 @@ class RedisStore:
             entries += (b"%d" % position, entry)
         value = body is not None and next(self._etags) + body
         payload = (expected, value, entries or False, notification is not None and notification)
-        return self._router.request(self._commits, redis_key(key), payload, logs)
+        operation = self._commits if value or entries else self._commits_when_full
+        return self._router.request(operation, redis_key(key), payload, logs)
 
     async def read_log(
         self,
@@ -87,17 +112,21 @@ class RedisStore:
         await self._router.request(WRITE, log, TRIM.command([log], first_kept))
 
     async def document_keys(self, prefix: str) -> AsyncIterator[str]:
-        async for keys in walk(self._topology, redis_key(prefix)):
+        async for keys in scan_keys(self._topology, redis_key(prefix)):
             # Whatever is no log or index is a document, so that an audit meets damaged ones too.
             kinds = await asyncio.gather(*(self._read("TYPE", key) for key in keys))
             for key, kind in zip(keys, kinds, strict=True):
-                if kind not in (b"stream", b"zset", b"none") and key != FORMAT_KEY:
+                if kind not in (b"stream", b"zset", b"none") and not key.startswith(OWN_KEYS):
                     yield plain_key(key)
 
-    async def log_keys(self, prefix: str) -> AsyncIterator[str]:
-        async for keys in walk(self._topology, redis_key(prefix), "TYPE", "stream"):
-            for key in keys:
-                yield plain_key(key)
+    def log_keys(self, prefix: str) -> AsyncIterator[str]:
+        return self._keys_of_type(prefix, "stream")
+
+    def index_keys(self, prefix: str) -> AsyncIterator[str]:
+        return self._keys_of_type(prefix, "zset")
+
+    async def put(self, key: str, document: Document) -> None:
+        await self._write("SET", redis_key(key), document.etag + document.body)
 
     async def subscribe(self, key: str, listener: Listener) -> None:
         await self._subscriptions.add(redis_key(key), listener)
@@ -118,27 +147,54 @@ class RedisStore:
         span = (b"(" + after.encode(), "+", "BYLEX", "LIMIT", 0, max(limit, 0))
         return [member.decode() for member in await self._read("ZRANGE", redis_key(index), *span)]
 
+    async def subscribers(self, pattern: str) -> list[tuple[bytes, bytes]]:
+        """The other stores' subscriptions in the pattern's slot: each a channel and a mark."""
+        marked = redis_key(f"{pattern}@*")
+        channels = await self._router.request(READ, marked, ("PUBSUB", "SHARDCHANNELS", marked))
+        return [it.rpartition(b"@")[::2] for it in channels if not it.endswith(self._mark)]
+
     async def probe(self) -> None:
         """Commit the deletion of a key that isn't there, on every primary."""
-        keys = [plain_key(self._topology.spare_key(it)) for it in self._topology.primaries]
-        await asyncio.gather(*(self.commit(key, ABSENT, None) for key in keys))
-        await self.set_clock()
+        records = filter(None, map(self._topology.record_key, self._topology.primaries))
+        nothing = (ABSENT, False, False, False)
+        probes = [self._router.request(self._commits, it + b":probe", nothing) for it in records]
+        outcomes = await asyncio.gather(*probes, self.set_clock(), return_exceptions=True)
+        failures = [it for it in outcomes if isinstance(it, BaseException)]
+        if failures:
+            raise min(failures, key=lambda it: isinstance(it, Full))  # An outage says more.
+
+    async def meet_primaries(self, *, writes: bool) -> None:
+        """Exchange epochs with each. This has no time limit, so it can sit out a roll call."""
+
+        async def meet(address: Address) -> None:
+            async with Connection(self._topology.url, address) as connection:
+                await Barrier(self._topology, self._history, connection).ask(writes)
+
+        await asyncio.gather(*map(meet, self._topology.primaries))
 
     async def set_clock(self) -> None:
         """A Cluster's time is that of the node with the format key."""
         await self._clock.set_by(self._router.request(READ, FORMAT_KEY, ("TIME",)))
 
-    async def stored_format(self, default: int | None) -> bytes | None:
-        """The version of the layout in this Redis, which becomes `default` if it has none."""
-        found: bytes | None = await self._read("GET", FORMAT_KEY)
-        if found is None and default is not None:
-            await self._write("SET", FORMAT_KEY, default, "NX")
-            return await self.stored_format(None)
-        return found
+    async def format(self) -> int | None:
+        found = await self._read("GET", FORMAT_KEY)
+        if found is not None and not found.isdigit():
+            raise Unavailable("The key `upcard:format` is not Upcard's.")
+        return None if found is None else int(found)
+
+    async def mark_format(self, version: int) -> None:
+        await self._router.request(
+            WRITE, FORMAT_KEY, ("EVAL", SET_WHEN_FULL, 1, FORMAT_KEY, version)
+        )
 
     async def close(self) -> None:
         await asyncio.gather(self._router.close(), self._subscriptions.close())
         await self._topology.close()
+
+    async def _keys_of_type(self, prefix: str, kind: str) -> AsyncIterator[str]:
+        async for keys in scan_keys(self._topology, redis_key(prefix), "TYPE", kind):
+            for key in keys:
+                yield plain_key(key)
 
     def _read(self, verb: str, key: bytes, *arguments: object) -> asyncio.Future[Any]:
         return self._router.request(READ, key, (verb, key, *arguments))
@@ -151,7 +207,7 @@ class RedisStore:
 
         Should this fail, they are told of a gap when they do move.
         """
-        if request.operation is not self._commits:
+        if not isinstance(request.operation, Commit):
             return
         future, (*_, notification) = request.future, request.payload
         may_have_landed = future.cancelled() or future.exception() or future.result() is not None

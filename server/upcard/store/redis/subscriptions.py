@@ -15,7 +15,7 @@ from upcard.store.redis.url import Address
 
 log = logging.getLogger(__name__)
 
-TICKS_PER_LINK_TEST = 10
+TICKS_PER_PING = 10
 RETRY_SECONDS = 0.02
 
 
@@ -26,10 +26,10 @@ class Subscriptions:
         self._topology = topology
         self._mark = mark
         self._listeners: dict[bytes, Listener] = {}
-        self._homes: dict[bytes, PubSubConnection] = {}  # Where each channel was last asked for.
-        self._feeds: dict[Address, PubSubConnection] = {}
+        self._asked_at: dict[bytes, PubSubConnection] = {}  # Where each channel was last asked for.
+        self._connections: dict[Address, PubSubConnection] = {}
         self._broken: set[bytes] = set()
-        self._keeper = asyncio.create_task(self._keep())
+        self._resubscriber = asyncio.create_task(self._keep_subscribed())
 
     async def add(self, channel: bytes, listener: Listener) -> None:
         made = monotonic()
@@ -47,29 +47,29 @@ class Subscriptions:
     def remove(self, channel: bytes) -> None:
         self._listeners.pop(channel, None)
         self._broken.discard(channel)
-        if feed := self._homes.pop(channel, None):
-            feed.leave(channel)
+        if connection := self._asked_at.pop(channel, None):
+            connection.leave(channel)
 
     async def close(self) -> None:
         self._listeners.clear()
-        await stop(self._keeper)
-        await asyncio.gather(*(feed.close() for feed in self._feeds.values()))
+        await stop(self._resubscriber)
+        await asyncio.gather(*(connection.close() for connection in self._connections.values()))
 
     def _join(self, channel: bytes, made: float) -> asyncio.Future[bool]:
-        if self._keeper.cancelling():
+        if self._resubscriber.cancelling():
             raise Unavailable("The store is closed.")
         address = self._topology.owner(channel)
-        if address not in self._feeds:
-            self._feeds[address] = PubSubConnection(
+        if address not in self._connections:
+            self._connections[address] = PubSubConnection(
                 self._topology, address, self._mark, self._heard, self._lost
             )
-        feed, former = self._feeds[address], self._homes.get(channel)
-        if former is not None and former is not feed:
+        connection, former = self._connections[address], self._asked_at.get(channel)
+        if former is not None and former is not connection:
             if channel in former.channels:
                 self._broken.add(channel)
             former.leave(channel)
-        self._homes[channel] = feed
-        return feed.change(channel, True, made)
+        self._asked_at[channel] = connection
+        return connection.change(channel, True, made)
 
     def _heard(self, channel: bytes, message: bytes) -> None:
         if not message.startswith(self._mark):
@@ -85,23 +85,23 @@ class Subscriptions:
         except Exception:
             log.exception("A listener failed")
 
-    async def _keep(self) -> None:
+    async def _keep_subscribed(self) -> None:
         changes = self._topology.changes
         for tick in itertools.count():
             await asyncio.sleep(TICK_SECONDS)
-            if tick % TICKS_PER_LINK_TEST == 0:
-                for feed in self._feeds.values():
-                    feed.test()
+            if tick % TICKS_PER_PING == 0:
+                for connection in self._connections.values():
+                    connection.test()
             if changes != self._topology.changes:
                 changes = self._topology.changes
-                self._lost(filter(self._is_misplaced, self._homes))
+                self._lost(filter(self._is_misplaced, self._asked_at))
             for channel in list(self._broken):
                 joined = self._join(channel, monotonic())
                 joined.add_done_callback(partial(self._rejoined, channel))
             self._broken.clear()
 
     def _is_misplaced(self, channel: bytes) -> bool:
-        return self._homes[channel] is not self._feeds.get(self._topology.owner(channel))
+        return self._asked_at[channel] is not self._connections.get(self._topology.owner(channel))
 
     def _rejoined(self, channel: bytes, joined: asyncio.Future[bool]) -> None:
         if joined.exception() is None and joined.result():

@@ -1,7 +1,6 @@
 """Which node holds which key. A standalone Redis is treated as a Cluster with one slot."""
 
 import asyncio
-import itertools
 import secrets
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -11,10 +10,11 @@ from redis.exceptions import MovedError
 
 from upcard.store.batching import stop
 from upcard.store.interface import Unavailable
-from upcard.store.redis.connection import Link, fields
+from upcard.store.redis.connection import Connection, fields
 from upcard.store.redis.url import Address, RedisUrl
 
 REFRESH_SECONDS = 0.5
+KEYS_TO_REACH_ANY_SLOT = 110_000
 
 
 class Node(NamedTuple):
@@ -29,11 +29,12 @@ class Topology:
         self.owners = [url.address] * (REDIS_CLUSTER_HASH_SLOTS if is_cluster else 1)
         self.primaries = {url.address}
         self.changes = 0  # Rises whenever a slot has a new owner.
-        self.demotions = 0  # Rises whenever a link turns out to lead to a former primary.
+        self.demotions = 0  # Rises whenever a connection turns out to lead to a former primary.
         self._ranges: list[tuple[int, int, Address]] = []
-        self._spare_keys: dict[Address, bytes] = {}
-        self._informants = [url.address]
-        self._informant = Link(url, url.address)
+        self._record_keys: dict[Address, bytes | None] = {}
+        self._migrating: set[bytes] = set()
+        self._known = [url.address]
+        self._source = Connection(url, url.address)
         self._follower: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
@@ -43,7 +44,7 @@ class Topology:
 
     async def close(self) -> None:
         await stop(self._follower)
-        await self._informant.close()
+        await self._source.close()
 
     def slot(self, key: bytes) -> int:
         return key_slot(key) if self.is_cluster else 0
@@ -56,24 +57,27 @@ class Topology:
             redirection.host or told_by.host, redirection.port
         )
         self._ranges = []
-        self.changes += 1
+        self._changed()
 
-    def spare_key(self, address: Address, *, another: bool = False) -> bytes:
-        """A key that is never stored, in one of a node's slots."""
-        key = None if another else self._spare_keys.get(address)
-        if key is None or self.owner(key) != address:
-            if address not in self.owners:
-                raise Unavailable(f"Redis at {address} no longer serves any slot.")
-            keys = (b"upcard:spare:{%d}" % n for n in itertools.count(secrets.randbits(32)))
-            key = self._spare_keys[address] = next(it for it in keys if self.owner(it) == address)
-        return key
+    def record_key(self, address: Address) -> bytes | None:
+        """Where a node keeps its record (see barrier.lua). Every process finds the same key."""
+        if address not in self._record_keys:
+            keys = (b"upcard:node:{%d}" % n for n in range(KEYS_TO_REACH_ANY_SLOT))
+            own = (it for it in keys if self.owner(it) == address and it not in self._migrating)
+            self._record_keys[address] = next(own, None) if address in self.owners else None
+        return self._record_keys[address]
+
+    def pass_over(self, record_key: bytes) -> None:
+        """The record's slot is on its way to another node, so the next key takes its place."""
+        self._migrating.add(record_key)
+        self._record_keys.clear()
 
     async def nodes(self) -> list[Node]:
         """Every node that has not failed, with those that serve no slot yet."""
         if not self.is_cluster:
             return [Node(self.url.address, True)]
-        async with Link(self.url, self._informant.address) as link:
-            shards = await link.ask("CLUSTER", "SHARDS")
+        async with Connection(self.url, self._source.address) as connection:
+            shards = await connection.ask("CLUSTER", "SHARDS")
         nodes = [fields(node) for shard in shards for node in fields(shard)["nodes"]]
         ports = ("tls-port", "port") if self.url.is_tls else ("port", "tls-port")
         return [
@@ -94,16 +98,16 @@ class Topology:
 
     async def _refresh(self) -> None:
         try:
-            slots = await self._informant.ask("CLUSTER", "SLOTS")
-            if b"cluster_state:ok" not in await self._informant.ask("CLUSTER", "INFO"):
-                raise Unavailable(f"Redis at {self._informant.address} says its Cluster is down.")
+            slots = await self._source.ask("CLUSTER", "SLOTS")
+            if b"cluster_state:ok" not in await self._source.ask("CLUSTER", "INFO"):
+                raise Unavailable(f"Redis at {self._source.address} says its Cluster is down.")
         except Unavailable:
-            await self._informant.close()
-            others = [it for it in self._informants if it != self._informant.address]
-            self._informant = Link(self.url, secrets.choice(others or self._informants))
+            await self._source.close()
+            others = [it for it in self._known if it != self._source.address]
+            self._source = Connection(self.url, secrets.choice(others or self._known))
             raise
         known = {self._address(*node[:2]) for entry in slots for node in entry[2:]}
-        self._informants = list(known | {self.url.address})
+        self._known = list(known | {self.url.address})
         self._adopt([(entry[0], entry[1], self._address(*entry[2][:2])) for entry in slots])
 
     def _adopt(self, ranges: list[tuple[int, int, Address]]) -> None:
@@ -112,8 +116,13 @@ class Topology:
                 self.owners[first : last + 1] = [owner] * (last + 1 - first)
             self.primaries = {owner for _, _, owner in ranges}
             self._ranges = ranges
-            self.changes += 1
+            self._changed()
+
+    def _changed(self) -> None:
+        self.changes += 1
+        self._record_keys.clear()
+        self._migrating.clear()
 
     def _address(self, host: Any, port: int) -> Address:
         """A node that gives no host means the one that we reached it by."""
-        return Address(host.decode() if host else self._informant.address.host, port)
+        return Address(host.decode() if host else self._source.address.host, port)

@@ -1,4 +1,3 @@
-#!lua flags=allow-oom
 -- Drops a log's entries below position ARGV[1]. Redis would keep an empty stream for ever.
 
 redis.call('XTRIM', KEYS[1], 'MINID', ARGV[1])

@@ -32,6 +32,7 @@ class RedisUrl:
             self._options: dict[str, Any] = dict(parse_url(url.strip()))
             self._kind = self._options.pop("connection_class", Connection)
             self.address = Address(self._options.pop("host"), self._options.pop("port", 6379))
+            self.database = int(self._options.get("db", 0))
             self.is_tls = self._kind is not Connection
             self.connection(self.address)
         except (ValueError, RedisError):

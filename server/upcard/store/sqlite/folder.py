@@ -7,8 +7,9 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from upcard.errors import BadInput
-from upcard.store.interface import TIMEOUT_SECONDS
+from upcard.store.interface import TIMEOUT_SECONDS, InUse, Use
 from upcard.store.numbering import FORMAT, check_format
+from upcard.store.sqlite.history import TABLE, History
 
 DATABASE = "upcard.sqlite3"
 LOCK = "server.lock"
@@ -23,6 +24,7 @@ CREATE TABLE logs (
 ) WITHOUT ROWID;
 CREATE TABLE indexes (name TEXT, member TEXT, PRIMARY KEY (name, member)) WITHOUT ROWID;
 CREATE TABLE probe (id INTEGER PRIMARY KEY, filler BLOB);
+{TABLE};
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
 COMMIT;
@@ -31,21 +33,22 @@ COMMIT;
 
 @contextmanager
 def open_folder(
-    folder: Path, *, serving: bool
-) -> Iterator[tuple[sqlite3.Connection, sqlite3.Connection]]:
-    """Gives a connection to write with and one to read with."""
+    folder: Path, use: Use
+) -> Iterator[tuple[sqlite3.Connection, sqlite3.Connection, History]]:
+    """Gives a connection to write with, one to read with, and the file's history."""
     path = folder / DATABASE
     with ExitStack() as held:
         try:
-            if serving:
+            if use.creates:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                held.enter_context(_server_lock(folder))
-                if not path.exists():
-                    path.touch(OWNER_ONLY)
             elif not path.exists():
                 raise BadInput(f"{folder} holds no Upcard store. Check `--data`.")
+            lock = None if use is Use.INSPECT else held.enter_context(_lock(folder, use))
+            if not path.exists():
+                path.touch(OWNER_ONLY)
             writer = held.enter_context(closing(_connect(path)))
-            _prepare(writer, path, serving)
+            history = History(lock)
+            _prepare(writer, path, use, history)
             reader = held.enter_context(closing(_connect(path)))
         except FileExistsError:
             raise BadInput(f"{folder} is a file. `--data` takes a folder.") from None
@@ -53,22 +56,21 @@ def open_folder(
             raise BadInput(f"Can't use {folder} for data: {error.strerror}.") from None
         except sqlite3.Error as error:
             raise BadInput(f"Can't open {path}: {error}.") from None
-        yield writer, reader
+        yield writer, reader, history
 
 
 @contextmanager
-def _server_lock(folder: Path) -> Iterator[None]:
+def _lock(folder: Path, use: Use) -> Iterator[int]:
     """The kernel holds this lock, so it ends with the process, however that ends."""
     (folder / LOCK).touch(OWNER_ONLY)
-    with (folder / LOCK).open("ab") as file:
+    with (folder / LOCK).open("r+b") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise BadInput(
-                f"Another Upcard server is using {folder}. Stop it, give this one another "
-                "`--data` folder, or share a store through `--redis`."
-            ) from None
-        yield
+            others = ", give this one another `--data` folder, or share a store through `--redis`"
+            advice = f"Stop it{others if use is Use.SERVE else ''}."
+            raise InUse(f"Another Upcard server is using {folder}. {advice}") from None
+        yield file.fileno()
 
 
 def _connect(path: Path) -> sqlite3.Connection:
@@ -81,21 +83,25 @@ def _connect(path: Path) -> sqlite3.Connection:
     )
 
 
-def _prepare(database: sqlite3.Connection, path: Path, serving: bool) -> None:
+def _prepare(database: sqlite3.Connection, path: Path, use: Use, history: History) -> None:
     application, version, tables = database.execute(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
         " FROM pragma_application_id, pragma_user_version"
     ).fetchone()
-    is_new = serving and not tables
+    is_new = use.creates and not tables
     if application != APPLICATION_ID and not is_new:
         raise BadInput(f"{path} is not an Upcard database.")
-    check_format(version, path)
+    check_format(version, path, use)
     database.execute("PRAGMA synchronous = FULL")
     database.execute("PRAGMA fullfsync = ON")  # On macOS, a plain fsync stops at the drive's cache.
-    if serving:
+    if use is not Use.INSPECT:
         # A restored copy may have come with wider permissions. New side files take the database's.
         for file in path.parent.glob(f"{DATABASE}*"):
             file.chmod(OWNER_ONLY)
+        if not is_new:
+            history.check(database)
         database.execute("PRAGMA journal_mode = WAL")
     if is_new:
         database.executescript(SCHEMA)
+    elif use is Use.SERVE and version < FORMAT:
+        database.execute(f"PRAGMA user_version = {FORMAT}")

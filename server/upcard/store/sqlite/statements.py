@@ -7,7 +7,7 @@ from typing import Any, Literal
 from upcard.store.interface import ABSENT, Append, Document, Unavailable
 from upcard.store.numbering import LAST_POSITION
 
-KeyedTable = Literal["documents", "logs"]
+KeyedTable = Literal["documents", "logs", "indexes"]
 
 
 def rows(database: Connection, sql: str, *values: object) -> list[Any]:
@@ -81,5 +81,6 @@ def read_log(
 
 
 def keys_from(database: Connection, table: KeyedTable, first: str, limit: int) -> list[str]:
-    sql = f"SELECT DISTINCT key FROM {table} WHERE key >= ? ORDER BY key LIMIT ?"
+    column = "name" if table == "indexes" else "key"
+    sql = f"SELECT DISTINCT {column} FROM {table} WHERE {column} >= ? ORDER BY 1 LIMIT ?"
     return [key for (key,) in rows(database, sql, first, limit)]

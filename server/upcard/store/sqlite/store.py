@@ -5,10 +5,11 @@ from collections.abc import AsyncIterator, Awaitable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from upcard.store.interface import Append, Document, Listener
+from upcard.store.interface import Append, Document, Listener, Use
 from upcard.store.numbering import LAST_POSITION, etags, positions_between
 from upcard.store.sqlite import statements
 from upcard.store.sqlite.folder import open_folder
+from upcard.store.sqlite.history import raise_epoch, read_epoch
 from upcard.store.sqlite.statements import KeyedTable, rows
 from upcard.store.sqlite.worker import Worker
 
@@ -19,14 +20,22 @@ ROOM_TO_RECOVER = 1 << 20
 class SqliteStore:
     """One server has the folder to itself, so a notification has nobody to go to."""
 
-    def __init__(self, folder: Path, *, serving: bool) -> None:
+    def __init__(self, folder: Path, use: Use) -> None:
         self._held = ExitStack()
-        writer, reader = self._held.enter_context(open_folder(folder, serving=serving))
-        self._writer = Worker(writer, "BEGIN IMMEDIATE")
-        self._reader = Worker(reader, "BEGIN")
+        writer, reader, history = self._held.enter_context(open_folder(folder, use))
+        self.epoch = read_epoch(reader)
+        self._writer = Worker(writer, history)
+        self._reader = Worker(reader)
         self._etags = etags()
-        self.epoch = 0
         self._failures_overcome = 0
+
+    async def raise_epoch(self, to: int | None = None) -> None:
+        self.epoch = await self._writer.run(raise_epoch, to)
+
+    @property
+    def reserve(self) -> "SqliteStore":
+        """A full disk has no room to lend."""
+        return self
 
     def now(self) -> float:
         return time.time()
@@ -64,10 +73,17 @@ class SqliteStore:
         await self._writer.run(rows, sql, key, min(through, LAST_POSITION))
 
     def document_keys(self, prefix: str) -> AsyncIterator[str]:
-        return self._walk("documents", prefix)
+        return self._scan("documents", prefix)
 
     def log_keys(self, prefix: str) -> AsyncIterator[str]:
-        return self._walk("logs", prefix)
+        return self._scan("logs", prefix)
+
+    def index_keys(self, prefix: str) -> AsyncIterator[str]:
+        return self._scan("indexes", prefix)
+
+    async def put(self, key: str, document: Document) -> None:
+        sql = "REPLACE INTO documents VALUES (?, ?, ?)"
+        await self._writer.run(rows, sql, key, document.etag, document.body)
 
     async def subscribe(self, key: str, listener: Listener) -> None:
         pass
@@ -96,13 +112,21 @@ class SqliteStore:
         size = ROOM_TO_RECOVER if failures > self._failures_overcome else 8
         await self._writer.run(rows, "REPLACE INTO probe VALUES (1, randomblob(?))", size)
         self._failures_overcome = failures
+        self.epoch = max(self.epoch, await self._reader.run(read_epoch))
+
+    async def format(self) -> int:
+        version: int = (await self._reader.run(rows, "PRAGMA user_version"))[0][0]
+        return version
+
+    async def mark_format(self, version: int) -> None:
+        await self._writer.run(rows, f"PRAGMA user_version = {version:d}")
 
     async def close(self) -> None:
         await self._writer.close()
         await self._reader.close()
         self._held.close()
 
-    async def _walk(self, table: KeyedTable, prefix: str) -> AsyncIterator[str]:
+    async def _scan(self, table: KeyedTable, prefix: str) -> AsyncIterator[str]:
         first = prefix
         while keys := await self._reader.run(statements.keys_from, table, first, KEYS_PER_STEP):
             for key in keys:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from upcard.store.batching import Batcher, Call
 from upcard.store.interface import Unavailable
+from upcard.store.sqlite.history import History
 
 T = TypeVar("T")
 
@@ -19,10 +20,11 @@ class Job(Call, gc=False):
 
 
 class Worker:
-    def __init__(self, database: sqlite3.Connection, begin: str) -> None:
+    def __init__(self, database: sqlite3.Connection, history: History | None = None) -> None:
+        """The worker that writes has the `history` to keep."""
         self.failures = 0
         self._database = database
-        self._begin = begin
+        self._history = history
         self._loop = asyncio.get_running_loop()
         self._thread = ThreadPoolExecutor(1, "sqlite")
         self._batcher = Batcher(self._send)
@@ -52,10 +54,14 @@ class Worker:
     def _transact(self, jobs: list[Job]) -> list[Any]:
         outcomes = []
         with self._database:
-            self._database.execute(self._begin)
+            self._database.execute("BEGIN IMMEDIATE" if self._history else "BEGIN")
             for job in jobs:
                 try:
                     outcomes.append(job.work(self._database, *job.arguments))
                 except (Unavailable, UnicodeError, OverflowError) as refusal:
                     outcomes.append(refusal)
+            if self._history:
+                self._history.count(self._database)
+        if self._history:
+            self._history.committed()
         return outcomes

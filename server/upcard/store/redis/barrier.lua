@@ -1,0 +1,87 @@
+-- Follows each batch, and tells whether this node's data may have gone back. See barrier.py.
+--
+-- KEYS[1]: the node's record, a hash of
+--   epoch                  the highest that this node has heard of
+--   count:ID, seen:ID      how many barriers each server has written here, and when it last did
+--   seen, replid           the time and the node's replication id at the last barrier
+--   copy                   set on replicas, and never on the primary
+--   awaited, deadline      after a promotion: the servers that have yet to report, and until when
+-- ARGV: the server's id ('' only reads the epoch and passes it on), the count and the epoch of its
+--   last confirmed barrier here, the highest epoch that it knows, and whether Redis may be lossy.
+-- Returns {state, online replicas, epoch, count}. The loader defines WRITES.
+
+local RECENT_MS, ROLL_CALL_MS, FORGOTTEN_MS = 5000, 5000, 86400000
+local record, me, lossy = KEYS[1], ARGV[1], ARGV[5] == '1'
+local confirmed, confirmed_epoch, known = tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
+
+local info, time = redis.call('INFO', 'replication'), redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local _, replicas = string.gsub(info, 'port=[1-9]%d*,state=online', '') -- A backup has port 0.
+local replid, former_replid = string.match(info, 'master_replid:(%x+)%s+master_replid2:(%x+)')
+local stored, count, seen, last_replid, copy, awaited, deadline = unpack(redis.call(
+  'HMGET', record, 'epoch', 'count:' .. me, 'seen', 'replid', 'copy', 'awaited', 'deadline'))
+stored, count = tonumber(stored) or 0, tonumber(count) or 0
+local epoch = math.max(stored, known)
+local higher = math.max(epoch + 1, now)
+
+if me == '' then
+  if WRITES then -- WAIT needs a write to follow, even where there is nothing to record.
+    redis.call('HSET', record, 'epoch', epoch)
+    if epoch == 0 then redis.call('HDEL', record, 'epoch') end
+  end
+  return {'ok', replicas, epoch, 0}
+end
+if confirmed > 0 and not seen then
+  return {'emptied', replicas, epoch > confirmed_epoch and epoch or higher, 0}
+end
+
+local lost = count < confirmed
+local promoted = copy
+  or last_replid and last_replid ~= replid and (lossy or string.find(former_replid, '[^0]'))
+if not WRITES then
+  return {(lost or promoted or awaited) and 'unsettled' or 'ok', replicas, epoch, 0}
+end
+
+local function servers_seen(from, to)
+  local fields, ids = redis.call('HGETALL', record), {}
+  for i = 1, #fields, 2 do
+    local id, at = string.match(fields[i], '^seen:(.+)'), tonumber(fields[i + 1])
+    if id and from <= at and at <= to then ids[#ids + 1] = id end
+  end
+  return ids
+end
+
+local rises = lost and stored <= confirmed_epoch -- Or else another server has noticed already.
+if promoted then
+  local roll = servers_seen(seen - RECENT_MS, math.huge)
+  rises = rises or awaited or #roll == 0
+  awaited, deadline = table.concat(roll), now + ROLL_CALL_MS
+  redis.call('HDEL', record, 'copy')
+end
+if awaited then
+  awaited = string.gsub(awaited, me, '')
+  rises = rises or awaited ~= '' and now > tonumber(deadline)
+  if rises or awaited == '' then
+    awaited = false
+    redis.call('HDEL', record, 'awaited', 'deadline')
+  else
+    redis.call('HSET', record, 'awaited', awaited, 'deadline', deadline)
+  end
+end
+if count == 0 and seen then
+  for _, id in ipairs(servers_seen(0, seen - FORGOTTEN_MS)) do
+    redis.call('HDEL', record, 'count:' .. id, 'seen:' .. id)
+  end
+end
+
+epoch, count = rises and higher or epoch, math.max(count, confirmed) + 1
+redis.call('HSET', record,
+  'epoch', epoch, 'count:' .. me, count, 'seen:' .. me, now, 'seen', now, 'replid', replid)
+if string.find(info, 'slave0:', 1, true) then
+  -- A replica's ids no longer show a promotion once it has restarted. This field still does.
+  redis.set_repl(redis.REPL_REPLICA)
+  redis.call('HSET', record, 'copy', 1)
+  redis.set_repl(redis.REPL_NONE)
+  redis.call('HDEL', record, 'copy')
+end
+return {awaited and 'unsettled' or 'ok', replicas, epoch, count}

@@ -1,0 +1,149 @@
+"""What ends every batch: a wait for the replicas, and a check that the node has not gone back.
+
+Each server counts its barriers in a record on the node, and remembers the count. Redis keeps
+writes in order, so a node that still has that count has all that the server was told before it.
+A lower count raises the epoch.
+
+A server that starts later remembers nothing, but the record shows a promotion. Then comes a roll
+call: nobody is served until every server that was lately at work has found its own count. If one
+fails to report, it may have committed without this replica, and the epoch rises.
+"""
+
+import asyncio
+import logging
+import secrets
+from time import monotonic
+from typing import Any
+
+from redis.exceptions import AskError, MovedError, NoScriptError, ResponseError
+
+from upcard.store.interface import Unavailable
+from upcard.store.redis.connection import ASKING, Connection
+from upcard.store.redis.operations import BARRIER, READ_ONLY_BARRIER, Command
+from upcard.store.redis.topology import Topology
+from upcard.store.redis.url import Address
+
+log = logging.getLogger(__name__)
+
+WAIT_MS = 100  # Between waits the replicas are counted again: one may have come or gone.
+REPLICA_SECONDS = 1.5
+MOST_REDIRECTIONS = 3
+
+
+class Emptied(Unavailable):
+    def __init__(self, address: Address) -> None:
+        super().__init__(
+            f"Redis at {address} has lost this casino's data. Stop every server. Then bring the "
+            "data or a backup back and run `upcard restore`, or start them again to go on without."
+        )
+
+
+class History:
+    """What one process has been told by all the nodes, and so what they must still have."""
+
+    def __init__(self, replicas: int | None, may_be_lossy: bool) -> None:
+        self.replicas = replicas  # None waits for all that are online.
+        self.may_be_lossy = may_be_lossy
+        self.server_id = ""  # Empty until `enrol`. Such a process is in no record.
+        self.confirmed: dict[bytes, tuple[int, int]] = {}  # For each record, a count and an epoch.
+        self.epoch = 0
+        self.rose_at = 0.0
+
+    def enrol(self) -> None:
+        self.server_id = f"s{secrets.token_hex(8)}"
+
+    def learn(self, epoch: int) -> None:
+        if epoch > self.epoch:
+            if self.confirmed:
+                log.warning("the store may have lost commits", extra={"epoch": epoch})
+            self.epoch, self.rose_at = epoch, monotonic()
+
+
+class Barrier:
+    """The barrier on one connection. WAIT covers only that connection's last write.
+
+    So where there are replicas, a batch of reads ends with a write too. Otherwise a load could
+    show another process's commit that the primary alone has.
+    """
+
+    def __init__(self, topology: Topology, history: History, connection: Connection) -> None:
+        self._topology = topology
+        self._history = history
+        self._connection = connection
+        self._replicas = history.replicas or 0
+        self._key = b""
+        self._wrote = False
+
+    def commands(self, writes: bool, imported: bytes | None = None) -> list[Command]:
+        """A node that is importing its first slot has no record: `imported` is a key in that."""
+        history, address = self._history, self._connection.address
+        record = self._topology.record_key(address)
+        key = record or (imported and imported + b":record")
+        if not key:
+            raise Unavailable(f"Redis at {address} no longer serves any slot.")
+        self._key = key
+        self._wrote = writes or self._replicas > 0
+        command = (BARRIER if self._wrote else READ_ONLY_BARRIER).command(
+            [self._key],
+            history.server_id if record else "",
+            *history.confirmed.get(self._key, (0, 0)),
+            history.epoch if record else 0,
+            int(history.may_be_lossy),
+        )
+        commands = [command] if record else [ASKING, command]
+        return [*commands, (b"WAIT", self._replicas, WAIT_MS)] if self._replicas else commands
+
+    async def ask(self, writes: bool, imported: bytes | None = None) -> None:
+        """A barrier with no batch before it."""
+        await self.confirm(
+            await self._connection.exchange(self.commands(writes, imported)), imported
+        )
+
+    async def confirm(self, replies: list[Any], imported: bytes | None = None) -> None:
+        """Given replies that end with those to `commands`, return once the rest may be believed."""
+        connection, redirections = self._connection, 0
+        give_up = monotonic() + REPLICA_SECONDS
+        while True:
+            reply, copies = replies[-2:] if self._replicas else (replies[-1], 0)
+            if isinstance(copies, ResponseError):
+                raise connection.failure(copies)
+            if isinstance(reply, ResponseError):
+                redirections += 1
+                await self._overcome(reply, redirections)
+            elif not self._is_settled(*reply):
+                await asyncio.sleep(WAIT_MS / 1000 if self._wrote else 0)
+                give_up = monotonic() + REPLICA_SECONDS
+            elif copies >= self._replicas:
+                self._remember(*reply[2:])
+                return
+            elif monotonic() > give_up:
+                raise Unavailable(
+                    f"Redis at {connection.address} reached {copies} of {self._replicas} replicas."
+                )
+            writes = self._wrote or not isinstance(reply, ResponseError)
+            replies = await connection.exchange(self.commands(writes, imported))
+
+    def _is_settled(self, state: bytes, online: int, epoch: int, _count: int) -> bool:
+        self._history.learn(epoch)
+        if self._history.replicas is None:
+            self._replicas = online
+        if state == b"emptied":
+            raise Emptied(self._connection.address)
+        return state == b"ok"
+
+    def _remember(self, epoch: int, count: int) -> None:
+        if count > self._history.confirmed.get(self._key, (0, 0))[0]:
+            self._history.confirmed[self._key] = (count, epoch)
+
+    async def _overcome(self, refusal: ResponseError, attempt: int) -> None:
+        connection = self._connection
+        if attempt > MOST_REDIRECTIONS:
+            raise connection.failure(refusal)
+        if isinstance(refusal, NoScriptError):
+            await connection.load_scripts()
+        elif isinstance(refusal, MovedError):
+            self._topology.moved(refusal, connection.address)
+        elif isinstance(refusal, AskError):
+            self._topology.pass_over(self._key)
+        else:
+            raise connection.failure(refusal)

@@ -1,0 +1,72 @@
+"""The embedded store's epoch, and telling that an older file has been put back.
+
+The database counts its transactions, and the lock file beside it keeps a copy of the count, written
+after each commit. No crash can leave that copy ahead of the database, so only an older file does.
+"""
+
+import logging
+import os
+import time
+from contextlib import suppress
+from sqlite3 import Connection
+
+from upcard.store.numbering import next_epoch
+
+log = logging.getLogger(__name__)
+
+TABLE = """CREATE TABLE IF NOT EXISTS history (
+    id INTEGER PRIMARY KEY, epoch INTEGER DEFAULT 0, transactions INTEGER DEFAULT 0
+)"""
+COUNT_BYTES = 8
+
+
+class History:
+    """`lock` is the lock file's descriptor. A process without the lock counts nothing."""
+
+    def __init__(self, lock: int | None) -> None:
+        self._lock = lock
+        self._transactions = 0
+
+    def check(self, database: Connection) -> None:
+        """Raise the epoch of a file that is older than this folder has seen, or is a backup."""
+        assert self._lock is not None
+        database.execute(TABLE)
+        (mode,) = database.execute("PRAGMA journal_mode").fetchone()
+        (counted,) = database.execute("SELECT max(transactions) FROM history").fetchone()
+        self._transactions = counted or 0
+        # A file that has been served is in WAL mode. A backup, made by VACUUM INTO, is not.
+        is_backup = counted and mode != "wal"
+        if is_backup or self._transactions < int.from_bytes(os.pread(self._lock, COUNT_BYTES, 0)):
+            log.warning("the store may have lost commits", extra={"epoch": raise_epoch(database)})
+
+    def count(self, database: Connection) -> None:
+        """Inside each transaction that writes."""
+        if self._lock is not None:
+            self._transactions += 1
+            database.execute(
+                "INSERT INTO history (id, transactions) VALUES (1, ?1)"
+                " ON CONFLICT (id) DO UPDATE SET transactions = ?1",
+                [self._transactions],
+            )
+
+    def committed(self) -> None:
+        if self._lock is not None:
+            with suppress(OSError):  # A copy that lags does no harm.
+                os.pwrite(self._lock, self._transactions.to_bytes(COUNT_BYTES), 0)
+
+
+def read_epoch(database: Connection) -> int:
+    if not database.execute("PRAGMA table_info(history)").fetchall():
+        return 0  # Format 1.
+    return database.execute("SELECT max(epoch) FROM history").fetchone()[0] or 0
+
+
+def raise_epoch(database: Connection, to: int | None = None) -> int:
+    before = read_epoch(database)
+    epoch = next_epoch(before, time.time()) if to is None else max(before, to)
+    database.execute(TABLE)
+    database.execute(
+        "INSERT INTO history (id, epoch) VALUES (1, ?1) ON CONFLICT (id) DO UPDATE SET epoch = ?1",
+        [epoch],
+    )
+    return epoch
