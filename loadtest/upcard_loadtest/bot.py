@@ -13,7 +13,7 @@ from upcard_loadtest.pace import Pace
 from upcard_loadtest.results import Results
 from upcard_loadtest.seat import Seat, TableGroup
 from upcard_protocol.codes import ErrorCode, Refusal
-from upcard_protocol.model import Choice, Prompt, Stake, View
+from upcard_protocol.model import Choice, Prompt, View
 from upcard_protocol.replies import State
 
 Chooser = Callable[[View, Prompt], Choice]
@@ -47,7 +47,7 @@ class Bot:
         self.task: asyncio.Task[None] | None = None
         self._phase = Phase()
         self._due: float | None = None
-        self.client = CheckedClient(game.url, self._phase.results, self.fail, keep_rounds)
+        self.client = CheckedClient(game, self._phase.results, self.fail, keep_rounds)
         self._seat = Seat(self.client, game, group, number)
 
     def begin(self, phase: Phase) -> None:
@@ -139,8 +139,10 @@ class Bot:
             await client.answer(prompt, choice)
         elif self._seat.is_short(state.you.balance):
             await self._seat.buy_in()
+        elif freed := self._seat.freed_boxes():
+            await client.sit(freed[0])
         else:
-            await client.bet([Stake(box, game.stake(self.random)) for box in self._seat.boxes])
+            await client.bet([game.stake(box, self.random) for box in self._seat.boxes])
 
     def _has_turn(self, state: State) -> bool:
         books = self.client.books

@@ -1,32 +1,36 @@
-"""The ordinary client, with every frame shown to the books and every error counted."""
+"""The ordinary client, with every command and reply shown to the books and every error counted."""
 
 from collections.abc import Callable
+from functools import partial
 
 from upcard_loadtest.books.ledger import Books
 from upcard_loadtest.books.violation import Violation
+from upcard_loadtest.game import Game
+from upcard_loadtest.native_link import NativeLink
 from upcard_loadtest.results import Results
+from upcard_protocol.calls import Call
 from upcard_protocol.client import Client
-from upcard_protocol.codec import MSGPACK, UNREADABLE
 from upcard_protocol.codes import CloseCode, ErrorCode
 from upcard_protocol.replies import AccountInfo, Error, Left, Reply, State, Welcome
 from upcard_protocol.requests import Command
-from upcard_protocol.session import Frame
 
 
 class CheckedClient(Client):
-    """`failed` hears of the first disagreement, after which the books are closed."""
+    """`violated` is called with the first disagreement, after which nothing more is checked."""
 
     books: Books  # From the first `welcome`.
 
     def __init__(
-        self, url: str, results: Results, failed: Callable[[Exception], None], keep_rounds: bool
+        self, game: Game, results: Results, violated: Callable[[Violation], None], keep_rounds: bool
     ) -> None:
-        super().__init__(url)
+        super().__init__(game.url, codec=game.codec)
         self.results = results
         self._last_command = (0, b"")
-        self._failed = failed
+        self._violated = violated
         self._keep_rounds = keep_rounds
-        self._stop_watching = self.on_frame(self._watch_frame)
+        self._checking = True
+        if game.source is not None:
+            self.link_class = partial(NativeLink, game.source)  # type: ignore[assignment]
 
     def repeat(self) -> None:
         """Send an acknowledged command again, as a client that had missed the reply would."""
@@ -40,20 +44,22 @@ class CheckedClient(Client):
             self.results.limited(reason)
         super()._lost(code, reason)
 
-    def _watch_frame(self, frame: Frame) -> None:
-        try:
-            if not frame.sent:
-                self._watch_reply(MSGPACK.decode_reply(frame.data))
-            elif isinstance(command := MSGPACK.decode_request(frame.data), Command):
-                self._last_command = (command.seq, frame.data)
-                self.books.sent(command)
-        except UNREADABLE:
-            pass  # A type that this tool doesn't know, or a request that the server will refuse.
-        except Violation as failure:
-            self._stop_watching()
-            self._failed(failure)
+    def _send(self, call: Call) -> None:
+        super()._send(call)
+        if isinstance(command := call.request, Command) and call.frame is not None:
+            self._last_command = (command.seq, call.frame)
+            self.books.sent(command)
 
-    def _watch_reply(self, reply: Reply) -> None:
+    def _handle(self, reply: Reply | None) -> None:
+        try:
+            if self._checking:
+                self._check(reply)
+        except Violation as violation:
+            self._checking = False
+            self._violated(violation)
+        super()._handle(reply)
+
+    def _check(self, reply: Reply | None) -> None:
         match reply:
             case State():
                 rounds = self.books.rounds

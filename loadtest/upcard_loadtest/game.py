@@ -1,6 +1,6 @@
 """What the bots of one run play, and how they choose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from websockets.exceptions import InvalidURI
@@ -9,8 +9,9 @@ from websockets.uri import parse_uri
 from upcard_loadtest.runtime import CannotRun
 from upcard_protocol.chart import Chart, chart_move
 from upcard_protocol.client import Client
+from upcard_protocol.codec import JSON, MSGPACK, Codec
 from upcard_protocol.codes import Refusal
-from upcard_protocol.model import BOXES, Choice, House, Prompt, Rules, Terms, View
+from upcard_protocol.model import BOXES, Choice, House, Prompt, Rules, Stake, Terms, View
 
 CONNECT_SECONDS = 5
 
@@ -24,19 +25,35 @@ class Game:
     terms: Terms
     chart: Chart
     boxes: int
+    json: bool = False
+    source: str | None = None  # Given a loopback address, bots connect from it on native sockets.
+
+    @property
+    def codec(self) -> Codec:
+        return JSON if self.json else MSGPACK
 
     @property
     def players_per_shared_table(self) -> int:
         return BOXES // self.boxes
 
-    def stake(self, random: Random) -> int:
-        return min(self.terms.min_stake * random.choice((1, 2, 5)), self.terms.max_stake)
+    def stake(self, box: int, random: Random) -> Stake:
+        """A small stake, and half the time each side bet that is offered."""
+        least, offered = self.terms.min_stake, self.terms.rules.side_bets
+        names = [name for name in offered.__struct_fields__ if getattr(offered, name)]
+        side = {name: least for name in names if random.random() < 0.5}
+        return Stake(box, min(least * random.choice((1, 2, 5)), self.terms.max_stake), side or None)
 
     def choose(self, view: View, prompt: Prompt, random: Random) -> Choice:
         """Basic strategy. Offers are answered at random, so that every branch gets played."""
         if prompt.kind != "play" or view.active is None or view.dealer[0] is None:
             return random.choice(prompt.options)
-        return chart_move(self.chart, view.hands[view.active].cards, view.dealer[0], prompt.options)
+        move = chart_move(self.chart, view.hands[view.active].cards, view.dealer[0], prompt.options)
+        return move if move in prompt.options else "stand"  # A split ace may be unable to hit.
+
+    def under(self, rules: str) -> "Game":
+        """Another of the house's games, played by this game's chart."""
+        offered = {terms.rules.name: terms for terms in self.house.rule_sets}
+        return replace(self, terms=offered[rules])
 
 
 async def find_game(url: str, rules: str = "american", boxes: int = 1) -> Game:

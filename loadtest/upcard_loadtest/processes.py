@@ -126,6 +126,11 @@ class RedisProcess(Process):
         super().__init__(command, port, folder / "redis.log")
         self.url = f"redis://{LOOPBACK}:{port}"
 
+    def moved_to(self, port: int) -> None:
+        """Follow a `CONFIG SET port`, at the next start too."""
+        self.command[self.command.index("--port") + 1] = str(port)
+        self.port, self.url = port, f"redis://{LOOPBACK}:{port}"
+
     def is_ready(self) -> bool:
         try:
             with socket.create_connection((LOOPBACK, self.port), timeout=1) as link:

@@ -1,14 +1,18 @@
 """A scratch folder with the processes of one run, all ended and removed with it."""
 
 import itertools
+import socket
+import sys
 import tempfile
 from contextlib import ExitStack
+from ipaddress import IPv4Address
 from pathlib import Path
 from typing import TypeVar
 
 from platformdirs import user_cache_path
 
 from upcard_loadtest.processes import Process, RedisProcess, ServerProcess
+from upcard_loadtest.runtime import CannotRun
 
 P = TypeVar("P", bound=Process)
 
@@ -35,14 +39,30 @@ class Sandbox(ExitStack):
         return self.start(RedisProcess(folder, *options))
 
     def upcard(
-        self, redis: RedisProcess | None, sabotage: str | None = None, **settings: object
+        self,
+        redis: RedisProcess | None,
+        sabotage: str | None = None,
+        python: Path | str = sys.executable,
+        rate_limits: bool = False,
+        **settings: object,
     ) -> ServerProcess:
-        """A server with no rate limits. Without a Redis it uses the embedded store."""
+        """A running server. Without a Redis it uses the embedded store."""
         data = self.folder / f"data-{next(self._numbers)}"
-        store = ("--redis", redis.url) if redis else ("--data", str(data))
+        options = ["--redis", redis.url] if redis else ["--data", str(data)]
+        options += [] if rate_limits else ["--no-rate-limits"]
         env = {f"UPCARD_{name.upper()}": str(value) for name, value in settings.items()}
         module = "upcard"
         if sabotage:
             module, env["SABOTAGE"] = "upcard_loadtest.chaos.sabotaged_server", sabotage
-        server = ServerProcess(self.folder, *store, "--no-rate-limits", env=env, module=module)
+        server = ServerProcess(self.folder, *options, env=env, module=module, python=python)
         return self.start(server)
+
+    def address(self) -> str:
+        """A new loopback address to connect from, since a server's limits go by address."""
+        address = str(IPv4Address("127.0.1.1") + next(self._numbers))
+        try:
+            with socket.socket() as probe:
+                probe.bind((address, 0))
+        except OSError:
+            raise CannotRun(f"This needs the loopback address {address}, as Linux has.") from None
+        return address

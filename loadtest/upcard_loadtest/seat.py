@@ -11,6 +11,7 @@ from upcard_protocol.replies import State
 STAKES_BOUGHT = 300  # A buy-in for each box, in minimum stakes.
 STAKES_NEEDED = 45  # Enough to split, double and insure the largest bet.
 POLL_SECONDS = 0.1
+TOO_LATE = (ErrorCode.STALE, ErrorCode.NOT_AT_TABLE)
 
 
 class TableGroup:
@@ -44,7 +45,8 @@ class Seat:
         try:
             await command
         except Refusal as refusal:
-            if self.shared and refusal.code in (ErrorCode.STALE, ErrorCode.NOT_AT_TABLE):
+            lost_box = refusal.code == ErrorCode.BAD_STAKE and self.freed_boxes()
+            if lost_box or (self.shared and refusal.code in TOO_LATE):
                 return False
             raise
         return True
@@ -62,6 +64,13 @@ class Seat:
         if self._client.table is not None:
             await self.in_time(self._client.leave())
         await self._collect()
+
+    def freed_boxes(self) -> list[int]:
+        """The bot's boxes that a shared table has taken back, after rounds with no stake."""
+        if not self.shared or (state := self._client.state) is None:
+            return []
+        taken = [box for seat in state.view.seats for box in seat.boxes]
+        return [box for box in self.boxes if box not in taken]
 
     def is_short(self, balance: int) -> bool:
         needed = STAKES_NEEDED * self._game.terms.min_stake * len(self.boxes)

@@ -1,7 +1,7 @@
 """Server CPU per acknowledged action, with every connection as busy as it can be."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 
 from upcard_loadtest.bench.figures import Findings, Sizes
@@ -11,41 +11,48 @@ from upcard_loadtest.bench.typical_reply import typical_reply
 from upcard_loadtest.game import find_game
 from upcard_loadtest.pace import Pace
 from upcard_loadtest.pool import BotPool, cash_out
-from upcard_loadtest.processes import RedisProcess, ServerProcess
+from upcard_loadtest.processes import LOOPBACK, RedisProcess, ServerProcess
+from upcard_loadtest.release import VERSION, install_release
+from upcard_loadtest.runtime import CannotRun
 from upcard_loadtest.sandbox import Sandbox
 from upcard_protocol.codec import MSGPACK
 
-LABELS = {
-    "echo": "echo",
-    "upcard": "Upcard",
-    "table": "Upcard, five-player table",
-    "embedded": "Upcard, embedded store",
-    "colyseus": "Colyseus",
+TABLE, EMBEDDED = ", five-player table", ", embedded store"
+# Each way to play, as it follows a server's name: whether tables are shared, and frames are JSON.
+LOADS = {
+    "": (False, False),
+    ", JSON": (False, True),
+    TABLE: (True, False),
+    f"{TABLE}, JSON": (True, True),
 }
 RATIOS = (
-    ("upcard", "echo", 3),
-    ("upcard", "colyseus", 1),
-    ("table", "echo", 6),
-    ("embedded", "echo", None),
+    *(
+        (f"Upcard{load}", f"{VERSION}{load}", 0.7 if shared else 0.8)
+        for load, (shared, _) in LOADS.items()
+    ),
+    ("Upcard", "echo", 3),
+    ("Upcard", "Colyseus", 1),
+    (f"Upcard{TABLE}", "echo", 6),
+    (f"Upcard{EMBEDDED}", "echo", None),
 )
 REDIS_TO_ECHO = 0.5
 
 
 async def measure(sizes: Sizes) -> Findings:
-    players, seconds, rounds = sizes.players or 200, sizes.seconds or 3, sizes.rounds or 5
+    players, seconds, rounds = sizes.players or 200, sizes.seconds or 2, sizes.rounds or 5
     findings = Findings(f"CPU per action, {players:,} busy connections")
 
     async def peer(it: Peer) -> Cost:
         async with it.entered(players) as sockets:
-            tasks = [asyncio.create_task(it.keep_busy(socket)) for socket in sockets]
-            try:
-                return await cost_of(lambda: it.actions, it.process, it.redis, seconds)
-            finally:
-                for task in tasks:
-                    task.cancel()
+            for socket in sockets:
+                it.keep_busy(socket)
+            return await cost_of(lambda: it.actions, it.process, it.redis, seconds)
 
-    async def upcard(server: ServerProcess, redis: RedisProcess | None, shared: bool) -> Cost:
-        async with BotPool(await find_game(server.url)).add(range(players), shared) as pool:
+    async def upcard(
+        server: ServerProcess, redis: RedisProcess | None, shared: bool, json: bool
+    ) -> Cost:
+        game = replace(await find_game(server.url), source=LOOPBACK, json=json)
+        async with BotPool(game).add(range(players), shared) as pool:
             findings.add_failures(await pool.seat())
             cost = await Deployment(pool, server, redis).cost(Pace(), seconds, findings)
             findings.add_failures(await pool.each(cash_out, 60))
@@ -55,19 +62,28 @@ async def measure(sizes: Sizes) -> Findings:
         redis = sandbox.redis()
         server = sandbox.upcard(redis)
         sizes.say(f"Upcard on Redis is process {server.pid}.")
+        versions = {"Upcard": (server, redis)}
+        if "release" not in sizes.skip:
+            try:
+                python, its_redis = sizes.release or install_release(), sandbox.redis()
+                versions[VERSION] = (sandbox.upcard(its_redis, python=python), its_redis)
+            except CannotRun as reason:
+                findings.note(f"{VERSION} was skipped; --release can name its Python. {reason}")
         contenders: dict[str, Callable[[], Awaitable[Cost]]] = {
-            "echo": partial(peer, start_echo(sandbox)),
-            "upcard": partial(upcard, server, redis, False),
+            name + load: partial(upcard, *processes, shared, json)
+            for load, (shared, json) in LOADS.items()
+            for name, processes in versions.items()
+            if not (shared and "table" in sizes.skip) and not (json and "json" in sizes.skip)
         }
-        if "table" not in sizes.skip:
-            contenders["table"] = partial(upcard, server, redis, True)
+        contenders["echo"] = partial(peer, start_echo(sandbox))
         if "embedded" not in sizes.skip:
-            contenders["embedded"] = partial(upcard, sandbox.upcard(None), None, False)
+            embedded = sandbox.upcard(None)
+            contenders[f"Upcard{EMBEDDED}"] = partial(upcard, embedded, None, False, False)
         if "colyseus" not in sizes.skip:
             reply, mean = await typical_reply(await find_game(server.url))
             try:
-                contenders["colyseus"] = partial(peer, start_colyseus(sandbox, reply))
-                await contenders["colyseus"]()  # V8 compiles what is hot only once it has run.
+                contenders["Colyseus"] = partial(peer, start_colyseus(sandbox, reply))
+                await contenders["Colyseus"]()  # V8 compiles hot code once it has run.
                 size = len(MSGPACK.encode(reply))
                 findings.note(f"Upcard's mean reply is {mean:.0f} bytes; Colyseus sends {size}.")
             except NoColyseus as reason:
@@ -76,7 +92,7 @@ async def measure(sizes: Sizes) -> Findings:
         costs: dict[str, list[Cost]] = {name: [] for name in contenders}
         for name in interleaved(list(contenders), rounds):
             costs[name].append(await contenders[name]())
-            sizes.say(f"{LABELS[name]}: {costs[name][-1]}")
+            sizes.say(f"{name}: {costs[name][-1]}")
     _compare(costs, findings)
     return findings
 
@@ -85,14 +101,15 @@ def _compare(costs: dict[str, list[Cost]], findings: Findings) -> None:
     served = {name: [cost.server for cost in rounds] for name, rounds in costs.items()}
     stored = {name: [cost.redis for cost in rounds] for name, rounds in costs.items()}
     for name in costs:
-        findings.add(LABELS[name], "µs", served[name])
+        findings.add(name, "µs", served[name])
     for name in costs:
-        if name not in ("echo", "embedded"):
-            findings.add(f"Redis under {LABELS[name]}", "µs", stored[name])
+        if name not in ("echo", f"Upcard{EMBEDDED}"):
+            findings.add(f"Redis under {name}", "µs", stored[name])
     for name, rounds in costs.items():
-        findings.add(f"{LABELS[name]}: rate", "actions/s", [cost.per_second for cost in rounds])
+        findings.add(f"{name}: rate", "actions/s", [cost.per_second for cost in rounds])
     for over, under, at_most in RATIOS:
         if over in costs and under in costs:
-            name = f"{LABELS[over]} / {LABELS[under]}"
-            findings.add_ratio(name, served[over], served[under], at_most)
-    findings.add_ratio("Redis under Upcard / echo", stored["upcard"], served["echo"], REDIS_TO_ECHO)
+            findings.add_ratio(
+                f"{over} / {under.partition(',')[0]}", served[over], served[under], at_most
+            )
+    findings.add_ratio("Redis under Upcard / echo", stored["Upcard"], served["echo"], REDIS_TO_ECHO)

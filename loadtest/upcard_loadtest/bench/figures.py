@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import truediv
+from pathlib import Path
 from statistics import median
 
 from msgspec import Struct
@@ -19,6 +20,9 @@ class Sizes:
     seconds: float | None = None
     players: int | None = None
     skip: Sequence[str] = ()
+    release: Path | None = None
+    greeds: Sequence[str] = ()
+    log_rounds: int = 200
     logged_rounds: int = 1_000_000
     played_rounds: int = 50_000
     soak_minutes: float = 20
@@ -62,11 +66,11 @@ class Findings(Struct):
         if text not in self.notes:
             self.notes.append(text)
 
-    def add_failures(self, results: Results) -> None:
+    def add_failures(self, results: Results, when: str = "") -> None:
         self.violations += len(results.violations)
         for violation in results.violations:
-            self.note(f"Violation: {violation}")
+            self.note(f"{when}Violation: {violation}")
         for reason, count in results.stopped.items():
-            self.note(f"{count} bots stopped: {reason}")
+            self.note(f"{when}{count} bots stopped: {reason}")
         for code, count in results.errors.items():
-            self.note(f"{count} errors: {code}")
+            self.note(f"{when}{count} errors: {code}")

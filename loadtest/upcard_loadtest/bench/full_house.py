@@ -1,6 +1,7 @@
 """A full process: its latency through an AOF rewrite, then every connection dropped at once."""
 
 import asyncio
+from dataclasses import replace
 from time import monotonic, process_time
 
 from redis.asyncio import Redis
@@ -11,11 +12,12 @@ from upcard_loadtest.bot import Phase
 from upcard_loadtest.game import find_game
 from upcard_loadtest.pace import Pace
 from upcard_loadtest.pool import BotPool
+from upcard_loadtest.processes import LOOPBACK
 from upcard_loadtest.results import BUSY_SHARE
 from upcard_loadtest.runtime import allow_sockets, no_collections, watching_self
 from upcard_loadtest.sandbox import Sandbox
 
-PLAYERS = 10_000
+PLAYERS = 15_000
 PACE = Pace(interval=4)
 MOST_P99_MS = 50
 MOST_RECOVERY_SECONDS = 20
@@ -30,7 +32,9 @@ async def measure(sizes: Sizes) -> Findings:
         redis = sandbox.redis()
         server = sandbox.upcard(redis)
         sizes.say(f"Seating {players:,} players at process {server.pid}.")
-        async with BotPool(await find_game(server.url)).add(range(players)) as pool:
+        async with BotPool(replace(await find_game(server.url), source=LOOPBACK)).add(
+            range(players)
+        ) as pool:
             findings.add_failures(await pool.seat())
             sizes.say(f"Playing for {seconds:g} s.")
             with no_collections():

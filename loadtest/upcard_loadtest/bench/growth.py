@@ -3,19 +3,21 @@
 import asyncio
 import math
 from contextlib import AsyncExitStack
+from dataclasses import replace
 
 from redis.asyncio import Redis
 
 from upcard_loadtest.bench.figures import Findings, Sizes
-from upcard_loadtest.bench.full_house import PLAYERS
 from upcard_loadtest.bench.meter import Cost, Deployment, interleaved
 from upcard_loadtest.bot import Bot
 from upcard_loadtest.game import find_game
 from upcard_loadtest.pace import Pace
 from upcard_loadtest.pool import BotPool
+from upcard_loadtest.processes import LOOPBACK
 from upcard_loadtest.runtime import allow_sockets
 from upcard_loadtest.sandbox import Sandbox
 
+PLAYERS = 10_000
 MOST_RISE = 1.2
 LOG_KEYS = "upcard:log:*"
 
@@ -73,7 +75,7 @@ async def _deployment(sandbox: Sandbox, players: int, findings: Findings) -> Dep
     # A rewrite in one side's window and not in the other's would decide the ratio by chance.
     redis = await asyncio.to_thread(sandbox.redis, "--auto-aof-rewrite-percentage", "0")
     server = await asyncio.to_thread(sandbox.upcard, redis)
-    pool = BotPool(await find_game(server.url)).add(range(players))
+    pool = BotPool(replace(await find_game(server.url), source=LOOPBACK)).add(range(players))
     findings.add_failures(await pool.seat())
     return Deployment(pool, server, redis)
 

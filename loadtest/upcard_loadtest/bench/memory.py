@@ -1,6 +1,7 @@
 """Resident memory per idle player who has a table and has played at it."""
 
 import asyncio
+from dataclasses import replace
 
 from upcard_loadtest.bench.figures import Findings, Sizes
 from upcard_loadtest.bench.meter import resident_bytes
@@ -9,6 +10,7 @@ from upcard_loadtest.bench.typical_reply import typical_reply
 from upcard_loadtest.bot import Bot
 from upcard_loadtest.game import find_game
 from upcard_loadtest.pool import BotPool
+from upcard_loadtest.processes import LOOPBACK
 from upcard_loadtest.runtime import allow_sockets
 from upcard_loadtest.sandbox import Sandbox
 from upcard_protocol.replies import State
@@ -24,7 +26,7 @@ async def measure(sizes: Sizes) -> Findings:
 
     async def upcard(sandbox: Sandbox) -> tuple[float, State]:
         server = sandbox.upcard(sandbox.redis())
-        game = await find_game(server.url)
+        game = replace(await find_game(server.url), source=LOOPBACK)
         reply, _ = await typical_reply(game)
         async with BotPool(game) as first, BotPool(game) as rest:
             findings.add_failures(await first.add(range(FIRST_PLAYERS)).seat(Bot.play_round))

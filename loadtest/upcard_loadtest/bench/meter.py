@@ -19,6 +19,7 @@ from upcard_loadtest.runtime import CannotRun
 T = TypeVar("T")
 WARM_UP_SHARE = 0.2
 PATIENCE_SECONDS = 30
+IDLE_PROBE_SECONDS = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,15 @@ def cpu_seconds(process: Process | None) -> float:
 
 def resident_bytes(process: Process) -> int:
     return psutil.Process(process.pid).memory_info().rss
+
+
+async def until_idle(process: Process) -> None:
+    """Wait until a server has worked off its backlog, or for `PATIENCE_SECONDS`."""
+    for _ in range(round(PATIENCE_SECONDS / IDLE_PROBE_SECONDS)):
+        used = cpu_seconds(process)
+        await asyncio.sleep(IDLE_PROBE_SECONDS)
+        if cpu_seconds(process) - used < IDLE_PROBE_SECONDS / 10:
+            return
 
 
 def interleaved(contenders: Sequence[T], rounds: int) -> Iterator[T]:

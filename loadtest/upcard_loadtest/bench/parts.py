@@ -8,17 +8,20 @@ from typing import Any
 
 import psutil
 
-from upcard_loadtest.bench import cpu, full_house, growth, memory, soak
+from upcard_loadtest.bench import cpu, fairness, full_house, growth, memory, soak, viewers
 from upcard_loadtest.bench.figures import Findings, Sizes
 
 PARTS: dict[str, Callable[[Sizes], Coroutine[Any, Any, Findings]]] = {
     "cpu": cpu.measure,
+    "viewers": viewers.measure,
     "memory": memory.measure,
     "full-house": full_house.measure,
+    "fairness": fairness.measure,
     "players": growth.measure_players,
     "history": growth.measure_history,
     "soak": soak.measure,
 }
+GROUPS = {"main": ("cpu", "viewers", "memory", "full-house", "fairness"), "all": tuple(PARTS)}
 
 
 def machine() -> str:

@@ -10,12 +10,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from http.client import HTTPConnection
 from pathlib import Path
+from typing import Any
 
 import msgspec
-from websockets.asyncio.client import ClientConnection, connect
 
 from upcard_loadtest.processes import LOOPBACK, Process, RedisProcess, free_port
 from upcard_loadtest.sandbox import Sandbox, cache_folder
+from upcard_loadtest.sockets import Socket
 from upcard_protocol.codec import JSON, MSGPACK
 from upcard_protocol.replies import State
 from upcard_protocol.requests import Play
@@ -39,54 +40,60 @@ class Peer:
         self.redis = redis
         self.actions = 0
 
-    async def enter(self) -> ClientConnection:
+    async def enter(self) -> Socket:
         return await self._connect("/ws")
 
-    async def act(self, socket: ClientConnection) -> None:
-        await socket.send(self.request)
-        await socket.recv()
-        self.actions += 1
-
     @asynccontextmanager
-    async def entered(self, players: int) -> AsyncIterator[list[ClientConnection]]:
+    async def entered(self, players: int) -> AsyncIterator[list[Socket]]:
         """Connections that have each done one action."""
-        sockets: list[ClientConnection] = []
+        sockets: list[Socket] = []
         try:
             for _ in range(players):
                 sockets.append(await self.enter())
-            await asyncio.gather(*map(self.act, sockets))
+            for socket in sockets:
+                socket.send(self.request)
+            for socket in sockets:
+                await socket.receive()
             yield sockets
         finally:
             for socket in sockets:
-                socket.transport.abort()
+                socket.abort()
 
-    async def keep_busy(self, socket: ClientConnection) -> None:
-        while True:
-            await self.act(socket)
+    def keep_busy(self, socket: Socket) -> None:
+        """Follow each reply with another action, until the socket closes."""
 
-    async def _connect(self, path: str) -> ClientConnection:
-        url = f"ws://{LOOPBACK}:{self.process.port}{path}"
-        return await connect(url, proxy=None, compression=None, ping_interval=None)
+        def act_again(_: bytes) -> None:
+            self.actions += 1
+            socket.send(self.request)
+
+        socket.on_message = act_again
+        socket.send(self.request)
+
+    async def _connect(self, path: str) -> Socket:
+        return await Socket.connect(f"ws://{LOOPBACK}:{self.process.port}{path}")
 
 
 class Colyseus(Peer):
     request = ROOM_DATA + MSGPACK.encode("play") + ACTION
 
-    async def enter(self) -> ClientConnection:
-        """A room for each player, as each of Upcard's has a table."""
-        seat = await asyncio.to_thread(self._reserve_seat)
-        socket = await self._connect(seat)
-        await socket.recv()
-        await socket.send(JOIN_ROOM)
+    async def enter(self) -> Socket:
+        """Each player gets a room, as each of Upcard's gets a table."""
+        socket, _ = await self.join("create/table")
         return socket
 
-    def _reserve_seat(self) -> str:
-        with closing(HTTPConnection(LOOPBACK, self.process.port, timeout=30)) as link:
-            link.request("POST", "/matchmake/create/table", b"{}")
-            seat = msgspec.json.decode(link.getresponse().read())
-        return (
-            f"/{seat['room']['processId']}/{seat['room']['roomId']}?sessionId={seat['sessionId']}"
-        )
+    async def join(self, method: str) -> tuple[Socket, str]:
+        """Enter a room by one of the matchmaker's methods. Also gives the room's id."""
+        seat = await asyncio.to_thread(self._reserve_seat, method)
+        process, room = seat["room"]["processId"], seat["room"]["roomId"]
+        socket = await self._connect(f"/{process}/{room}?sessionId={seat['sessionId']}")
+        await socket.receive()
+        socket.send(JOIN_ROOM)
+        return socket, room
+
+    def _reserve_seat(self, method: str) -> Any:
+        with closing(HTTPConnection(LOOPBACK, self.process.port, timeout=30)) as http:
+            http.request("POST", f"/matchmake/{method}", b"{}")
+            return msgspec.json.decode(http.getresponse().read())
 
 
 def start_echo(sandbox: Sandbox) -> Peer:

@@ -12,7 +12,7 @@ PLAYERS = 20
 ACTIONS_EACH = 50
 
 
-async def typical_reply(game: Game) -> tuple[State, float]:
+async def typical_reply(game: Game, shared: bool = False) -> tuple[State, float]:
     """The mean size of Upcard's replies in play, and the reply that is nearest to it."""
     states: list[State] = []
 
@@ -24,7 +24,7 @@ async def typical_reply(game: Game) -> tuple[State, float]:
         stop()
         await cash_out(bot)
 
-    async with BotPool(game).add(range(PLAYERS)) as pool:
+    async with BotPool(game).add(range(PLAYERS), shared) as pool:
         await pool.seat(collect)
     mean = fmean(len(MSGPACK.encode(state)) for state in states)
     return min(states, key=lambda state: abs(len(MSGPACK.encode(state)) - mean)), mean

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 
 from upcard_loadtest.books.payouts import dealer_draws
@@ -37,7 +38,8 @@ def check_shuffle(record: Record, rules: Rules) -> None:
     shoe = shuffled(rules.decks, seed, record.table, record.round, record.client_seeds)
     boxes = by_box(record.hands)
     *firsts, upcard = islice(shoe, len(boxes) + 1)
-    *seconds, hole = islice(shoe, len(boxes) + 1)
+    seconds = list(islice(shoe, len(boxes)))
+    dealer = [upcard, next(shoe)] if rules.hole_card else [upcard]
     live = False
     for hands, first, second in zip(boxes.values(), firsts, seconds, strict=True):
         held = [card for hand in hands for card in hand.cards]
@@ -47,11 +49,13 @@ def check_shuffle(record: Record, rules: Rules) -> None:
         expect("shuffle", "a box's cards", held, dealt)
         live |= any(hand.outcome in ("win", "push", "lose") for hand in hands)
 
-    dealer = [upcard, hole]
-    while live and dealer_draws(dealer, rules):
-        dealer.append(next(shoe))
-    stays_down = all(hand.outcome == "even_money" for hand in record.hands)
-    expect("shuffle", "the dealer's cards", record.dealer, [upcard, None] if stays_down else dealer)
+    shown: Sequence[str | None] = dealer
+    if all(hand.outcome == "even_money" for hand in record.hands):
+        shown = [upcard, None] if rules.hole_card else [upcard]
+    else:
+        while len(dealer) < 2 or (live and dealer_draws(dealer, rules)):
+            dealer.append(next(shoe))
+    expect("shuffle", "the dealer's cards", record.dealer, shown)
 
 
 def _placed(hands: list[Hand]) -> Counter[tuple[int, str]]:

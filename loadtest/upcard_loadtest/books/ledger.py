@@ -6,6 +6,7 @@ has reached it, and from then on every state must agree.
 
 from upcard_loadtest.books.cards import check_cards_stay
 from upcard_loadtest.books.logs import Entry
+from upcard_loadtest.books.seeds import RevealedSeeds
 from upcard_loadtest.books.violation import Violation, expect
 from upcard_loadtest.books.wager import Wager
 from upcard_protocol.codes import ErrorCode
@@ -27,6 +28,7 @@ class Books:
         self._keep_rounds = keep_rounds
         self._issued = welcome.issued
         self._rules = Rules()
+        self._seeds = RevealedSeeds()
         self._balance = 0  # The balance before the open wager.
         self._shared = False
         self._left_table: str | None = None  # A table that has yet to return the balance.
@@ -56,6 +58,7 @@ class Books:
         earlier, self.state = self.state, state
         if state.info is not None and self.wager is None:
             self._rules, self._shared = state.info.terms.rules, state.info.shared
+        self._seeds.check(state.view)
         if earlier is None:
             self.seq = state.you.seq
         else:
@@ -68,7 +71,7 @@ class Books:
         if wager is not None and view.last is not None and view.last.round == wager.round:
             self._settle(wager, view.last)
         elif wager is not None and view.round == wager.round and view.hands:
-            wager.check_hands(view.hands)
+            wager.check_hands(view)
         self._check_balance()
 
     def saw_left(self, left: Left) -> None:
@@ -119,11 +122,13 @@ class Books:
         command = self._pending[0]
         if isinstance(command, Bet):
             return (logged.table, logged.round) == (self._left_table, command.round)
-        return self.wager is not None and self.wager.lacks_a_decision(logged.decisions)
+        return self.wager is not None and self.wager.lacks_a_decision(logged)
 
     def _play(self, command: Command, sent_in: State) -> None:
         if isinstance(command, Bet):
-            self.wager = Wager(sent_in.table, sent_in.view.commitment, command, self._rules)
+            self.wager = Wager(
+                sent_in.table, sent_in.view.commitment, command, self._rules, self._shared
+            )
         elif isinstance(command, Play | Insurance | EvenMoney):
             prompt = sent_in.you.prompt
             if self.wager is None or prompt is None or prompt.id != command.prompt:
@@ -139,8 +144,8 @@ class Books:
         self.wager = None
         self.rounds += 1
         if self._keep_rounds:
-            entry = (wager.table, wager.round, record.commitment, wager.staked, wager.returned)
-            self.entries.append(entry)
+            sums = (wager.staked, wager.returned, wager.decisions)
+            self.entries.append((wager.table, wager.round, record.commitment, *sums))
 
     def _cash_out(self) -> None:
         self.account += self._balance

@@ -2,23 +2,40 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import cycle
 from time import monotonic
 
+from upcard_loadtest.chaos.failover import Failover
 from upcard_loadtest.chaos.schedule import Fault
+from upcard_loadtest.greedy import GreedyClient
 from upcard_loadtest.processes import START_SECONDS, Process, StartFailed
 from upcard_loadtest.relay import Relay
 from upcard_loadtest.runtime import CannotRun
 
+GREEDY_SECONDS = 2
+SHORTEST_LAG_SECONDS = 0.5
+
 
 class FaultInjector:
-    def __init__(self, relay: Relay, redis: Process, servers: Sequence[Process]) -> None:
+    """`greedy` gives a new greedy client for each burst of greed."""
+
+    def __init__(
+        self,
+        relay: Relay,
+        failover: Failover,
+        servers: Sequence[Process],
+        greedy: Iterator[GreedyClient],
+    ) -> None:
         self.done: Counter[str] = Counter()
+        self.greedy_replies: Counter[str] = Counter()
         self._relay = relay
-        self._redis = redis
+        self._failover = failover
+        self._greedy = greedy
         self._servers = cycle(servers)  # In turn: players gather on the server that survived.
-        self._busy = {process: asyncio.Lock() for process in (redis, *servers)}
+        self._server_locks = {server: asyncio.Lock() for server in servers}
+        self._redis_lock = asyncio.Lock()
+        self._greed_lock = asyncio.Lock()
 
     @property
     def kills(self) -> int:
@@ -26,10 +43,18 @@ class FaultInjector:
 
     async def inject(self, fault: Fault) -> None:
         """Returns once the fault is undone. Faults overlap, but a process suffers one at a time."""
-        if fault.kind.endswith(("_server", "_redis")):
-            process = self._redis if fault.kind.endswith("_redis") else next(self._servers)
-            async with self._busy[process]:
-                await self._inject_process(fault, process)
+        if fault.kind.endswith("_redis"):
+            async with self._redis_lock:
+                await self._inject_process(fault, self._failover.primary)
+        elif fault.kind.endswith("_server"):
+            server = next(self._servers)
+            async with self._server_locks[server]:
+                await self._inject_process(fault, server)
+        elif fault.kind == "greed":
+            async with self._greed_lock:
+                self.done[fault.kind] += 1
+                now = monotonic()
+                self.greedy_replies.update(await next(self._greedy).run(now, now + GREEDY_SECONDS))
         elif self._relay.links:
             await self._inject_link(fault)
 
@@ -58,12 +83,14 @@ class FaultInjector:
             process.pause()
             await asyncio.sleep(fault.seconds)
             process.resume()
-            return
-        if fault.kind == "restart_server":
+        elif fault.kind == "promote_redis":
+            await self._failover.promote_lagging(max(fault.seconds, SHORTEST_LAG_SECONDS))
+        elif fault.kind == "restart_server":
             await asyncio.to_thread(process.terminate, START_SECONDS)
+            await self._start_again(process)
         else:
             process.kill()
-        await self._start_again(process)
+            await self._start_again(process)
 
     async def _start_again(self, process: Process) -> None:
         give_up = monotonic() + START_SECONDS
@@ -72,7 +99,7 @@ class FaultInjector:
                 await asyncio.to_thread(process.start)
                 return
             except StartFailed:  # A server refuses to start while Redis is down.
-                if process is self._redis or monotonic() > give_up:
+                if process is self._failover.primary or monotonic() > give_up:
                     raise
-            async with self._busy[self._redis]:
+            async with self._redis_lock:
                 pass

@@ -3,29 +3,36 @@
 import asyncio
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import cycle
 from time import monotonic
 from typing import Any
 
 from upcard_loadtest import runtime
 from upcard_loadtest.bot import Phase
+from upcard_loadtest.chaos.failover import Failover
 from upcard_loadtest.chaos.injector import FaultInjector
 from upcard_loadtest.chaos.play import compare_log, leave_and_check_account, play_with_transfers
+from upcard_loadtest.chaos.rollbacks import play_through_rollbacks
 from upcard_loadtest.chaos.schedule import schedule
-from upcard_loadtest.game import find_game
+from upcard_loadtest.game import Game, find_game
+from upcard_loadtest.greedy import GREEDS, GreedyClient
 from upcard_loadtest.pool import BotPool
-from upcard_loadtest.processes import LOOPBACK, RedisProcess, ServerProcess
+from upcard_loadtest.processes import LOOPBACK, ServerProcess
 from upcard_loadtest.relay import Relay
 from upcard_loadtest.results import Results
 from upcard_loadtest.sandbox import Sandbox
+from upcard_protocol.model import BOXES
 
 SABOTAGES = ("no-duplicate-check", "reply-before-commit")
 PATIENCE_SECONDS = 60
 DROPS = 0.002
 
 # Clocks are short, so that deadlines fire and seats are freed among the faults.
-SETTINGS = {
+SETTINGS: dict[str, Any] = {
     "bet_seconds": 1,
     "offer_seconds": 1,
     "decision_seconds": 1,
@@ -33,50 +40,81 @@ SETTINGS = {
 }
 
 
+# The built-in games lack this rule, so the servers get a rule set that has it.
+CONFIG = """
+[rules.hit-split-aces]
+max_split_hands = 4
+resplit_aces = true
+hit_split_aces = true
+"""
+GREEDY_CONNECTIONS = 40
+ROLLBACK_PLAYERS = 20
+
+
 @dataclass(frozen=True, slots=True)
 class ChaosRun:
     seed: int
     actions: int
     kills: int
+    promotions: int
+    rollbacks: int
+    greedy: int
     players: int
     servers: int
     sabotage: str | None
     progress: Callable[[str], None]
 
     def run(self) -> dict[str, Any]:
-        runtime.allow_sockets(4 * self.players)
-        began = monotonic()
+        runtime.allow_sockets(4 * self.players + GREEDY_CONNECTIONS)
+        began, results = monotonic(), Results()
         # The sandbox outlasts the event loop, whose threads may still be starting a process.
         with Sandbox() as sandbox:
-            redis = sandbox.redis()
-            servers = [
-                sandbox.upcard(redis, self.sabotage, **SETTINGS) for _ in range(self.servers)
-            ]
-            results, injector, logs_compared = runtime.run(self._play(redis, servers))
-            self.progress("Auditing the store.")
-            command = [sys.executable, "-m", "upcard", "audit", "--redis", redis.url]
-            audit = subprocess.run(command, capture_output=True, text=True)
-            tracebacks = [text for it in servers for text in it.output().split("Traceback")[1:]]
-        if audit.returncode:
-            results.violated(f"audit: {(audit.stdout + audit.stderr).strip()[-1000:]}")
-        return results.summary() | {
+            failover = Failover(sandbox)
+            config = sandbox.folder / "upcard.toml"
+            config.write_text(CONFIG)
+            start = partial(sandbox.upcard, failover.primary, self.sabotage, config=config)
+            servers = [start(**SETTINGS) for _ in range(self.servers)]
+            limited = [start(rate_limits=True, **SETTINGS)] if self.greedy else []
+            report = runtime.run(self._play(sandbox, failover, servers, limited, results))
+            status = self._audit(failover, results)
+            # Rollbacks come last, so that they can't hide a loss from the checks before them.
+            rounds: Counter[str] = Counter()
+            if self.rollbacks:
+                rounds = runtime.run(self._roll_back(failover, servers, results))
+                status |= self._audit(failover, results)
+                report["faults"]["rollback"] = self.rollbacks
+            logs = [server.output() for server in servers + limited]
+        tracebacks = [text for log in logs for text in log.split("Traceback")[1:]]
+        return {
+            **results.summary(),
+            **report,
             "seed": self.seed,
             "seconds": round(monotonic() - began, 1),
-            "kills": injector.kills,
-            "faults": dict(sorted(injector.done.items())),
-            "logged_rounds_compared": logs_compared,
-            "audit_status": audit.returncode,
+            "rolled_back_rounds": dict(rounds),
+            "audit_status": status,
             "server_tracebacks": len(tracebacks),
             "first_server_traceback": f"Traceback{tracebacks[0][:3000]}" if tracebacks else None,
         }
 
     async def _play(
-        self, redis: RedisProcess, servers: Sequence[ServerProcess]
-    ) -> tuple[Results, FaultInjector, int]:
+        self,
+        sandbox: Sandbox,
+        failover: Failover,
+        servers: list[ServerProcess],
+        limited: list[ServerProcess],
+        results: Results,
+    ) -> dict[str, Any]:
+        """The part of the run in which nothing may be lost."""
         async with Relay(*(server.port for server in servers)) as relay:
-            injector = FaultInjector(relay, redis, servers)
-            async with await self._pool(servers[0], relay) as pool:
-                results = await pool.seat()
+            game = replace(await find_game(servers[0].url), url=f"ws://{LOOPBACK}:{relay.port}/ws")
+            async with self._pool(game, limited) as pool:
+                results.add(await pool.seat())
+                tokens = [bot.client.token for bot in pool.bots[:5] if bot.client.token]
+                greedy = (
+                    GreedyClient(server.url, greed, sandbox.address(), GREEDY_CONNECTIONS, tokens)
+                    for greed, server in zip(cycle(GREEDS), cycle(limited))
+                )
+                injector = FaultInjector(relay, failover, servers + limited, greedy)
                 phase = Phase(drops=DROPS, results=results)
                 async with pool.playing(phase, play_with_transfers, PATIENCE_SECONDS):
                     await self._inject_faults(injector, pool, results)
@@ -86,27 +124,49 @@ class ChaosRun:
                 results.add(await pool.each(compare_log, PATIENCE_SECONDS + results.rounds / 500))
         for reason, count in results.stopped.items():
             results.violated(f"{count} bots could not go on: {reason}")
-        return (
-            results,
-            injector,
-            sum(bot.client.books.rounds for bot in pool.bots if not bot.failed),
-        )
+        compared = sum(bot.client.books.rounds for bot in pool.bots if not bot.failed)
+        return {
+            "kills": injector.kills,
+            "faults": dict(sorted(injector.done.items())),
+            "greedy_replies": dict(injector.greedy_replies),
+            "logged_rounds_compared": compared,
+        }
 
-    async def _pool(self, server: ServerProcess, relay: Relay) -> BotPool:
-        """A quarter at shared tables. The rest play both games alone, with one box or three."""
-        url = f"ws://{LOOPBACK}:{relay.port}/ws"
-        american = replace(await find_game(server.url), url=url)
-        atlantic = replace(await find_game(server.url, "atlantic-city"), url=url)
-        few, most = self.players // 4, self.players * 3 // 4
-        pool = BotPool(american, self.seed, keep_rounds=True).add(range(few), shared=True)
-        pool.add(range(few, most), game=atlantic)
-        return pool.add(range(most, self.players), game=replace(american, boxes=3))
+    def _pool(self, game: Game, limited: list[ServerProcess]) -> BotPool:
+        """A quarter share tables, and a tenth use the limited server. Every game is played."""
+        games = [game.under(terms.rules.name) for terms in game.house.rule_sets]
+        pool = BotPool(game, self.seed, keep_rounds=True)
+        sharing = range(self.players // 4)
+        for table, first in enumerate(sharing[::BOXES]):
+            pool.add(sharing[first : first + BOXES], shared=True, game=games[table % len(games)])
+        for number, alone in zip(range(len(sharing), self.players), cycle(games)):
+            boxes = min(1 if number % 3 else 3, alone.terms.rules.boxes_per_player)
+            url = limited[0].url if limited and number >= self.players * 0.9 else game.url
+            pool.add([number], game=replace(alone, boxes=boxes, url=url))
+        return pool
+
+    async def _roll_back(
+        self, failover: Failover, servers: list[ServerProcess], results: Results
+    ) -> Counter[str]:
+        self.progress("Promoting replicas that commits did not wait for.")
+        game = await find_game(servers[0].url)
+        games = [replace(game, url=server.url) for server in servers]
+        players = min(self.players, ROLLBACK_PLAYERS)
+        return await play_through_rollbacks(games, failover, players, self.rollbacks, results)
+
+    def _audit(self, failover: Failover, results: Results) -> int:
+        self.progress("Auditing the store.")
+        command = [sys.executable, "-m", "upcard", "audit", "--redis", failover.primary.url]
+        audit = subprocess.run(command, capture_output=True, text=True)
+        if audit.returncode:
+            results.violated(f"audit: {(audit.stdout + audit.stderr).strip()}")
+        return audit.returncode
 
     async def _inject_faults(
         self, injector: FaultInjector, pool: BotPool, results: Results
     ) -> None:
         """Until the actions are played and every fault is done and undone, or play has ended."""
-        faults = schedule(self.seed, self.actions, self.kills)[::-1]
+        faults = schedule(self.seed, self.actions, self.kills, self.promotions, self.greedy)[::-1]
         injecting: set[asyncio.Task[None]] = set()
         actions, moved = 0, monotonic()
         while faults or injecting or results.actions < self.actions:

@@ -4,13 +4,16 @@ from random import Random
 from typing import Literal, NamedTuple
 
 LinkFault = Literal["cut", "stall", "lose_reply", "silence", "cut_all"]
-ProcessFault = Literal["kill_server", "kill_redis", "pause_server", "pause_redis", "restart_server"]
+ProcessFault = Literal[
+    "kill_server", "kill_redis", "pause_server", "pause_redis", "restart_server", "promote_redis"
+]
+Kind = LinkFault | ProcessFault | Literal["greed"]
 
 LINK_FAULTS: tuple[LinkFault, ...] = ("cut", "stall", "lose_reply", "silence")
 ACTIONS_PER_LINK_FAULT = 200
 LONGEST_HOLD_SECONDS = 3  # Past the store's timeout, so that some outcomes are unknown.
 REDIS_KILL_EVERY = 8
-BETWEEN_KILLS: tuple[LinkFault | ProcessFault, ...] = (
+BETWEEN_KILLS: tuple[Kind, ...] = (
     "pause_server",
     "cut_all",
     "pause_redis",
@@ -20,16 +23,16 @@ BETWEEN_KILLS: tuple[LinkFault | ProcessFault, ...] = (
 
 class Fault(NamedTuple):
     after_actions: int
-    kind: LinkFault | ProcessFault
-    seconds: float  # How long a stall or a pause lasts.
+    kind: Kind
+    seconds: float  # How long a stall, a pause or a replica's lag lasts.
     aim: float  # Picks the connection: 0 is the oldest, and 1 the newest.
 
 
-def schedule(seed: int, actions: int, kills: int) -> list[Fault]:
+def schedule(seed: int, actions: int, kills: int, promotions: int, greedy: int) -> list[Fault]:
     """Exactly `kills` SIGKILLs, each in its own stretch of the run, among the milder faults."""
     random = Random(seed)
 
-    def fault(kind: LinkFault | ProcessFault, place: float) -> Fault:
+    def fault(kind: Kind, place: float) -> Fault:
         seconds = LONGEST_HOLD_SECONDS * random.random() ** 2
         return Fault(int(place * actions), kind, seconds, random.random())
 
@@ -42,4 +45,6 @@ def schedule(seed: int, actions: int, kills: int) -> list[Fault]:
         faults.append(fault("kill_redis" if kill % REDIS_KILL_EVERY == 1 else "kill_server", place))
     for kind in BETWEEN_KILLS:
         faults += [fault(kind, random.uniform(0, 0.9)) for _ in range(1 + kills // 12)]
+    faults += [fault("promote_redis", random.uniform(0, 0.9)) for _ in range(promotions)]
+    faults += [fault("greed", burst / greedy) for burst in range(greedy)]
     return sorted(faults)

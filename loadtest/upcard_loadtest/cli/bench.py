@@ -1,5 +1,6 @@
 """`upcard-load bench`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -9,21 +10,35 @@ from rich.text import Text
 
 from upcard_loadtest import runtime
 from upcard_loadtest.bench.figures import Findings, Sizes
-from upcard_loadtest.bench.parts import PARTS, machine
+from upcard_loadtest.bench.parts import GROUPS, PARTS, machine
 from upcard_loadtest.cli.common import COUNT, POSITIVE, console, json_option, print_json, say
+from upcard_loadtest.greedy import GREEDS
 
 
 @click.command("bench", context_settings={"show_default": True})
-@click.argument("parts", nargs=-1, type=click.Choice([*PARTS, "all"]), metavar="[PART]...")
+@click.argument("parts", nargs=-1, type=click.Choice([*PARTS, *GROUPS]), metavar="[PART]...")
 @click.option("--rounds", type=COUNT, help="Times that each thing is measured.")
 @click.option("--seconds", type=POSITIVE, help="The length of one measurement.")
 @click.option("--players", type=COUNT, help="The number of players.")
 @click.option(
     "--skip",
     multiple=True,
-    type=click.Choice(["table", "embedded", "colyseus"]),
+    type=click.Choice(["table", "json", "embedded", "colyseus", "release"]),
     help="Leave out a contender. May be repeated.",
 )
+@click.option(
+    "--release",
+    type=click.Path(exists=True, dir_okay=False, executable=True, path_type=Path),
+    help="cpu: a Python that has 0.1.0 installed. By default it is built from git.",
+)
+@click.option(
+    "--greed",
+    "greeds",
+    multiple=True,
+    type=click.Choice(list(GREEDS)),
+    help="fairness: only this kind of greedy client. May be repeated.",
+)
+@click.option("--log-rounds", type=COUNT, default=200, help="fairness: in a greedy player's log.")
 @click.option("--logged-rounds", type=COUNT, default=1_000_000, help="history: the full store.")
 @click.option(
     "--played-rounds", type=COUNT, default=50_000, help="history: those played, not copied."
@@ -34,9 +49,12 @@ def command(parts: tuple[str, ...], as_json: bool, **sizes: Any) -> None:
     """Measure Upcard on loopback, and compare it with its targets.
 
     \b
-    cpu         CPU per action, beside a bare echo and Colyseus (the default)
+    cpu         CPU per action, beside 0.1.0, a bare echo and Colyseus (the default)
+    viewers     CPU for each further viewer of a table, beside Colyseus
     memory      memory per idle player, beside Colyseus
-    full-house  10,000 players: latency, then all dropped at once
+    full-house  15,000 players: latency, then all dropped at once
+    fairness    a neighbour's move beside the greediest clients that the limits allow
+    main        those five
     players     cost per action from 1,000 players to 10,000
     history     cost per action from a new store to a million logged rounds
     soak        memory over time, with players coming and going
@@ -46,7 +64,7 @@ def command(parts: tuple[str, ...], as_json: bool, **sizes: Any) -> None:
     books found a violation; a missed target is only shown.
     """
     results = {}
-    for part in PARTS if "all" in parts else dict.fromkeys(parts or ["cpu"]):
+    for part in dict.fromkeys(it for name in parts or ["cpu"] for it in GROUPS.get(name, [name])):
         runtime.allow_sockets(sizes["players"] or 0)
         results[part] = runtime.run(PARTS[part](Sizes(say, **sizes)))
         _show(results[part], stderr=as_json)

@@ -9,10 +9,15 @@ from upcard_loadtest.chaos.run import SABOTAGES, ChaosRun
 from upcard_loadtest.cli.common import COUNT, json_option, live_progress, print_json, print_rows
 from upcard_loadtest.rows import counted, result_rows
 
+TIMES = click.IntRange(min=0)
+
 
 @click.command("chaos", context_settings={"show_default": True})
 @click.option("--actions", type=COUNT, default=20_000, help="Play at least this many.")
-@click.option("--kills", type=click.IntRange(min=0), default=6, help="SIGKILLs, in all.")
+@click.option("--kills", type=TIMES, default=6, help="SIGKILLs, in all.")
+@click.option("--promotions", type=TIMES, default=1, help="Of a replica that commits waited for.")
+@click.option("--rollbacks", type=TIMES, default=1, help="Promotions of one that they did not.")
+@click.option("--greedy", type=TIMES, default=8, help="Bursts from a greedy client.")
 @click.option("--players", type=COUNT, default=200, help="A quarter of them share tables.")
 @click.option("--servers", type=click.IntRange(1, 16), default=2, help="Processes on one Redis.")
 @click.option(
@@ -29,7 +34,7 @@ from upcard_loadtest.rows import counted, result_rows
 )
 @json_option
 def command(as_json: bool, **options: Any) -> None:
-    """Play through cut sockets and killed processes, then check every credit.
+    """Play through cut sockets, killed processes and failovers, then check every credit.
 
     Starts its own Redis, servers and relay on loopback. The exit status is 1 on any violation.
     """
@@ -42,6 +47,8 @@ def command(as_json: bool, **options: Any) -> None:
             ("Seed", str(result["seed"])),
             ("Process kills", f"{result['kills']:,}"),
             ("Faults", counted(result["faults"])),
+            ("The greedy got", counted(result["greedy_replies"])),
+            ("Rounds rolled back", counted(result["rolled_back_rounds"])),
             ("Logs", f"{result['logged_rounds_compared']:,} rounds agree with the books"),
             ("Audit", "FAILED" if result["audit_status"] else "passed"),
             *result_rows(result),

@@ -1,7 +1,5 @@
 """Each part runs, very small. No test judges a speed."""
 
-import shutil
-
 import pytest
 
 from tests.support.load_tool import upcard_load
@@ -12,19 +10,39 @@ SMALL = ("--players=100", "--rounds=1", "--seconds=0.5", "--json")
 
 
 def figures_of(*options):
-    done = upcard_load("bench", *options, *SMALL)
+    done = upcard_load("bench", *SMALL, *options)
     assert done.returncode == 0, done.stderr
     parts = done.result["parts"]
     return {name: {it["name"]: it for it in part["figures"]} for name, part in parts.items()}
 
 
 def test_cpu_is_measured_for_each_contender_and_compared_in_one_run():
-    cpu = figures_of()["cpu"]
-    ratio = cpu["Upcard / echo"]
-    assert ratio["median"] == pytest.approx(cpu["Upcard"]["median"] / cpu["echo"]["median"])
-    assert ratio["met"] == (ratio["median"] <= 3)
-    assert {"Upcard, five-player table / echo", "Upcard, embedded store / echo"} <= set(cpu)
-    assert ("Upcard / Colyseus" in cpu) == bool(shutil.which("node") and shutil.which("npm"))
+    cpu = figures_of("cpu", "--players=10", "--seconds=0.1")["cpu"]
+    for load, target in [("", 0.8), (", five-player table", 0.7)]:
+        for name in (load, f"{load}, JSON"):
+            ours, theirs, ratio = (
+                cpu[f"Upcard{name}"],
+                cpu[f"0.1.0{name}"],
+                cpu[f"Upcard{name} / 0.1.0"],
+            )
+            assert ratio["median"] == pytest.approx(ours["median"] / theirs["median"])
+            assert ratio["met"] == (ratio["median"] <= target)
+    assert {"Upcard / echo", "Upcard / Colyseus", "Upcard, embedded store / echo"} <= set(cpu)
+
+
+def test_a_viewer_is_compared_with_a_colyseus_broadcast_in_each_encoding():
+    viewers = figures_of("viewers", "--seconds=0.2")["viewers"]
+    assert viewers["Colyseus"]["median"] != 0
+    assert {"Upcard", "Upcard, JSON"} <= set(viewers)
+
+
+def test_a_neighbour_is_timed_beside_a_greedy_client_on_its_own_address_and_on_another():
+    figures = figures_of("fairness", "--greed=exports", "--players=5", "--log-rounds=2")["fairness"]
+    assert {name for name, it in figures.items() if it["at_most"] == 10} == {
+        f"exports from {where} address / alone, {percentile}"
+        for where in ("another", "the same")
+        for percentile in ("p50", "p99")
+    }
 
 
 def test_every_other_part_measures_its_target():

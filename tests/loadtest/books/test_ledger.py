@@ -1,12 +1,14 @@
 """A real session is recorded once. Each test changes one thing in it, and shows it to new books."""
 
 import asyncio
+import copy
 
 import msgspec
 import pytest
 
 from upcard_loadtest.books.ledger import Books
 from upcard_loadtest.books.logs import check_log
+from upcard_loadtest.books.rollbacks import RollbackBooks
 from upcard_loadtest.books.violation import Violation
 from upcard_loadtest.game import find_game
 from upcard_loadtest.pool import BotPool
@@ -171,6 +173,50 @@ def test_a_dealers_card_that_was_not_next_in_the_shoe(session):
     dealer = session.record(lambda it: len(it.dealer) > 2).dealer
     dealer[-1] = other_suit(dealer[-1])
     assert session.violation() == "shuffle"
+
+
+def test_a_revealed_seed_that_comes_back(session):
+    state = session.first(State, lambda it: it.view.round == 9)
+    state.view.commitment = session.record().commitment
+    assert session.violation() == "seed"
+
+
+def test_a_decision_that_the_log_lacks(session):
+    next(it for it in session.log if it.decisions).decisions.pop()
+    assert session.violation() == "log"
+
+
+def after_a_rollback(session, *states, log=None):
+    books = RollbackBooks(session.first(Welcome).player)
+    for state in [*(it for it in session.messages if isinstance(it, State)), *states]:
+        books.saw_state(state)
+    books.check_log(log or session.log)
+
+
+def test_a_rollback_may_lose_rounds_if_the_table_moves_on(session):
+    state = copy.deepcopy(session.first(State))
+    state.view.round, state.view.commitment = 1000, "new"
+    after_a_rollback(session, state, log=session.log[:10])
+
+
+def test_a_rollback_that_reopens_a_round(session):
+    state = copy.deepcopy(session.first(State))
+    state.view.commitment = "new"
+    with pytest.raises(Violation, match="version"):
+        after_a_rollback(session, state)
+
+
+def test_a_rollback_that_deals_from_a_revealed_seed_under_a_new_number(session):
+    state = copy.deepcopy(session.first(State))
+    state.view.round = 1000
+    with pytest.raises(Violation, match="seed"):
+        after_a_rollback(session, state)
+
+
+def test_a_rollback_that_finishes_a_round_again_in_another_way(session):
+    session.log[0].hands[0].returned += 100
+    with pytest.raises(Violation, match="void"):
+        after_a_rollback(session)
 
 
 def test_a_void_round(session):

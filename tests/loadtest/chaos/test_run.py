@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -7,18 +8,21 @@ import psutil
 
 from tests.support.load_tool import upcard_load
 
+ONLY_CRASHES = ("--promotions=0", "--rollbacks=0", "--greedy=0")
+
 
 def chaos(*options):
-    return upcard_load("chaos", "--json", "--seed", 5, *options)
+    return upcard_load("chaos", "--json", "--seed", 5, *ONLY_CRASHES, *options)
 
 
 def test_nothing_is_lost_or_doubled_through_cuts_pauses_and_kills():
-    done = chaos("--actions", 3000, "--kills", 3, "--players", 20)
+    done = chaos("--actions", 3000, "--kills", 3, "--players", 20, "--greedy=1")
     result = done.result
     assert (done.returncode, result["violation_examples"]) == (0, [])
     assert result["actions"] >= 3000
     assert (result["faults"]["kill_server"], result["faults"]["kill_redis"]) == (2, 1)
     assert result["logged_rounds_compared"] == result["rounds"] > 0
+    assert result["greedy_replies"]["served"] > 0
     assert (result["audit_status"], result["first_server_traceback"]) == (0, None)
 
 
@@ -32,7 +36,7 @@ def test_a_server_that_replies_before_the_commit_is_caught():
     options = ("--actions=2000", "--kills=4", "--players=4", "--servers=1")
     done = chaos("--sabotage=reply-before-commit", *options)
     assert done.returncode == 1
-    assert any(": version: " in it for it in done.result["violation_examples"])
+    assert any(re.search(": (version|seed): ", it) for it in done.result["violation_examples"])
 
 
 def test_sigterm_ends_a_background_run_with_its_processes_and_files(tmp_path):

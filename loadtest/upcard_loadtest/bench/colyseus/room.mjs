@@ -34,12 +34,26 @@ class Table extends Room {
         throw new Error("The commit was refused.");
       }
       this.view.version = ++this.version;
-      client.send("state", this.view);
+      this.tell(client);
     });
+  }
+
+  tell(client) {
+    client.send("state", this.view);
+  }
+}
+
+// A broadcast encodes the state once, for everyone in the room.
+class SharedTable extends Table {
+  maxClients = Infinity;
+
+  tell() {
+    this.broadcast("state", this.view);
   }
 }
 
 const transport = new WebSocketTransport({ pingInterval: 10_000 }); // As often as Upcard pings.
 const server = new Server({ transport, greet: false });
 server.define("table", Table);
+server.define("shared", SharedTable);
 await server.listen(Number(port), "127.0.0.1");
