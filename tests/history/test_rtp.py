@@ -5,6 +5,7 @@ from statistics import stdev
 
 import pytest
 
+from tests.history.playing import Game
 from tests.support.casino import upcard
 from tests.support.operating import LOSS, clean_audit, play_round, store_of
 from tests.support.wire import at_private_table, at_shared_table
@@ -76,3 +77,12 @@ def test_with_unequal_stakes_the_interval_holds_the_true_rtp_95_times_in_100():
         low, high = sample.interval()
         held += low < 90 < high
     assert 0.92 < held / 600 < 0.98
+
+
+async def test_tournament_rounds_count_in_no_rtp(store):
+    game, appends = Game(1), []
+    for game.tournament in (True, False, True):
+        [round] = game.round()
+        appends.append((log_key(game.table, round.player, 1), round.round, game.entry()))
+    await store.commit(f"none:{{{game.table}}}", ABSENT, None, appends)
+    assert [it.rounds for it in await measure_rtp(store, None, None)] == [1]
