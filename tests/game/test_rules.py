@@ -1,8 +1,14 @@
+import json
+import re
+from pathlib import Path
+
+import msgspec
 import pytest
 
 from upcard.errors import BadInput
 from upcard.game.rules import RuleSet
-from upcard.rule_files import find_rules
+from upcard.rule_files import built_in_rules, find_rules
+from upcard.settings import load_settings
 from upcard_protocol.model import PairsPays, SideBets
 
 
@@ -71,3 +77,18 @@ def test_result_left_out_of_a_pay_table_has_its_built_in_pay(tmp_path):
 def test_unknown_name_lists_the_built_in_ones():
     with pytest.raises(BadInput, match="american, atlantic-city"):
         find_rules("vegas")
+
+
+def test_manuals_example_and_table_of_keys_are_true(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/rules.md").read_text()
+    config = tmp_path / "upcard.toml"
+    config.write_text(manual.split("```")[1].removeprefix("toml"))
+    assert load_settings(config, {}).rules["single-deck"].side_bets.pairs.mixed == 12
+
+    table = manual.split("## Keys")[1].split("##")[0]
+    names, *rows = [re.split(r" ?\| ?", it)[1:-2] for it in re.findall(r"^\| [`K].*", table, re.M)]
+    for name, rules in built_in_rules().items():
+        cells = {row[0].split("`")[1]: row[names.index(f"`{name}`")] for row in rows}
+        keys = msgspec.to_builtins(rules.public())
+        assert len(keys.pop("side_bets")) == {"none": 0, "both": 2}[cells.pop("side_bets")]
+        assert {key: json.loads(cell) for key, cell in cells.items()} | {"name": name} == keys
