@@ -169,9 +169,7 @@ class AutoPlay:
             if state.you.balance < hand.stake:
                 options |= raises(self._client.info.terms.rules, hand, view.hands)
             choice = chart_move(self._chart, hand.cards, view.dealer[0], options)
-            if choice not in options:
-                choice = "stand"  # A split ace may not hit.
-            elif choice == "double" or choice == "split":
+            if choice == "double" or choice == "split":
                 if not self._may_lose(self._at_risk(state) + hand.stake):
                     self.reason, self.handed_back = "loss_limit", choice
                     return

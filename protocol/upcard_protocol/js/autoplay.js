@@ -186,7 +186,6 @@ export class AutoPlay {
       const uncovered = state.you.balance < hand.stake ? raises(rules, hand, hands) : [];
       const options = [...prompt.options, ...uncovered];
       choice = chartMove(this.#chart, hand.cards, dealer[0], options);
-      if (!options.includes(choice)) choice = "stand"; // A split ace may not hit.
       if (choice === "double" || choice === "split") {
         if (!this.#mayLose(this.#atRisk(state) + hand.stake)) this.reason = "loss_limit";
         else if (!prompt.options.includes(choice)) this.reason = "balance";

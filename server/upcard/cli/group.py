@@ -1,5 +1,6 @@
 """What `upcard` and `upcard-load` do when the system fails them, as with a full disk."""
 
+import io
 import os
 import sys
 from contextlib import suppress
@@ -15,6 +16,9 @@ class Group(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         if sys.stdout is None:  # Python's word for a closed one.
             sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Exports are UTF-8 in any locale, and a path may hold bytes that are not.
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         try:
             try:
                 return super().main(*arguments, **options)
