@@ -22,7 +22,7 @@ class Results(Struct):
     errors: dict[str, int] = {}
     stopped: dict[str, int] = {}  # Bots that could not go on, by the reason.
     closes: dict[str, int] = {}
-    limits: list[str] = []  # The server's rate-limit messages, which name their settings.
+    limits: list[str] = []  # The server's rate-limit messages.
     seconds: dict[int, Histogram] = {}  # Latencies, by the second in which they ended.
     lag: Histogram = msgspec.field(default_factory=Histogram)  # How late our timers ran.
     cpu_share: float = 0  # The share of a core that the tool's busiest process used.

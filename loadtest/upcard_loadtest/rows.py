@@ -27,7 +27,10 @@ def run_rows(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Rate", f"{result['actions_per_second']:,.0f} actions/s"
     yield from result_rows(result)
     for message in result["rate_limits"]:
-        yield "Rate limit", f"{message} Raise that setting, or serve with --no-rate-limits."
+        yield (
+            "Rate limit",
+            f"{message} The server's log names the setting; or use --no-rate-limits.",
+        )
     if result["bottleneck"]:
         advice = "Use more --processes, or a machine of its own."
         yield "Bottleneck", f"The figures are partly this tool's: {result['bottleneck']}. {advice}"

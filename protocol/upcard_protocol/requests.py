@@ -266,4 +266,4 @@ AnyQuery = (
     | GetLogs
     | GetExport
 )
-Request = Hello | Open | Join | QuickSeat | Chat | TableCommand | AnyQuery
+Request = Hello | Ping | Open | Join | QuickSeat | Chat | TableCommand | AnyQuery

@@ -1,1 +1,20 @@
 """Upcard, a real-time multiplayer blackjack server."""
+
+from os import PathLike
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from upcard.process.application import Application
+
+
+def create_app(*, config: str | PathLike[str] | None = None, **settings: object) -> "Application":
+    """The casino as an ASGI application, to mount at any path. See docs/embedding.md.
+
+    Each keyword is a setting, and wins over `UPCARD_*` variables and the `config` file.
+    """
+    from pathlib import Path
+
+    from upcard.process.application import Application
+    from upcard.settings import settings_from_keywords
+
+    return Application(settings_from_keywords(Path(config) if config else None, settings))

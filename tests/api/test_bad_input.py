@@ -1,7 +1,5 @@
 import msgpack
 import pytest
-from websockets.asyncio.client import connect
-from websockets.exceptions import InvalidStatus
 
 from tests.support.wire import Player, at_private_table, refusal
 
@@ -32,7 +30,6 @@ async def assert_unchanged(player):
         msgpack.packb({"type": "buy_in", "seq": "1", "amount": 1}),
         msgpack.packb({"type": "buy_in", "seq": 2**63, "amount": 1}),
         msgpack.packb({"type": "leave", "seq": 1}) + b"\x00",
-        '{"type": "leave", "seq": 9}',
     ],
 )
 async def test_bad_binary_frame(server, frame):
@@ -63,18 +60,20 @@ async def test_bad_text_frame(server, frame):
     await assert_unchanged(player)
 
 
-async def test_frame_over_4_kib_closes_with_1009(server):
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        ({"type": "rename", "name": "x" * 65}, "A name can have up to 64 characters."),
+        ({"type": "rename", "name": "a\tb"}, "A name can't contain line breaks, tabs or other"),
+        ({"type": "chat", "text": ""}, "A chat line can't be empty."),
+        ({"type": "chat", "text": "\u202e"}, "A chat line can't contain"),
+        ({"type": "log_in", "login": "ann", "password": "x" * 257}, "A password can have up to"),
+        ({"type": "bet", "seq": 1, "round": 1, "stakes": [], "seed": "Z"}, "`seed` is not in the"),
+    ],
+)
+async def test_what_a_player_typed_is_refused_in_their_words(server, request_, message):
     player = await Player(server).hello()
-    await player.socket.send(b"\x00" * 4096)
-    assert (await player.expect("error"))["code"] == "bad_message"
-    await player.socket.send([b"\x00" * 4000, b"\x00" * 97])
-    assert await player.close_code() == 1009
-
-
-async def test_text_frame_that_is_not_utf8_closes_with_1007(server):
-    player = await Player(server, text=True).hello()
-    await player.socket.send(b"\xff\xfe", text=True)
-    assert await player.close_code() == 1007
+    assert (await refusal(player.ask(reply="none", **request_))).message.startswith(message)
 
 
 @pytest.mark.parametrize(
@@ -152,9 +151,3 @@ async def test_wrong_token_closes_with_4401(server):
 async def test_unknown_fields_are_ignored(server):
     player = await Player(server).connect()
     assert (await player.ask("hello", "welcome", mood="lucky"))["account"] == 1_000_000
-
-
-async def test_unknown_subprotocol_is_refused_with_the_known_ones(server):
-    with pytest.raises(InvalidStatus) as refused:
-        await connect(server.url, proxy=None, subprotocols=["upcard.v9"])
-    assert b"upcard.v1.json" in refused.value.response.body

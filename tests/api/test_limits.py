@@ -25,17 +25,23 @@ async def test_flood_is_cut_off_and_a_patient_client_is_not(casino):
         for _ in range(200):
             await flooder.send("leave", seq=1)
     assert await flooder.close_code() == 4029
-    assert "messages_per_second" in flooder.frames[-1]["message"]
+    assert flooder.frames[-1]["message"].startswith("Too many messages")
+    assert "messages_per_second" in server.output()
 
 
-async def test_connections_per_address(casino):
-    server = casino.serve(connections_per_address=2)
-    first, _second = await Player(server).hello(), await Player(server).hello()
+async def test_connections_per_address_and_per_player(casino):
+    server = casino.serve(connections_per_address=2, connections_per_player=1)
+    first = await Player(server).hello()
+    twin = Player(server, token=first.token)
+    assert "too many places" in (await refusal(twin.hello())).message
+    assert await twin.close_code() == 4029
+    _second = await Player(server).hello()
     third = await Player(server).connect()
     assert await third.close_code() == 4029
-    assert "connections_per_address" in third.frames[0]["message"]
+    assert third.frames[0]["message"].startswith("Too many people on your network")
+    assert "connections_per_address" in server.output()
     await first.socket.close()
-    assert (await Player(server).hello()).welcome["account"]
+    assert (await Player(server, token=first.token).hello()).id == first.id
 
 
 async def test_new_guests_per_address_and_forwarded_addresses(casino):
@@ -45,7 +51,7 @@ async def test_new_guests_per_address_and_forwarded_addresses(casino):
     server = casino.serve(guests_per_address_per_hour=1)
     guest = await Player(server).hello()
     refused = await refusal(Player(server).hello(**forwarded("192.0.2.1")))
-    assert (refused.code, "guests_per_address_per_hour" in refused.message) == (
+    assert (refused.code, "Too many new players" in refused.message) == (
         "rate_limited",
         True,
     )

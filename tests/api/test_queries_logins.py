@@ -58,7 +58,7 @@ async def test_attempts_are_limited_by_name_and_by_address(casino):
     tries = [await refusal(device.ask("log_in", "logged_in", **ANN)) for _ in range(3)]
     assert [refused.code for refused in tries] == ["bad_login", "rate_limited", "rate_limited"]
     assert "failed_logins_per_hour" in tries[1].message
-    assert "logins_per_address_per_minute" in tries[2].message
+    assert "too many logins from your network" in tries[2].message
 
 
 async def test_player_with_nothing_left_gets_fresh_credits_once(casino):

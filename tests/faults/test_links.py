@@ -1,16 +1,13 @@
-"""Links that die in silence, proxies that drop idle ones, and clients that stop reading."""
+"""Links that die in silence, and proxies that drop idle ones."""
 
 import asyncio
-import socket
 from contextlib import asynccontextmanager, suppress
 
-import psutil
-
-from tests.faults.support import scrape, ws_url
+from tests.faults.support import ws_url
 from tests.support.operating import WIN, clean_audit, eventually, play_round
-from tests.support.wire import Player, at_private_table, at_shared_table
+from tests.support.wire import at_private_table, at_shared_table
 from upcard.api.casino import Casino
-from upcard.process.server import _config
+from upcard.process import keepalive
 from upcard.runtime.services import Services
 from upcard.settings import Settings
 from upcard_loadtest.processes import LOOPBACK, free_port
@@ -37,11 +34,11 @@ async def test_a_link_that_drops_everything_is_noticed_at_both_ends(casino):
     await clean_audit(casino)
 
 
-async def test_the_default_pings_notice_within_30_s_and_keep_a_60_s_proxy_awake():
-    casino = Casino(Services(Settings(), store=None))
-    config = _config(casino)
-    assert config.ws_ping_interval + config.ws_ping_timeout < 30
-    assert casino.house.heartbeat_ms * 1.25 < 30_000  # With the clients' margin.
+def test_the_default_pings_notice_within_30_s_and_keep_a_60_s_proxy_awake():
+    tick = Settings().ping_seconds / keepalive.TICKS_PER_PING
+    assert (keepalive.TICKS_TO_LIVE + 1) * tick < 30
+    house = Casino(Services(Settings(), store=None)).house
+    assert house.heartbeat_ms * 1.25 < 30_000  # With the clients' margin.
 
 
 @asynccontextmanager
@@ -74,35 +71,4 @@ async def test_an_idle_player_stays_connected_behind_a_proxy_with_an_idle_limit(
         await play_round(casino, player, WIN, 500)
         assert player.balance == 10_500
         await player.socket.close()
-    await clean_audit(casino)
-
-
-async def test_a_client_that_stops_reading_is_cut_off_and_holds_nobody_up(casino):
-    metrics = free_port()
-    server = casino.serve("--no-rate-limits", metrics_port=metrics, ping_seconds=1000)
-    (neighbour,) = await at_shared_table(server)
-    narrow = socket.socket()
-    narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-    narrow.connect((LOOPBACK, server.port))
-    deaf = await Player(server).hello(sock=narrow, ping_interval=None)
-    await deaf.join(neighbour.table)
-    deaf.socket.transport.pause_reading()
-    memory = psutil.Process(server.pid).memory_info().rss
-
-    # If the table waited for the deaf client, the neighbour's lines and rounds would stop too.
-    line, sent = "🂡" * 200, 0
-    while scrape(metrics)["upcard_connections"] == 2:
-        assert sent < 20_000_000
-        for _ in range(300):
-            await neighbour.send("chat", text=line)
-        for _ in range(300):
-            await neighbour.expect("chat")
-        sent += 300 * len(line.encode())
-        await play_round(casino, neighbour, WIN, 100)
-    assert psutil.Process(server.pid).memory_info().rss - memory < 20_000_000
-
-    await play_round(casino, neighbour, WIN, 100)
-    deaf.socket.transport.resume_reading()
-    assert await deaf.close_code() == 1006
-    await deaf.resume()
     await clean_audit(casino)

@@ -10,6 +10,7 @@ from tests.faults.support import SPLIT, readiness_becomes, serve
 from tests.support.operating import STARTING, WIN, clean_audit, eventually, log_lines, store_of
 from tests.support.redis_topologies import ask
 from tests.support.wire import Player, Refused, at_private_table, at_shared_table
+from upcard.api.casino import FINISH_SECONDS
 from upcard.process import server as lifecycle
 from upcard.store.interface import TIMEOUT_SECONDS
 from upcard.table.state import table_key
@@ -94,7 +95,7 @@ async def test_sigterm_fails_readiness_answers_what_is_in_flight_and_says_reconn
 
 
 def test_the_waits_of_a_shutdown_come_to_under_10_s():
-    waits = lifecycle.UNREADY_SECONDS + lifecycle.FINISH_SECONDS + lifecycle.CLOSE_SECONDS
+    waits = lifecycle.UNREADY_SECONDS + FINISH_SECONDS + lifecycle.CLOSE_SECONDS
     assert waits + TIMEOUT_SECONDS < 10
 
 

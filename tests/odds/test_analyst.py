@@ -4,8 +4,7 @@ import pytest
 
 from upcard.game.rules import RuleSet
 from upcard.odds import analyst as module
-from upcard.odds.analysis_worker import OptionValues
-from upcard.odds.analyst import MOST_HINTS_WAITING, Analyst
+from upcard.odds.analyst import Analyst, OptionValues
 from upcard_protocol.codes import Refusal
 
 RULES = RuleSet(decks=1)
@@ -23,8 +22,8 @@ async def analyst():
 
 
 async def test_thousands_who_ask_for_a_strategy_share_one_analysis(analyst, monkeypatch):
-    jobs, ask = [], module._Worker.ask
-    monkeypatch.setattr(module._Worker, "ask", lambda self, job: jobs.append(job) or ask(self, job))
+    jobs, ask = [], module._ask
+    monkeypatch.setattr(module, "_ask", lambda worker, job: jobs.append(job) or ask(worker, job))
     askers = [asyncio.create_task(analyst.basic_strategy(RULES)) for _ in range(2000)]
     await asyncio.sleep(0)
     askers.pop(0).cancel()
@@ -34,25 +33,18 @@ async def test_thousands_who_ask_for_a_strategy_share_one_analysis(analyst, monk
     assert len(jobs) == 1
 
 
-async def test_hints_beyond_the_queue_are_told_to_try_again(analyst):
-    asked = [analyst.option_values(insurance([])) for _ in range(MOST_HINTS_WAITING + 3)]
-    results = await asyncio.gather(*asked, return_exceptions=True)
-    assert [it.code for it in results if isinstance(it, Refusal)] == ["unavailable"] * 3
-    assert await analyst.option_values(insurance([])) == results[0]
-
-
 async def test_answer_to_a_cancelled_job_goes_to_nobody(analyst):
     first = asyncio.create_task(analyst.option_values(insurance([])))
     await asyncio.sleep(0)
     first.cancel()
-    values = await analyst.option_values(insurance(["TS"]))
+    values, _ = await analyst.option_values(insurance(["TS"]))
     assert values["yes"] == pytest.approx((3 * 15 / 48 - 1) / 2)
 
 
 async def test_job_that_kills_the_worker_fails_alone(analyst):
     with pytest.raises(Refusal, match="failed"):
         await analyst.option_values(insurance(["no card"]))
-    assert (await analyst.option_values(insurance([])))["no"] == 0
+    assert (await analyst.option_values(insurance([])))[0]["no"] == 0
 
 
 async def test_closing_refuses_whoever_is_waiting(analyst):

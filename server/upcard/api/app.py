@@ -1,33 +1,77 @@
-"""The Starlette application."""
+"""The ASGI application of a running casino: its socket, its pages and its health."""
 
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Match, Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from upcard.api.casino import Casino
 from upcard.api.endpoint import Endpoint
+from upcard.api.limits import address_in
 from upcard.api.site import site_routes
 
+PAGE_COST = 0.0001  # In seconds.
 
-def create_app(casino: Casino) -> ASGIApp:
+_PROBES = ("/healthz", "/readyz")
+# The JavaScript client asks, from any site, before it dials again.
+_PROBE_HEADERS = {"Access-Control-Allow-Origin": "*", "Cache-Control": "no-store"}
+
+
+def casino_app(casino: Casino) -> ASGIApp:
     async def healthz(request: Request) -> PlainTextResponse:
-        return PlainTextResponse("alive\n")
+        return PlainTextResponse("alive\n", 200, _PROBE_HEADERS)
 
     async def readyz(request: Request) -> PlainTextResponse:
         if casino.draining:
-            return PlainTextResponse("shutting down\n", 503)
+            return PlainTextResponse("shutting down\n", 503, _PROBE_HEADERS)
         if not casino.services.health.ready:
-            return PlainTextResponse("the store is unavailable\n", 503)
-        return PlainTextResponse("ready\n")
+            return PlainTextResponse("the store is unavailable\n", 503, _PROBE_HEADERS)
+        return PlainTextResponse("ready\n", 200, _PROBE_HEADERS)
 
-    pages = Starlette(routes=[Route("/healthz", healthz), Route("/readyz", readyz), *site_routes()])
     endpoint = Endpoint(casino)
+    routes = [
+        WebSocketRoute("/ws", endpoint),
+        Route("/healthz", healthz),
+        Route("/readyz", readyz),
+        *site_routes(),
+    ]
+    pages = Starlette(routes=routes)
+    base_path, budget = casino.settings.base_path.rstrip("/"), casino.limits.pages
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        # Ahead of the router, whose middleware would wrap every frame that is sent.
-        handler = endpoint if scope["type"] == "websocket" and scope["path"] == "/ws" else pages
+        path = _path_in_mount(scope)
+        # A proxy may or may not have taken the prefix off, and the prefix may be like a route.
+        if base_path and path.startswith(base_path):
+            rest = path.removeprefix(base_path) or "/"
+            path = rest if _is_routed(routes, scope, rest) else path
+        root = base_path or scope.get("root_path", "")
+        scope = {**scope, "root_path": root, "path": root + path}
+
+        handler: ASGIApp = pages
+        if scope["type"] == "websocket" and path == "/ws":
+            handler = endpoint  # Ahead of the router, whose middleware would wrap every frame.
+        elif path not in _PROBES:
+            address = address_in(scope)
+            if budget.is_swamped(address):
+                handler = PlainTextResponse("Too many requests at once.\n", 429)
+            else:
+                await budget.spend(address, "", PAGE_COST)
         await handler(scope, receive, send)
 
-    return app
+    proxies = casino.settings.trusted_proxies
+    return ProxyHeadersMiddleware(app, proxies) if proxies else app  # type: ignore[arg-type,return-value]
+
+
+def _path_in_mount(scope: Scope) -> str:
+    path: str = scope["path"]
+    mount: str = scope.get("root_path", "")
+    if not f"{path}/".startswith(f"{mount}/"):  # As with `FastAPI(root_path=...)`.
+        mount = mount.removeprefix(scope.get("app_root_path", mount))
+    return path.removeprefix(mount) or "/"
+
+
+def _is_routed(routes: list[BaseRoute], scope: Scope, path: str) -> bool:
+    scope = {**scope, "root_path": "", "path": path}
+    return any(route.matches(scope)[0] != Match.NONE for route in routes)

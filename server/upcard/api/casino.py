@@ -1,6 +1,7 @@
-"""One process's casino: everything that its connections use."""
+"""One process's casino: the one place where its parts are built, started and stopped."""
 
 import asyncio
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Protocol
 
@@ -11,23 +12,28 @@ from upcard.api.handlers.lobby import Listings
 from upcard.api.handlers.records import Records
 from upcard.api.handlers.sign_in import SignIn
 from upcard.api.limits import Limits
-from upcard.api.outbox import Outbox
 from upcard.api.queries import handlers_of
 from upcard.api.revocations import Revocations
+from upcard.api.turns import Turns
+from upcard.jobs.sweepers import start_sweepers
 from upcard.odds.analyst import Analyst
 from upcard.runtime.lobby import Lobby
 from upcard.runtime.services import Services
 from upcard.runtime.tables import Tables
+from upcard_protocol.codes import CloseCode
 from upcard_protocol.model import CREDIT, House, Terms
 
+FINISH_SECONDS = 2.5  # For commits in flight.
 HEARTBEAT_SLICE = 100  # Connections between pauses, so that a beat delays no action for long.
 HEARTBEAT_PAUSE_SECONDS = 0.01
 
 
-class Patron(Protocol):
+class OpenConnection(Protocol):
     token: str | None
 
     def beat(self) -> None: ...
+
+    def close(self, code: CloseCode, reason: str) -> None: ...
 
     def revoked(self) -> None: ...
 
@@ -40,8 +46,7 @@ class Casino:
         self.cashier = Cashier(services, self.tables)
         self.lobby = Lobby(services, self.cashier)
         self.limits = Limits(settings)
-        self.outbox = Outbox()
-        self.connections: set[Patron] = set()
+        self.connections: set[OpenConnection] = set()
         self.revocations = Revocations(services, self.connections)
         self.analyst = Analyst()
         self.draining = False  # Not ready, and lets nobody new in.
@@ -68,13 +73,34 @@ class Casino:
             self.sign_in,
             Listings(self.lobby),
             Records(store, accounts),
-            Coaching(settings, store, accounts, self.lobby, self.analyst),
+            Coaching(
+                settings, store, accounts, self.lobby, self.analyst, Turns(self.limits.analysis)
+            ),
         )
 
-    async def keep_beating(self) -> None:
+    def start(self) -> None:
+        spawn = self.services.background.spawn
+        spawn(self.services.health.watch())
+        spawn(self._keep_beating())
+        spawn(self.revocations.listen())
+        start_sweepers(self.services, self.tables)
+
+    async def finish(self) -> None:
+        """Take no more messages, answer those in flight, and send everyone to another process."""
+        self.draining = self.closed = True
+        self.analyst.close()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(FINISH_SECONDS):
+                while self.tables.busy():
+                    await asyncio.sleep(0.01)
+        for connection in self.connections:
+            connection.close(CloseCode.RESTARTING, "The server is restarting.")
+
+    async def _keep_beating(self) -> None:
         """A connection that is quiet from one beat to the next gets a heartbeat."""
         while True:
             await asyncio.gather(asyncio.sleep(0.8 * self.settings.ping_seconds), self._beat())
+            self.limits.forget_idle()
 
     async def _beat(self) -> None:
         for count, connection in enumerate(list(self.connections), 1):

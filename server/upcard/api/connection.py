@@ -1,164 +1,286 @@
-"""A connection's life: `hello`, then one message at a time until it closes."""
+"""A connection's life, from `hello` until it closes.
+
+A command goes to its table straight from the read callback. Whatever has to wait (for the store,
+a budget or room at the table) goes into the *backlog*, and all that comes after it does too, so
+that order is kept. Queries leave that order at once, and so hold up no command. An idle connection
+has no task, backlog or timer.
+"""
 
 import asyncio
 import hashlib
 import secrets
-from collections.abc import Coroutine
-
-from starlette.types import Receive
+from collections import deque
+from contextlib import suppress
 
 from upcard.accounts.accounts import bad_token
-from upcard.api.caller import Caller
+from upcard.api import bad_frames
+from upcard.api.answering import Answering
+from upcard.api.budgets import Budget
+from upcard.api.caller import Caller, say_hello_first
 from upcard.api.casino import Casino
-from upcard.api.queries import Later
-from upcard.api.session import PlayerSession, TableRequest
+from upcard.api.limits import explain
+from upcard.api.session import PlayerSession
+from upcard.api.usage import WRITE_COST, Usage
 from upcard.api.wire import Wire
 from upcard.runtime.failures import error_reply, refusal_for
 from upcard.runtime.viewer import Identity
+from upcard_protocol.codec import JSON, UNREADABLE
 from upcard_protocol.codes import CloseCode, ErrorCode, Refusal
-from upcard_protocol.replies import Error, Heartbeat, LoggedOut
-from upcard_protocol.requests import AnyQuery, Command, Hello, Leave, Query, Request
+from upcard_protocol.replies import AnyAnswer, Error, Heartbeat, LoggedOut
+from upcard_protocol.requests import (
+    AnyQuery,
+    Chat,
+    Command,
+    Hello,
+    Leave,
+    Ping,
+    Query,
+    Request,
+)
 
-ANALYSES_AT_ONCE = 8  # Past this, a connection's next message waits.
+LONGEST_BACKLOG = 64  # Then the socket is not read until the backlog is done.
+MOST_TOO_FAST = 32  # Messages that may wait for the rate limit. More are a flood.
+
+_Waiting = Request | Error | None  # None stands for a wait for room at the table.
 
 
 class Connection:
-    __slots__ = ("_address", "_analyses", "_casino", "_hello_timer", "_session", "_wire", "token")
+    __slots__ = (
+        "_answering",
+        "_backlog",
+        "_casino",
+        "_hello_timer",
+        "_lost",
+        "_rate",
+        "_session",
+        "_too_fast",
+        "_usage",
+        "_wire",
+        "token",
+    )
 
     def __init__(self, casino: Casino, wire: Wire, address: str) -> None:
+        """Raises `Refusal` if the address has too many."""
+        self._usage = Usage(casino.limits, address)
+        casino.connections.add(self)
+        casino.services.metrics.connections += 1
         self.token: str | None = None
         self._casino = casino
         self._wire = wire
-        self._address = address
-        self._analyses = 0
         self._session: PlayerSession | None = None
-        self._hello_timer = self._await_hello()
+        self._backlog: deque[_Waiting] | None = None
+        self._answering: Answering | None = None
+        self._rate = casino.limits.messages()
+        self._too_fast = 0  # How many at the backlog's end came faster than the rate.
+        self._lost = False
+        self._hello_timer: asyncio.TimerHandle | None = None
+        self._await_hello()
 
-    async def run(self, receive: Receive) -> None:
-        casino, wire = self._casino, self._wire
-        allowance = casino.limits.messages()
-        try:
-            while wire.open:
-                message = await receive()
-                if message["type"] != "websocket.receive" or not wire.open:
-                    break
-                if casino.closed:
-                    continue  # The client sends it again to the next process.
-                if allowance and not allowance.take():
-                    if not await self._slow_down(receive):
-                        break
-                    allowance.take()
-                request = wire.read(message)
-                if isinstance(request, Error):
-                    wire.send(request)
-                    continue
+    def received(self, frame: bytes, text: bool) -> None:
+        if self._casino.closed:
+            return  # The client sends it again to the next process.
+        codec = self._wire.codec
+        request: Request | Error
+        if text is not codec.text:
+            unasked = self._wire.subprotocol is None
+            request = bad_frames.NO_SUBPROTOCOL if unasked else bad_frames.wrong_kind(codec)
+        else:
+            try:
+                request = codec.decode_request(frame)
+            except UNREADABLE as error:
+                request = bad_frames.unreadable(codec, frame, error)
+
+        rate, session = self._rate, self._session
+        if rate is not None and (self._too_fast or not rate.take()):
+            self._slow_down(request)
+        elif isinstance(request, Command) and not isinstance(request, Leave):
+            # Without a rate there are no limits at all.
+            if session and self._backlog is None and (not rate or self._usage.try_spend(request)):
                 try:
-                    session = self._session
-                    if isinstance(request, Leave) or not isinstance(request, Command):
-                        await self._handle(request)
-                    elif session is None:
-                        raise _say_hello_first()
-                    elif not session.submit(request):
-                        await session.room()
+                    if not session.submit(request):
+                        self._defer(None)
                 except Exception as error:
-                    self._refuse(request, refusal_for(error))
-        finally:
-            wire.open = False
-            self._hello_timer.cancel()
-            # A process that is shutting down is no reason to mark a player away.
-            if self._session and not casino.closed:
-                self._session.step_away()
+                    self._refuse(request, error)
+            else:
+                self._defer(request)
+        elif isinstance(request, Ping) and self._usage.try_spend(request):
+            self._wire.send(Heartbeat())
+        else:
+            self._defer(request)
+
+    def lost(self) -> None:
+        self._lost = True
+        self._stop_awaiting_hello()
+        self._casino.connections.remove(self)
+        self._casino.services.metrics.connections -= 1
+        if self._backlog is None:
+            self._step_away()
+        self._release_if_done()
 
     def beat(self) -> None:
         if self._wire.quiet:
             self._wire.send(Heartbeat())
         self._wire.quiet = True
 
+    def close(self, code: CloseCode, reason: str) -> None:
+        self._wire.close(code, reason)
+
     def revoked(self) -> None:
-        self._wire.close(CloseCode.BAD_TOKEN, bad_token().message)
-        if self._session:
-            self._session.step_away()
+        self.close(CloseCode.BAD_TOKEN, bad_token().message)
 
-    async def _slow_down(self, receive: Receive) -> bool:
-        """Past the limit, a client that awaits its replies is only delayed. A flood is cut off."""
-        most = self._casino.settings.messages_per_second
-        try:
-            async with asyncio.timeout(1 / most):
-                await receive()
-        except TimeoutError:
-            return True
-        cause = f"More than {most} messages a second (`messages_per_second`)."
-        self._wire.send(Error(None, ErrorCode.RATE_LIMITED, cause))
-        self._wire.close(CloseCode.TRY_LATER, cause)
-        return False
+    # The backlog.
 
-    async def _handle(self, request: Hello | AnyQuery | TableRequest) -> None:
+    def _slow_down(self, request: Request | Error) -> None:
+        """Past the rate, a client that awaits its replies is only delayed. A flood is cut off."""
+        self._too_fast += 1
+        if self._too_fast <= MOST_TOO_FAST:
+            self._defer(request)
+        else:
+            explain("messages_per_second")
+            cause = "Too many messages came at once. Wait a moment, and try again."
+            self._wire.send(Error(None, ErrorCode.RATE_LIMITED, cause))
+            self.close(CloseCode.TRY_LATER, cause)
+
+    def _defer(self, request: _Waiting) -> None:
+        if self._backlog is None:
+            self._backlog = deque()
+            self._casino.services.background.spawn(self._work_through(self._backlog))
+        self._backlog.append(request)
+        if len(self._backlog) == LONGEST_BACKLOG:
+            self._wire.pause_reading()
+
+    async def _work_through(self, backlog: deque[_Waiting]) -> None:
+        """What a client sent before it hung up still counts."""
+        casino, wire = self._casino, self._wire
+        while backlog and not wire.closed_by_server and not casino.closed:
+            if self._rate is not None and len(backlog) <= self._too_fast:
+                if not self._rate.take():
+                    await asyncio.sleep(1 / casino.settings.messages_per_second)
+                    continue
+                self._too_fast -= 1
+            request = backlog.popleft()
+            if request is None:
+                if self._session:
+                    with suppress(Refusal):  # The player is no longer at the table.
+                        await self._session.room()
+            elif isinstance(request, Error):
+                await self._usage.spend(request)
+                if request is bad_frames.NO_SUBPROTOCOL:
+                    wire.write(JSON.encode(request), True)
+                else:
+                    wire.send(request)
+            else:
+                try:
+                    await self._handle(request)
+                except Exception as error:
+                    self._refuse(request, error)
+        self._backlog = None
+        wire.resume_reading()
+        if self._lost:
+            self._step_away()
+            self._release_if_done()
+
+    async def _handle(self, request: Request) -> None:
         session = self._session
-        if isinstance(request, Hello):
-            if session is not None:
-                raise Refusal(ErrorCode.BAD_MESSAGE, "This connection has said `hello` already.")
-            await self._hello(request)
-        elif isinstance(request, Query):
-            handler = self._casino.handlers[type(request)]
-            if session is None and not handler.before_hello:
-                raise _say_hello_first()
-            answer = await handler.answer(Caller(self._address, session), request)
-            if isinstance(answer, Coroutine):
-                await self._analyse(request, answer)
-                return
-            answer.id = request.id
-            self._wire.send(answer)
-            if isinstance(answer, LoggedOut):
-                self.revoked()
-        elif session is None:
-            raise _say_hello_first()
-        else:
-            await session.handle(request)
-
-    async def _analyse(self, query: AnyQuery, analysis: Later) -> None:
-        """In the background, or the player's next move would wait for their hint."""
-
-        async def work() -> None:
+        if isinstance(request, Query):
             try:
-                answer = await analysis
-                answer.id = query.id
-                self._wire.send(answer)
-            except Exception as error:
-                self._refuse(query, refusal_for(error))
-            finally:
-                self._analyses -= 1
-
-        self._analyses += 1
-        if self._analyses <= ANALYSES_AT_ONCE:
-            self._casino.services.background.spawn(work())
+                self._start_answering(request)
+            except Refusal:
+                await self._usage.spend(request)
+                raise
+        elif isinstance(request, Hello) and session is None:
+            await self._hello(request)
+        elif session is None or isinstance(request, Hello | Ping):
+            await self._usage.spend(request)
+            if isinstance(request, Hello):
+                raise Refusal(ErrorCode.BAD_MESSAGE, "This connection has said `hello` already.")
+            if not isinstance(request, Ping):
+                raise say_hello_first()
+            self._wire.send(Heartbeat())
+        elif isinstance(request, Chat):
+            await self._usage.spend(request)
+            await session.handle(request)
+        elif isinstance(request, Command) and not isinstance(request, Leave):
+            await self._usage.spend(request)
+            if not session.submit(request):
+                await session.room()
         else:
-            await work()
+            caller = self._caller(self._casino.limits.entering)
+            await caller.pay(2 * WRITE_COST + self._usage.cost(request))
+            await caller.measured(session.handle(request))
+            with suppress(Refusal):  # The player has left.
+                self._usage.move_to(session.table)
 
-    async def _hello(self, hello: Hello) -> None:
-        casino = self._casino
-        self._hello_timer.cancel()
-        welcome = await casino.sign_in.hello(self._address, hello)
-        client = hashlib.blake2b((hello.client or "").encode(), digest_size=8).digest()
-        who = Identity(welcome.player, welcome.name, client, hello.attempt, secrets.randbits(63))
-        self.token = welcome.token
-        self._session = PlayerSession(casino, self._wire, who, welcome.token)
-        self._wire.send(welcome)
+    def _caller(self, budget: Budget) -> Caller:
+        return Caller(self._wire, self._usage.address, self._session, budget)
 
-    def _refuse(self, request: Request, refusal: Refusal) -> None:
+    def _refuse(self, request: Request, error: Exception) -> None:
+        refusal = refusal_for(error)
         self._wire.send(error_reply(refusal, request))
         if refusal.code == ErrorCode.BAD_TOKEN:
             self.revoked()
         elif isinstance(request, Hello) and refusal.code == ErrorCode.RATE_LIMITED:
-            self._wire.close(CloseCode.TRY_LATER, refusal.message)
+            self.close(CloseCode.TRY_LATER, refusal.message)
         elif isinstance(request, Hello) and self._session is None:
-            self._hello_timer = self._await_hello()  # It tried, and may try again.
+            self._await_hello()  # It tried, and may try again.
 
-    def _await_hello(self) -> asyncio.TimerHandle:
-        reason = "No `hello` came within `hello_seconds`."
-        return asyncio.get_running_loop().call_later(
-            self._casino.settings.hello_seconds, self._wire.close, CloseCode.NO_HELLO, reason
-        )
+    # Hello.
 
+    async def _hello(self, hello: Hello) -> None:
+        casino = self._casino
+        self._stop_awaiting_hello()
+        caller = self._caller(casino.limits.entering)
+        await caller.pay(WRITE_COST)
+        welcome = await caller.measured(casino.sign_in.hello(caller.address, hello))
+        self._usage.identify(welcome.player)
+        self.token = welcome.token
+        # Only now is it known whose `hello` this was.
+        await casino.limits.entering.bill(welcome.player, WRITE_COST + caller.measured_cost)
+        client = hashlib.blake2b((hello.client or "").encode(), digest_size=8).digest()
+        who = Identity(welcome.player, welcome.name, client, hello.attempt, secrets.randbits(63))
+        self._session = PlayerSession(casino, self._wire, who, welcome.token)
+        self._wire.send(welcome)
 
-def _say_hello_first() -> Refusal:
-    return Refusal(ErrorCode.BAD_MESSAGE, "Say `hello` first.")
+    def _await_hello(self) -> None:
+        if not self._lost:
+            seconds, reason = self._casino.settings.hello_seconds, "No `hello` came in time."
+            loop = asyncio.get_running_loop()
+            self._hello_timer = loop.call_later(seconds, self.close, CloseCode.NO_HELLO, reason)
+
+    def _stop_awaiting_hello(self) -> None:
+        if self._hello_timer is not None:
+            self._hello_timer.cancel()
+            self._hello_timer = None
+
+    # Queries.
+
+    def _start_answering(self, query: AnyQuery) -> None:
+        casino = self._casino
+        handler = casino.handlers[type(query)]
+        if self._session is None and not handler.before_hello:
+            raise say_hello_first()
+        if self._answering is None:
+            background = casino.services.background
+            self._answering = Answering(background, self._reply, self._refuse, self._all_answered)
+        self._answering.start(handler, self._caller(casino.limits.queries), query)
+
+    def _all_answered(self) -> None:
+        self._answering = None
+        self._release_if_done()
+
+    def _reply(self, answer: AnyAnswer) -> None:
+        self._wire.send(answer)
+        if isinstance(answer, LoggedOut):
+            self.revoked()
+
+    # The end.
+
+    def _step_away(self) -> None:
+        # A process that is shutting down is no reason to mark a player away.
+        if self._session and not self._casino.closed:
+            self._session.step_away()
+
+    def _release_if_done(self) -> None:
+        """A closed connection counts until its work is done, or hanging up would buy more."""
+        if self._lost and self._backlog is None and self._answering is None:
+            self._usage.release()

@@ -1,15 +1,32 @@
-"""Limits on rates, on addresses and on origins. Each process counts for itself."""
+"""Limits on rates and on connections, and the budgets. Each process counts for itself."""
 
 import ipaddress
-from collections import Counter
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
-from urllib.parse import urlsplit
 
+from starlette.types import Scope
+
+from upcard.api.budgets import Budget, Unlimited
 from upcard.settings import Settings
 from upcard.store.interface import Unavailable
 from upcard_protocol.codes import ErrorCode, Refusal
+
+ALL_QUERIES_SHARE = 0.4
+ANALYSIS_SHARE = 0.5  # Of the analysis process, for one player or address.
+EXPLAIN_EVERY_SECONDS = 60
+
+log = logging.getLogger(__name__)
+_explained_at: dict[str, float] = {}
+
+
+def explain(setting: str, **details: object) -> None:
+    """Tell the operator which setting has refused somebody. The player is told in other words."""
+    now = monotonic()
+    if now - _explained_at.get(setting, float("-inf")) >= EXPLAIN_EVERY_SECONDS:
+        _explained_at[setting] = now
+        log.warning("a client was refused", extra={"setting": setting, **details})
 
 
 class TokenBucket:
@@ -39,23 +56,25 @@ class TokenBucket:
 class RateLimit:
     """So many of something in a period, for each key, as the setting with this name says."""
 
-    def __init__(self, settings: Settings, setting: str, seconds: float, what: str) -> None:
+    def __init__(self, settings: Settings, setting: str, seconds: float, message: str) -> None:
         self._enabled = settings.rate_limits
         self._most: int = getattr(settings, setting)
         self._seconds = seconds
-        self._message = f"Too many {what}: the limit is {self._most} (`{setting}`)."
-        self._allowances: dict[str, TokenBucket] = {}
+        self._setting = setting
+        self._message = message
+        self._buckets: dict[str, TokenBucket] = {}
         self._prune_at = 1024
 
     def take(self, key: str) -> None:
         if not self._enabled:
             return
-        if key not in self._allowances:
-            if len(self._allowances) >= self._prune_at:
-                self._allowances = {k: v for k, v in self._allowances.items() if not v.is_full()}
-                self._prune_at = max(1024, 2 * len(self._allowances))
-            self._allowances[key] = TokenBucket(self._most / self._seconds, self._most)
-        if not self._allowances[key].take():
+        if key not in self._buckets:
+            if len(self._buckets) >= self._prune_at:
+                self._buckets = {k: v for k, v in self._buckets.items() if not v.is_full()}
+                self._prune_at = max(1024, 2 * len(self._buckets))
+            self._buckets[key] = TokenBucket(self._most / self._seconds, self._most)
+        if not self._buckets[key].take():
+            explain(self._setting)
             raise Refusal(ErrorCode.RATE_LIMITED, self._message)
 
     @contextmanager
@@ -65,51 +84,91 @@ class RateLimit:
         try:
             yield
         except Unavailable:
-            if key in self._allowances:
-                self._allowances[key].give_back()
+            if key in self._buckets:
+                self._buckets[key].give_back()
             raise
+
+
+class Counts:
+    """How many connections each key has. The empty key stands for none, and is not counted."""
+
+    def __init__(self, settings: Settings, setting: str = "", message: str = "") -> None:
+        self._enabled = settings.rate_limits
+        self._most: float = getattr(settings, setting) if setting else float("inf")
+        self._setting = setting
+        self._message = message
+        self._counts: dict[str, int] = {}
+
+    def count(self, key: str) -> int:
+        return self._counts.get(key, 0)
+
+    def add(self, key: str) -> None:
+        if self.count(key) >= self._most:
+            explain(self._setting)
+            raise Refusal(ErrorCode.RATE_LIMITED, self._message)
+        if self._enabled and key:
+            self._counts[key] = self.count(key) + 1
+
+    def remove(self, key: str) -> None:
+        if left := self._counts.pop(key, 1) - 1:
+            self._counts[key] = left
 
 
 class Limits:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._connections: Counter[str] = Counter()
+        self.addresses = Counts(
+            settings,
+            "connections_per_address",
+            "Too many people on your network are playing here. Try again in a while.",
+        )
+        self.players = Counts(
+            settings,
+            "connections_per_player",
+            "You have the casino open in too many places. Close some tabs or devices.",
+        )
+        self.viewers = Counts(settings)
         self.guests = RateLimit(
-            settings, "guests_per_address_per_hour", 3600, "new guests from this address in an hour"
+            settings,
+            "guests_per_address_per_hour",
+            3600,
+            "Too many new players have come from your network. Try again in a while.",
         )
         self.logins = RateLimit(
-            settings, "logins_per_address_per_minute", 60, "logins from this address in a minute"
+            settings,
+            "logins_per_address_per_minute",
+            60,
+            "There have been too many logins from your network. Try again in a minute.",
         )
-        self.chat = RateLimit(settings, "chat_lines_per_minute", 60, "chat lines in a minute")
+        self.chat = RateLimit(
+            settings, "chat_lines_per_minute", 60, "You are chatting too fast. Wait a moment."
+        )
+
+        # Each kind of work has its own budget, so that none waits behind another.
+        self._budgets: list[Budget] = []
+        shares = (settings.work_percent_per_address / 100, settings.work_percent_per_player / 100)
+        self.commands = self._budget(*shares)
+        self.entering = self._budget(*shares)
+        self.queries = self._budget(*shares, max(ALL_QUERIES_SHARE, *shares))
+        self.pages = self._budget(*shares)
+        self.analysis = self._budget(ANALYSIS_SHARE, ANALYSIS_SHARE)
 
     def messages(self) -> TokenBucket | None:
         rate = self._settings.messages_per_second
         return TokenBucket(rate, 4 * rate) if self._settings.rate_limits else None
 
-    def connect(self, address: str) -> None:
-        most = self._settings.connections_per_address
-        if self._settings.rate_limits and self._connections[address] >= most:
-            raise Refusal(
-                ErrorCode.RATE_LIMITED,
-                f"This address has {most} connections, the most (`connections_per_address`).",
-            )
-        self._connections[address] += 1
+    def forget_idle(self) -> None:
+        for budget in self._budgets:
+            budget.forget_idle()
 
-    def disconnect(self, address: str) -> None:
-        self._connections[address] -= 1
-        if not self._connections[address]:
-            del self._connections[address]
+    def _budget(self, address: float, player: float, overall: float | None = None) -> Budget:
+        limited = self._settings.rate_limits
+        self._budgets.append(Budget(address, player, overall) if limited else Unlimited())
+        return self._budgets[-1]
 
-    def allows_origin(self, origin: str | None, host: str) -> bool:
-        """No Origin means no browser. A page from this server's own host is always allowed."""
-        if origin is None:
-            return True
-        origin = origin.lower()
-        allowed = {entry.lower().rstrip("/") for entry in self._settings.allowed_origins}
-        try:
-            return "*" in allowed or origin in allowed or urlsplit(origin).netloc == host.lower()
-        except ValueError:
-            return False
+
+def address_in(scope: Scope) -> str:
+    return address_of(scope["client"][0]) if scope.get("client") else ""
 
 
 def address_of(host: str) -> str:

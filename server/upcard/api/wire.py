@@ -1,67 +1,75 @@
-"""Frames on one WebSocket: the encoding, and what to say about a frame that makes no sense."""
+"""One WebSocket, as the rest of the server sees it.
 
-from contextlib import suppress
+There are two kinds: `asgi_wire.py` works under any ASGI server, and `process/websocket.py` is the
+tuned one of `upcard serve`. `tests/process/test_wire_contract.py` holds both to the same behaviour.
+"""
 
-from starlette.types import Message, Send
+from abc import ABC, abstractmethod
+from typing import Protocol
 
-from upcard.api.outbox import Outbox
-from upcard_protocol.codec import UNREADABLE, Codec
-from upcard_protocol.codes import CloseCode, ErrorCode
-from upcard_protocol.replies import Error, Reply
-from upcard_protocol.requests import Request
+from upcard_protocol.codec import MSGPACK
+from upcard_protocol.replies import Reply
+
+MAX_UNREAD_BYTES = 1024 * 1024
+TOO_BIG = "That message is too long."
+EXTENSION = "upcard.wire"
+"""The key in an ASGI scope's `extensions` under which a server offers a wire of its own."""
 
 
-class Wire:
-    __slots__ = ("_outbox", "_send", "codec", "open", "quiet")
+class Receiver(Protocol):
+    def received(self, frame: bytes, text: bool) -> None:
+        """A whole message of at most `MAX_FRAME_BYTES`. If it is text, it is valid UTF-8."""
 
-    def __init__(self, outbox: Outbox, send: Send, codec: Codec) -> None:
-        self._outbox = outbox
-        self._send = send
-        self.codec = codec
+    def lost(self) -> None:
+        """Called once, last, and never from inside a call to the wire."""
+
+
+class Wire(ABC):
+    """No method waits for the client. One with `MAX_UNREAD_BYTES` unread is cut off."""
+
+    __slots__ = ("closed_by_server", "codec", "open", "quiet", "receiver", "subprotocol")
+
+    def __init__(self) -> None:
+        self.codec = MSGPACK
+        self.subprotocol: str | None = None
+        self.receiver: Receiver | None = None
         self.open = True
+        self.closed_by_server = False
         self.quiet = False  # Nothing sent since the last heartbeat was due.
 
     def send(self, reply: Reply) -> None:
-        self.send_frame(self.codec.encode(reply))  # Now: a state shares lists with the live table.
+        codec = self.codec
+        self.write(codec.encode(reply), codec.text)
 
     def send_frame(self, frame: bytes) -> None:
-        if not self.open:
-            return
-        self.quiet = False
-        if self.codec.text:
-            self._outbox.put(self._send, {"type": "websocket.send", "text": frame.decode()})
-        else:
-            self._outbox.put(self._send, {"type": "websocket.send", "bytes": frame})
+        """Send what `codec` has encoded already."""
+        self.write(frame, self.codec.text)
 
-    def close(self, code: CloseCode, reason: str) -> None:
+    def close(self, code: int, reason: str) -> None:
+        """What was sent before goes out first. A close frame has room for 123 bytes of reason."""
         if self.open:
-            self.open = False
-            message = {"type": "websocket.close", "code": int(code), "reason": reason}
-            self._outbox.put(self._send, message)
+            self.open, self.closed_by_server = False, True
+            self._send_close(code, reason.encode()[:123].decode(errors="ignore"))
 
-    def read(self, message: Message) -> Request | Error:
-        codec = self.codec
-        frame = message.get("text" if codec.text else "bytes")
-        if frame is None:
-            kind = "text" if codec.text else "binary"
-            return Error(None, ErrorCode.BAD_MESSAGE, f"{codec.subprotocol} takes {kind} frames.")
-        try:
-            return codec.decode_request(frame)
-        except RecursionError:
-            return Error(None, ErrorCode.BAD_MESSAGE, "The message is nested too deeply.")
-        except UNREADABLE as error:
-            return self._explain(frame, f"The message is not valid: {str(error)[:200]}.")
+    @abstractmethod
+    def write(self, frame: bytes, text: bool) -> None:
+        """Send one message and clear `quiet`, or do nothing if the wire is not `open`."""
 
-    def _explain(self, frame: bytes | str, cause: str) -> Error:
-        """Name the command or query, if that much can be read, so its sender stops waiting."""
-        error = Error(None, ErrorCode.BAD_MESSAGE, cause)
-        with suppress(*UNREADABLE, TypeError, ValueError, OverflowError):
-            fields = self.codec.decode_untyped(frame)
-            if isinstance(fields, dict):
-                error.seq, error.id = _count(fields.get("seq")), _count(fields.get("id"))
-                error.request = kind[:32] if isinstance(kind := fields.get("type"), str) else None
-        return error
+    @abstractmethod
+    async def run(self) -> None:
+        """Start passing messages to `receiver`. The ASGI call must last until this returns."""
 
+    @abstractmethod
+    def pause_reading(self) -> None: ...
 
-def _count(value: object) -> int | None:
-    return value if type(value) is int and 0 <= value < 2**53 else None
+    @abstractmethod
+    def resume_reading(self) -> None: ...
+
+    @abstractmethod
+    def _send_close(self, code: int, reason: str) -> None: ...
+
+    def _tell_lost(self) -> None:
+        self.open = False
+        receiver, self.receiver = self.receiver, None
+        if receiver is not None:
+            receiver.lost()

@@ -12,6 +12,7 @@ from upcard.settings import load_settings
 @click.command()
 @click.option("--host", help="The address to listen on. [default: 127.0.0.1]")
 @click.option("--port", type=int, help="The port, or 0 for any free one. [default: 8000]")
+@click.option("--base-path", help="Answer under this prefix, such as /blackjack.")
 @store_options
 @click.option("--workers", type=int, help="Processes on the port. More than one needs --redis.")
 @click.option("--metrics-port", type=int, help="Serve Prometheus metrics on this port.")
@@ -29,5 +30,5 @@ def command(
     settings = load_settings(config, os.environ, **options)
     with listen(settings.host, settings.port) as listener:
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
-        address = f"http://{host}:{listener.getsockname()[1]}"
+        address = f"http://{host}:{listener.getsockname()[1]}{settings.base_path}"
         workers.run(settings, listener, lambda: click.echo(f"Upcard is at {address}"))

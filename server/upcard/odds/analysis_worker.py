@@ -1,52 +1,33 @@
-"""The process that runs `odds.advice` for a server: a line of JSON in, a line of JSON out."""
+"""The process that analyses for a server: a pickled call in, its result and its CPU time out."""
 
 import os
+import pickle
 import sys
+from collections.abc import Callable
 from queue import SimpleQueue
 from threading import Thread
+from time import process_time
 
-import msgspec
-from msgspec import Struct
-
-from upcard.game.rules import RuleSet
-from upcard.odds import advice
-from upcard_protocol.model import PromptKind
-
-NICENESS = 5  # Tables come first.
-
-
-class BasicStrategy(Struct, frozen=True, tag=True):
-    rules: RuleSet
-
-
-class OptionValues(Struct, frozen=True, tag=True):
-    rules: RuleSet
-    kind: PromptKind
-    cards: list[str]
-    upcard: str
-    others: list[str]
-    options: tuple[str, ...]
-    hands_in_box: int
+NICENESS = 15  # Tables come first.
 
 
 def main() -> None:
     os.nice(NICENESS)
-    lines: SimpleQueue[bytes] = SimpleQueue()
-    Thread(target=_listen, args=(lines,), daemon=True).start()
-    decode = msgspec.json.Decoder(BasicStrategy | OptionValues).decode
+    calls: SimpleQueue[Callable[[], object]] = SimpleQueue()
+    Thread(target=_listen, args=(calls,), daemon=True).start()
     while True:
-        job = decode(lines.get())
-        work = advice.basic_strategy if isinstance(job, BasicStrategy) else advice.option_values
-        sys.stdout.buffer.write(msgspec.json.encode(work(*msgspec.structs.astuple(job))) + b"\n")
+        call = calls.get()
+        started = process_time()
+        pickle.dump((call(), process_time() - started), sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
 
-def _listen(lines: SimpleQueue[bytes]) -> None:
-    """However the server ends, the socket closes, and this process goes too, even in mid-job."""
+def _listen(calls: SimpleQueue[Callable[[], object]]) -> None:
+    """However the server ends, the pipe closes, and this process goes too, even in mid-call."""
     try:
         with open(sys.stdin.fileno(), "rb", closefd=False) as server:
-            for line in server:
-                lines.put(line)
+            while True:
+                calls.put(pickle.load(server))
     finally:
         os._exit(0)
 

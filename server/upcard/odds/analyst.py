@@ -1,33 +1,50 @@
-"""Analysis for players, in a process of its own, so that it never holds up a table."""
+"""Analysis for players, in a process of its own, so that it never holds up a table.
+
+It is a plain subprocess, not a `multiprocessing` pool, which would run a host's `__main__` again.
+"""
 
 import asyncio
 import logging
 import os
-import socket
-import subprocess
+import pickle
 import sys
-
-import msgspec
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from subprocess import PIPE, Popen
+from typing import NamedTuple, TypeVar, cast
 
 from upcard.game.rules import RuleSet
-from upcard.odds import analysis_worker
-from upcard.odds.analysis_worker import BasicStrategy, OptionValues
+from upcard.odds import advice, analysis_worker
 from upcard_protocol.chart import Chart
 from upcard_protocol.codes import ErrorCode, Refusal
+from upcard_protocol.model import PromptKind
 
-MOST_HINTS_WAITING = 64
 JOB_SECONDS = 120
 
 log = logging.getLogger(__name__)
 
+_Result = TypeVar("_Result")
+
+
+class OptionValues(NamedTuple):
+    """The arguments of `advice.option_values`."""
+
+    rules: RuleSet
+    kind: PromptKind
+    cards: list[str]
+    upcard: str
+    others: list[str]
+    options: tuple[str, ...]
+    hands_in_box: int
+
 
 class Analyst:
-    """The worker starts with the first job, and again with the next job after it has died."""
+    """Jobs run one at a time, in order. The worker starts with the first, and after it has died."""
 
     def __init__(self) -> None:
-        self._worker: _Worker | None = None
+        self._worker: Popen[bytes] | None = None
         self._turn = asyncio.Lock()
-        self._hints_waiting = 0
         self._strategies: dict[RuleSet, asyncio.Task[tuple[Chart, float]]] = {}
         self._closed = False
 
@@ -37,82 +54,67 @@ class Analyst:
             self._strategies[rules] = asyncio.create_task(self._derive(rules))
         return await asyncio.shield(self._strategies[rules])
 
-    async def option_values(self, job: OptionValues) -> dict[str, float]:
-        if self._hints_waiting >= MOST_HINTS_WAITING:
-            raise _try_again("Too many hints are being worked out.")
-        self._hints_waiting += 1
-        try:
-            return msgspec.json.decode(await self._run(job), type=dict[str, float])
-        finally:
-            self._hints_waiting -= 1
+    async def option_values(self, job: OptionValues) -> tuple[dict[str, float], float]:
+        """The values, and the CPU seconds that they took."""
+        return await self._run(partial(advice.option_values, *job))
 
     def close(self) -> None:
         """Whoever is waiting is refused at once."""
         self._closed = True
-        if self._worker:
-            self._worker.process.kill()
+        self._stop_worker()
 
     async def _derive(self, rules: RuleSet) -> tuple[Chart, float]:
         try:
-            answer = await self._run(BasicStrategy(rules))
+            return (await self._run(partial(advice.basic_strategy, rules)))[0]
         except BaseException:
             del self._strategies[rules]
             raise
-        return msgspec.json.decode(answer, type=tuple[Chart, float])
 
-    async def _run(self, job: BasicStrategy | OptionValues) -> bytes:
+    async def _run(self, call: Callable[[], _Result]) -> tuple[_Result, float]:
         async with self._turn:
             for _ in range(2):  # The first try may only find that the worker has died.
                 if self._closed:
-                    raise _try_again("The server is restarting.")
-                worker = self._worker = self._worker or _Worker()
-                answer = None
+                    raise Refusal(ErrorCode.UNAVAILABLE, "The server is restarting. Try again.")
+                worker = self._worker = self._worker or _start_worker()
                 try:
-                    answer = await worker.ask(msgspec.json.encode(job))
-                finally:
-                    if answer is None:  # Also if cancelled: the next job would get this answer.
-                        self._worker = None
-                        worker.stop()
-                if answer is not None:
-                    return answer
-                if not self._closed:
-                    log.error("the analysis worker died or hung")
+                    async with asyncio.timeout(JOB_SECONDS):
+                        return await asyncio.to_thread(_ask, worker, call)
+                except (OSError, EOFError, pickle.UnpicklingError):  # A time-out is an OSError.
+                    if not self._closed:
+                        log.error("the analysis worker died or hung")
+                    self._stop_worker()
+                except asyncio.CancelledError:  # The next job would get this one's answer.
+                    self._stop_worker()
+                    raise
         raise Refusal(ErrorCode.INTERNAL, "The analysis failed.")
 
-
-class _Worker:
-    """A fresh interpreter that inherits one socket and no other, such as the server's port."""
-
-    def __init__(self) -> None:
-        self._socket, theirs = socket.socketpair()
-        self._socket.setblocking(False)
-        with theirs:
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", analysis_worker.__name__],
-                stdin=theirs.fileno(),
-                stdout=theirs.fileno(),
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-                process_group=0,  # Ctrl-C is for the server.
-            )
-
-    async def ask(self, job: bytes) -> bytes | None:
-        loop, answer = asyncio.get_running_loop(), b""
-        try:
-            async with asyncio.timeout(JOB_SECONDS):
-                await loop.sock_sendall(self._socket, job + b"\n")
-                while piece := await loop.sock_recv(self._socket, 65_536):
-                    answer += piece
-                    if answer.endswith(b"\n"):
-                        return answer
-        except OSError:  # A time-out is one too.
-            pass
-        return None
-
-    def stop(self) -> None:
-        self._socket.close()
-        self.process.kill()
-        asyncio.get_running_loop().run_in_executor(None, self.process.wait)
+    def _stop_worker(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker is not None:
+            worker.kill()
+            asyncio.get_running_loop().run_in_executor(None, _reap, worker)
 
 
-def _try_again(cause: str) -> Refusal:
-    return Refusal(ErrorCode.UNAVAILABLE, f"{cause} Send the same again.")
+def _start_worker() -> Popen[bytes]:
+    return Popen(
+        [sys.executable, "-P", "-m", analysis_worker.__name__],
+        stdin=PIPE,
+        stdout=PIPE,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        process_group=0,  # Ctrl-C is for the server.
+    )
+
+
+def _ask(worker: Popen[bytes], call: Callable[[], _Result]) -> tuple[_Result, float]:
+    assert worker.stdin and worker.stdout
+    try:
+        pickle.dump(call, worker.stdin)
+        worker.stdin.flush()
+        return cast(tuple[_Result, float], pickle.load(worker.stdout))
+    except ValueError:  # `_reap` has closed the pipes.
+        raise EOFError from None
+
+
+def _reap(worker: Popen[bytes]) -> None:
+    with suppress(BrokenPipeError), worker:
+        worker.wait()

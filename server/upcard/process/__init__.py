@@ -1,1 +1,1 @@
-"""What `upcard serve` adds to the application: workers, the tuned transport and logging."""
+"""Running a casino: mounted in a host's application, or by `upcard serve` on its own port."""

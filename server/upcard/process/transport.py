@@ -1,69 +1,43 @@
-"""The sockets under the WebSockets, set up so that a client that stalls costs little."""
+"""The listening socket, and HTTP on it. This is the one file that rests on uvicorn's internals."""
 
 import asyncio
 import socket
 
 import h11
 from uvicorn.protocols.http.h11_impl import H11Protocol
-from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
-from websockets.frames import Frame
 
 from upcard.errors import BadInput
+from upcard.process.handshake import shake_hands
+from upcard.process.websocket import WebSocket
+from upcard.runtime.background import Background
 
-MAX_UNREAD_BYTES = 1024 * 1024
 UNACKNOWLEDGED_MS = 25_000
-TIMER_GRAIN_SECONDS = 0.001
 BACKLOG = 16_384  # Every client of a process that died comes back at once.
 
 
-class ImpatientProtocol(WebSocketsSansIOProtocol):
-    """uvicorn's WebSocket, but it never waits for a client, and does less for a busy one."""
+def http_protocol(sockets: set[WebSocket], background: Background) -> type[H11Protocol]:
+    class HttpProtocol(H11Protocol):
+        """uvicorn's HTTP, with a time limit on the first request, and our own WebSockets."""
 
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        super().connection_made(transport)
-        self._heard_at = self.loop.time()
-        self.transport.set_write_buffer_limits(high=MAX_UNREAD_BYTES)
+        def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+            super().connection_made(transport)
+            seconds = self.config.timeout_keep_alive
+            self._first_request = self.loop.call_later(seconds, transport.abort)
 
-    def send_keepalive_ping(self) -> None:
-        """Only after a silence: pinging players who are playing would cost a tenth of the CPU."""
-        wait = self._heard_at + (self.ping_interval or 0) - self.loop.time()
-        if wait > TIMER_GRAIN_SECONDS:
-            self.ping_timer = self.loop.call_later(wait, self.send_keepalive_ping)
-        else:
-            super().send_keepalive_ping()
+        def on_response_complete(self) -> None:
+            self._first_request.cancel()
+            super().on_response_complete()
 
-    def handle_bytes(self, event: Frame) -> None:
-        """uvicorn stops and restarts reading around every message. Only a backlog needs that."""
-        self._heard_at = self.loop.time()
-        if event.fin and self.queue.empty() and not self.close_sent:
-            self.queue.put_nowait({"type": "websocket.receive", "bytes": bytes(event.data)})
-        else:
-            super().handle_bytes(event)
+        def _should_upgrade_to_ws(self) -> bool:
+            return True
 
-    def pause_writing(self) -> None:
-        """uvicorn would make `send` wait, which would hold up the outbox."""
-        self.transport.abort()
+        def handle_websocket_upgrade(self, event: h11.Request) -> None:
+            self._first_request.cancel()
+            self.connections.discard(self)
+            websocket = WebSocket(self.transport, sockets)
+            background.spawn(shake_hands(self.app, dict(self.scope), self.transport, websocket))
 
-    def connection_lost(self, exc: Exception | None) -> None:
-        super().connection_lost(exc)
-        # The parser is a generator in a cycle with its owner, which only a full collection frees.
-        self.conn.parser.close()
-
-
-class PunctualProtocol(H11Protocol):
-    """Gives a new socket as long to send a request as uvicorn gives one that is kept alive."""
-
-    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
-        self._first_request = self.loop.call_later(self.config.timeout_keep_alive, transport.abort)
-
-    def handle_websocket_upgrade(self, event: h11.Request) -> None:
-        self._first_request.cancel()
-        super().handle_websocket_upgrade(event)
-
-    def on_response_complete(self) -> None:
-        self._first_request.cancel()
-        super().on_response_complete()
+    return HttpProtocol
 
 
 def listen(host: str, port: int) -> socket.socket:

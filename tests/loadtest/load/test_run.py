@@ -71,12 +71,12 @@ def test_a_server_that_stacks_the_shoe_is_a_violation_and_a_failure(casino):
     assert "shuffle" in done.result["violation_examples"][0]
 
 
-def test_rate_limits_are_reported_with_their_settings(casino):
+def test_rate_limits_are_reported(casino):
     server = casino.serve(messages_per_second=2, connections_per_address=1)
     done = run(server, "--players=2", "--seconds=3")
     assert done.returncode == 0
-    assert "`messages_per_second`" in done.stdout
-    assert "`connections_per_address`" in done.stdout
+    assert "Too many people" in done.stdout
+    assert "connections_per_address" in server.output()
 
 
 def test_a_fault_in_a_scenario_is_named_with_its_line(server, tmp_path):

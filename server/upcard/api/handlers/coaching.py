@@ -3,14 +3,16 @@
 Each handler reads or writes the store, and leaves the wait for the analysis until `Later`.
 """
 
+from functools import partial
+
 from upcard.accounts.accounts import Accounts
 from upcard.accounts.charts import keep_chart, own_chart
 from upcard.api.caller import Caller
 from upcard.api.queries import Later, answers
+from upcard.api.turns import Turns
 from upcard.errors import BadInput
 from upcard.game.rules import RuleSet
-from upcard.odds.analysis_worker import OptionValues
-from upcard.odds.analyst import Analyst
+from upcard.odds.analyst import Analyst, OptionValues
 from upcard.odds.chart_file import chart_csv, checked_chart, parse_chart
 from upcard.runtime.lobby import Lobby
 from upcard.settings import Settings
@@ -25,13 +27,20 @@ from upcard_protocol.requests import GetHint, GetStrategy, SaveStrategy
 
 class Coaching:
     def __init__(
-        self, settings: Settings, store: Store, accounts: Accounts, lobby: Lobby, analyst: Analyst
+        self,
+        settings: Settings,
+        store: Store,
+        accounts: Accounts,
+        lobby: Lobby,
+        analyst: Analyst,
+        turns: Turns,
     ) -> None:
         self._settings = settings
         self._store = store
         self._accounts = accounts
         self._lobby = lobby
         self._analyst = analyst
+        self._turns = turns
 
     @answers(GetStrategy, cost_ms=0.2)
     async def get_strategy(self, caller: Caller, query: GetStrategy) -> Later:
@@ -71,7 +80,8 @@ class Coaching:
             move = chart_move(chart, seen.cards, seen.upcard, prompt.options)
         else:  # A chart has no cell for an offer. Like AutoPlay, it declines.
             move = "no" if "no" in prompt.options else "no_to_all"
-        return Hint(prompt.id, move, await self._analyst.option_values(seen))
+        values = await self._turns.take(caller, partial(self._analyst.option_values, seen))
+        return Hint(prompt.id, move, values)
 
 
 def _what_can_be_seen(deal: Deal, prompt: Prompt) -> OptionValues:

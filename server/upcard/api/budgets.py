@@ -1,0 +1,162 @@
+"""Fair shares of a process's time. Costs are in seconds, and a share is a fraction of the time.
+
+Nobody is refused here. Work past a share waits, and waiting work is served by start-time fair
+queueing, so that whoever has used least goes first.
+"""
+
+import asyncio
+from heapq import heappop, heappush
+from itertools import count
+from time import monotonic
+
+BURST = 0.003  # Of work from one queue at once. Others' moves wait for no longer than this.
+PLAYER_BURST = 0.1
+TIMER_GRAIN = 0.001
+MOST_WAITING = 4096
+
+_arrivals = count()
+
+
+class FairQueue:
+    """One share of time, divided between the players who want it."""
+
+    __slots__ = ("_finish", "_free_at", "_share", "_virtual_time", "_waiting")
+
+    def __init__(self, share: float) -> None:
+        self._share = share
+        self._free_at = float("-inf")  # When the work so far will have been paid for.
+        self._waiting: list[tuple[float, float, int, float, asyncio.Future[None]]] = []
+        self._virtual_time = 0.0  # The start of the work that was let in last.
+        self._finish: dict[str, float] = {}  # Each player's virtual time, while any must wait.
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def try_spend(self, cost: float, now: float) -> bool:
+        if self._waiting or self._free_at > now:
+            return False
+        self._pay(cost, now)
+        return True
+
+    async def spend(self, player: str, cost: float) -> None:
+        if self.try_spend(cost, monotonic()):
+            return
+        if not self._waiting:
+            self._wake_when_free()
+        finish = self._finish.get(player, -1.0)
+        start = max(finish, self._virtual_time)
+        self._finish[player] = start + cost
+        turn = asyncio.get_running_loop().create_future()
+        heappush(self._waiting, (start, finish, next(_arrivals), cost, turn))
+        await turn
+
+    def charge(self, player: str, cost: float) -> None:
+        """For work that is done already."""
+        self._pay(cost, monotonic())
+        if player in self._finish:
+            self._finish[player] += cost
+
+    def forget_idle(self, now: float) -> bool:
+        """True if nothing is left to remember."""
+        self._finish = {it: at for it, at in self._finish.items() if at >= self._virtual_time}
+        return not self._waiting and self._free_at < now - BURST / self._share
+
+    def _pay(self, cost: float, now: float) -> None:
+        self._free_at = max(self._free_at, now - BURST / self._share) + cost / self._share
+
+    def _wake_when_free(self) -> None:
+        delay = max(self._free_at - monotonic(), TIMER_GRAIN)
+        asyncio.get_running_loop().call_later(delay, self._let_in)
+
+    def _let_in(self) -> None:
+        now = monotonic()
+        while self._waiting and self._free_at <= now:
+            self._virtual_time, _, _, cost, turn = heappop(self._waiting)
+            if not turn.cancelled():
+                self._pay(cost, now)
+                turn.set_result(None)
+        if self._waiting:
+            self._wake_when_free()
+
+
+class Budget:
+    """The shares of one kind of work. Before `hello` the player is "", with no share."""
+
+    def __init__(self, per_address: float, per_player: float, overall: float | None = None) -> None:
+        self._per_address = per_address
+        self._per_player = per_player
+        self._overall = None if overall is None else FairQueue(overall)
+        self._addresses: dict[str, FairQueue] = {}
+        self._players: dict[str, float] = {}  # When each one's work will have been paid for.
+
+    def try_spend(self, address: str, player: str, cost: float) -> bool:
+        """Pay now, if that takes no waiting. Not for a budget with an `overall` share."""
+        now = monotonic()
+        if self._players.get(player, now) > now or not self._queue(address).try_spend(cost, now):
+            return False
+        self._charge_player(player, cost, now)
+        return True
+
+    async def spend(self, address: str, player: str, cost: float) -> None:
+        await self.bill(player, cost)
+        await self._queue(address).spend(player, cost)
+        if self._overall is not None:
+            await self._overall.spend(player, cost)
+
+    async def bill(self, player: str, cost: float) -> None:
+        """Spend of the player's own share alone."""
+        now = monotonic()
+        delay = self._players.get(player, now) - now
+        self._charge_player(player, cost, now)
+        if delay > 0:
+            await asyncio.sleep(delay)
+
+    def charge(self, address: str, player: str, cost: float) -> None:
+        """For work that is done already, which the next `spend` waits for."""
+        self._charge_player(player, cost, monotonic())
+        self._queue(address).charge(player, cost)
+        if self._overall is not None:
+            self._overall.charge(player, cost)
+
+    def is_swamped(self, address: str) -> bool:
+        """For work that no limit on connections bounds: handshakes and HTTP requests."""
+        return len(self._addresses.get(address, ())) >= MOST_WAITING
+
+    def forget_idle(self) -> None:
+        now = monotonic()
+        rested = now - PLAYER_BURST / self._per_player
+        self._players = {player: at for player, at in self._players.items() if at > rested}
+        self._addresses = {at: it for at, it in self._addresses.items() if not it.forget_idle(now)}
+        if self._overall is not None:
+            self._overall.forget_idle(now)
+
+    def _queue(self, address: str) -> FairQueue:
+        queue = self._addresses.get(address)
+        if queue is None:
+            queue = self._addresses[address] = FairQueue(self._per_address)
+        return queue
+
+    def _charge_player(self, player: str, cost: float, now: float) -> None:
+        if player:
+            rested = now - PLAYER_BURST / self._per_player
+            paid_at = max(self._players.get(player, rested), rested)
+            self._players[player] = paid_at + cost / self._per_player
+
+
+class Unlimited(Budget):
+    """For a server without rate limits."""
+
+    def __init__(self) -> None:
+        super().__init__(1, 1)
+
+    def try_spend(self, address: str, player: str, cost: float) -> bool:
+        return True
+
+    async def spend(self, address: str, player: str, cost: float) -> None:
+        pass
+
+    async def bill(self, player: str, cost: float) -> None:
+        pass
+
+    def charge(self, address: str, player: str, cost: float) -> None:
+        pass

@@ -1,0 +1,84 @@
+"""A casino's start and end, and the application that a host mounts.
+
+Nothing here touches what belongs to the whole process: signals, logging or the garbage collector.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import prometheus_client as prometheus
+from starlette.routing import Router
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from upcard.api.app import casino_app
+from upcard.api.casino import Casino
+from upcard.api.metering import metered
+from upcard.errors import BadInput
+from upcard.runtime.services import Services
+from upcard.settings import Settings
+from upcard.store.connect import open_store
+from upcard.store.interface import Store
+
+
+class Application:
+    """What `upcard.create_app` gives. It opens nothing until its `lifespan` starts."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._app: ASGIApp | None = None
+
+    @asynccontextmanager
+    async def lifespan(self, host: object = None) -> AsyncIterator[None]:
+        store = await open_store(self._settings, serving=True)
+        async with running(self._settings, store) as casino:
+            self._app = casino_app(casino)
+            try:
+                yield
+            finally:
+                self._app = None
+                await casino.finish()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":  # It is served by itself, not mounted.
+            await Router(lifespan=self.lifespan)(scope, receive, send)
+        elif self._app is None:
+            raise RuntimeError(
+                "The casino is not running. A mounted application gets no lifespan of its own: "
+                "give the host application `lifespan=casino.lifespan`."
+            )
+        else:
+            await self._app(scope, receive, send)
+
+
+@asynccontextmanager
+async def running(settings: Settings, store: Store, worker: int = 0) -> AsyncIterator[Casino]:
+    """A casino with its background work. At the end it closes the store."""
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(store.close)
+        services = Services(settings, metered(store) if settings.rate_limits else store)
+        stack.push_async_callback(services.background.cancel)
+        if settings.metrics_port is not None:
+            port = settings.metrics_port + worker
+            await stack.enter_async_context(_serving_metrics(services, port))
+        casino = Casino(services)
+        casino.start()
+        yield casino
+
+
+@asynccontextmanager
+async def _serving_metrics(services: Services, port: int) -> AsyncIterator[None]:
+    registry = prometheus.CollectorRegistry()  # The global one may be the host's.
+    registry.register(services.metrics)
+    prometheus.ProcessCollector(registry=registry)
+    prometheus.PlatformCollector(registry=registry)
+    prometheus.GCCollector(registry=registry)
+    try:
+        server, _ = prometheus.start_http_server(port, services.settings.metrics_host, registry)
+    except OSError as error:
+        raise BadInput(f"Can't serve metrics on port {port}: {error.strerror}.") from None
+    with server:
+        try:
+            yield
+        finally:
+            await asyncio.to_thread(server.shutdown)
