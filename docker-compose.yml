@@ -41,8 +41,10 @@ services:
   redis:
     image: redis:7.2
     restart: unless-stopped
+    # No periodic snapshots: the append-only file has everything, and a failed one stops all writes.
     command:
-      [redis-server, --appendonly, "yes", --appendfsync, always, --maxmemory-policy, noeviction]
+      [redis-server, --appendonly, "yes", --appendfsync, always, --maxmemory-policy, noeviction,
+       --save, ""]
     volumes:
       - redis:/data
     networks: [store]

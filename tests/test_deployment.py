@@ -27,7 +27,7 @@ def test_compose_publishes_only_the_proxy_and_keeps_redis_durable():
     assert [name for name, service in services.items() if "ports" in service] == ["proxy"]
     options = services["redis"]["command"][1:]
     given = dict(zip((it.removeprefix("--") for it in options[::2]), options[1::2], strict=True))
-    assert given | {"no-appendfsync-on-rewrite": "no"} == DURABLE  # That one is Redis's default.
+    assert given | {"no-appendfsync-on-rewrite": "no"} == DURABLE | {"save": ""}
     assert services["redis"]["volumes"] == ["redis:/data"]
 
     servers = services["proxy"]["environment"]["SERVERS"].split()

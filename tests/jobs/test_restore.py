@@ -1,56 +1,9 @@
-"""A backup and a restore, by the commands in docs/operations.md."""
+"""A backup and a restore, by the commands in docs/backups.md."""
 
-import os
-import re
-import subprocess
-import sys
-from pathlib import Path
-
-from tests.support.casino import ROOT
+from tests.store.manual import Manual
 from tests.support.operating import STARTING, WIN, clean_audit, overwrite, play_round, store_of
-from tests.support.redis_topologies import ask
 from tests.support.wire import at_private_table, at_shared_table, refusal
 from upcard.table.state import read_table, table_key
-
-
-class Manual:
-    def __init__(self, casino):
-        self._casino = casino
-        heading = "On Redis" if casino.redis else "On the embedded store"
-        text = (ROOT / "docs/operations.md").read_text()
-        section = text.split(f"\n### {heading}\n")[1].split("\n#")[0]
-        self._backup, *self._restore = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
-
-    def back_up(self):
-        if self._casino.redis:
-            ask(self._casino.redis, "CONFIG", "SET", "repl-diskless-sync-delay", 0)
-        self._run(self._backup)
-
-    def restore(self):
-        *copying, finishing = self._restore
-        if redis := self._casino.redis:
-            redis.terminate()
-            self._run(*copying)
-            redis.start()
-        return self._run(finishing)
-
-    def _run(self, commands):
-        casino = self._casino
-        variables = {
-            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-            "DATA": casino.folder / "data",
-            "REDIS_DIR": casino.folder / "redis",
-            "REDIS_URL": casino.store_options[1],
-        }
-        result = subprocess.run(
-            ["sh", "-ec", commands],
-            cwd=casino.folder,
-            env=variables,
-            capture_output=True,
-            text=True,
-        )
-        assert result.returncode == 0, result.stdout + result.stderr
-        return result.stdout
 
 
 def seen_by(player):
@@ -134,7 +87,8 @@ async def test_a_damaged_table_is_named_and_the_rest_are_restored(casino):
         assert (await store.load(table_key(damaged.table))).body == b"\xc1"
 
 
-async def test_an_embedded_store_that_is_being_served_is_left_alone(casino):
+async def test_a_store_that_is_being_served_is_left_alone(each_casino):
+    casino = each_casino
     player = await at_private_table(casino.serve())
     casino.stack(WIN)
     await player.bet(500)

@@ -7,7 +7,20 @@ import click
 from upcard.cli.group import Group
 from upcard.errors import BadInput
 
-COMMANDS = ("serve", "ready", "replay", "odds", "simulate", "verify", "logs", "audit", "restore")
+COMMANDS = (
+    "serve",
+    "ready",
+    "replay",
+    "odds",
+    "simulate",
+    "verify",
+    "logs",
+    "audit",
+    "backup",
+    "restore",
+    "copy",
+    "document",
+)
 
 
 class _Commands(Group):

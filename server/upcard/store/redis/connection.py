@@ -19,6 +19,11 @@ def fields(reply: list[Any]) -> dict[str, Any]:
     return {name.decode(): value for name, value in zip(reply[::2], reply[1::2], strict=True)}
 
 
+def pack(commands: Sequence[Command]) -> bytes:
+    """redis-py would pass each key through Python. (hiredis's stub allows only one item.)"""
+    return b"".join(hiredis.pack_command(tuple(it)) for it in commands)  # type: ignore[arg-type]
+
+
 class Connection:
     def __init__(self, url: RedisUrl, address: Address) -> None:
         self.address = address
@@ -68,9 +73,7 @@ class Connection:
 
     async def send(self, commands: Sequence[Command]) -> None:
         try:
-            # redis-py would pass each key through Python. (hiredis's stub allows only one item.)
-            packed = b"".join(hiredis.pack_command(tuple(it)) for it in commands)  # type: ignore[arg-type]
-            await self._socket.send_packed_command(packed, check_health=False)
+            await self._socket.send_packed_command(pack(commands), check_health=False)
         except (RedisError, OSError) as error:
             raise self.failure(error) from None
 

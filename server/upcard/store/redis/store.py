@@ -41,7 +41,7 @@ SET_WHEN_FULL = "#!lua flags=allow-oom\nredis.call('SET', KEYS[1], ARGV[1])"
 
 class RedisStore:
     def __init__(self, topology: Topology, history: History, check: Check) -> None:
-        self._topology = topology
+        self.topology = topology
         self._history = history
         self._mark = b"@" + secrets.token_urlsafe(9).encode()
         self._etags = etags()
@@ -112,7 +112,7 @@ class RedisStore:
         await self._router.request(WRITE, log, TRIM.command([log], first_kept))
 
     async def document_keys(self, prefix: str) -> AsyncIterator[str]:
-        async for keys in scan_keys(self._topology, redis_key(prefix)):
+        async for keys in scan_keys(self.topology, redis_key(prefix)):
             # Whatever is no log or index is a document, so that an audit meets damaged ones too.
             kinds = await asyncio.gather(*(self._read("TYPE", key) for key in keys))
             for key, kind in zip(keys, kinds, strict=True):
@@ -155,7 +155,7 @@ class RedisStore:
 
     async def probe(self) -> None:
         """Commit the deletion of a key that isn't there, on every primary."""
-        records = filter(None, map(self._topology.record_key, self._topology.primaries))
+        records = filter(None, map(self.topology.record_key, self.topology.primaries))
         nothing = (ABSENT, False, False, False)
         probes = [self._router.request(self._commits, it + b":probe", nothing) for it in records]
         outcomes = await asyncio.gather(*probes, self.set_clock(), return_exceptions=True)
@@ -167,10 +167,10 @@ class RedisStore:
         """Exchange epochs with each. This has no time limit, so it can sit out a roll call."""
 
         async def meet(address: Address) -> None:
-            async with Connection(self._topology.url, address) as connection:
-                await Barrier(self._topology, self._history, connection).ask(writes)
+            async with Connection(self.topology.url, address) as connection:
+                await Barrier(self.topology, self._history, connection).ask(writes)
 
-        await asyncio.gather(*map(meet, self._topology.primaries))
+        await asyncio.gather(*map(meet, self.topology.primaries))
 
     async def set_clock(self) -> None:
         """A Cluster's time is that of the node with the format key."""
@@ -189,10 +189,10 @@ class RedisStore:
 
     async def close(self) -> None:
         await asyncio.gather(self._router.close(), self._subscriptions.close())
-        await self._topology.close()
+        await self.topology.close()
 
     async def _keys_of_type(self, prefix: str, kind: str) -> AsyncIterator[str]:
-        async for keys in scan_keys(self._topology, redis_key(prefix), "TYPE", kind):
+        async for keys in scan_keys(self.topology, redis_key(prefix), "TYPE", kind):
             for key in keys:
                 yield plain_key(key)
 

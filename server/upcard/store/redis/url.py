@@ -1,10 +1,11 @@
 """A Redis URL: where to connect first, and how to connect to any node."""
 
 from pathlib import Path
+from ssl import SSLContext
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
-from redis.asyncio.connection import Connection, parse_url
+from redis.asyncio.connection import Connection, SSLConnection, parse_url
 from redis.exceptions import RedisError
 
 from upcard.errors import BadInput
@@ -49,6 +50,16 @@ class RedisUrl:
             socket_keepalive=True,
         )
         return connection
+
+    @property
+    def credentials(self) -> list[str]:
+        """The arguments of AUTH, if it is needed."""
+        user, password = self._options.get("username"), self._options.get("password", "")
+        return [user or "default", password] if user or password else []
+
+    def tls_context(self) -> SSLContext | None:
+        connection = self.connection(self.address)
+        return connection.ssl_context.get() if isinstance(connection, SSLConnection) else None
 
     def without_password(self, text: str) -> str:
         password = self._options.get("password")

@@ -59,6 +59,15 @@ def open_folder(
         yield writer, reader, history
 
 
+def save_backup(folder: Path, file: Path) -> None:
+    """Safe beside a server. `file` must be missing or empty."""
+    try:
+        with closing(_connect(folder / DATABASE)) as database:
+            database.execute("VACUUM INTO ?", [str(file.absolute())])
+    except sqlite3.Error as error:
+        raise BadInput(f"Can't back up {folder}: {error}.") from None
+
+
 @contextmanager
 def _lock(folder: Path, use: Use) -> Iterator[int]:
     """The kernel holds this lock, so it ends with the process, however that ends."""

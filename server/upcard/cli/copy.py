@@ -1,0 +1,71 @@
+"""`upcard copy`: move a stopped casino to another store."""
+
+import asyncio
+import os
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+
+from upcard.accounts.audit import Books, audit
+from upcard.cli.operator import opened
+from upcard.cli.store_options import store_options
+from upcard.errors import BadInput
+from upcard.settings import Settings, load_settings
+from upcard.store.copying import copy_store, finish_copy
+from upcard.store.interface import Store, Use
+
+
+@click.command()
+@store_options
+@click.option(
+    "--to",
+    required=True,
+    envvar="UPCARD_COPY_TO",
+    show_envvar=True,
+    metavar="DIR|URL",
+    help="The target: a folder for the embedded store, or a Redis URL.",
+)
+@click.option(
+    "--allow-lossy-redis", is_flag=True, default=None, help="Accept a target that may lose writes."
+)
+def command(config: Path | None, to: str, **options: object) -> None:
+    """Move a stopped casino to an empty store, with its open hands, and audit both.
+
+    If it is interrupted, run it again: no server accepts the target until the copy is whole.
+    """
+    source = load_settings(config, os.environ, **options)
+    if not to.strip():
+        raise BadInput("`--to` is empty. Give a folder or a Redis URL.")
+    # Whatever has a colon is meant as a URL. A mistyped one must not become a folder.
+    target = (
+        replace(source, redis=to, data=None) if ":" in to else replace(source, redis=None, data=to)
+    )
+    asyncio.run(_copy(source, target))
+
+
+async def _copy(source_settings: Settings, target_settings: Settings) -> None:
+    async with opened(source_settings, Use.MAINTAIN) as source:
+        before = await _audited(source, "source")
+        async with opened(target_settings, Use.FILL) as target:
+            counts = await copy_store(source, target)
+            click.echo(
+                f"Copied {counts['documents']:,} documents, {counts['entries']:,} log entries "
+                f"and {counts['members']:,} index members."
+            )
+            if (await _audited(target, "target")).totals != before.totals:
+                raise BadInput("The target's totals differ from the source's. Run this again.")
+            await finish_copy(source, target)
+        await source.raise_epoch()  # Play on the target will reveal the seeds that both now hold.
+    click.echo("The copy is whole. Serve the target from now on.")
+
+
+async def _audited(store: Store, name: str) -> Books:
+    books = await audit(store)
+    if books.findings:
+        lines = [f"{' and '.join(it.documents) or 'In all'}: {it.problem}" for it in books.findings]
+        raise BadInput("\n".join([f"The {name}'s books do NOT add up, so nothing moved.", *lines]))
+    click.echo(
+        f"The {name}'s books add up. Accounts: {books.accounts:,}. Tables: {books.tables:,}."
+    )
+    return books

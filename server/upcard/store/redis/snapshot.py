@@ -1,0 +1,50 @@
+"""A Redis's data at one moment, as an RDB file. Redis sends it as it would to a replica."""
+
+import asyncio
+from collections.abc import Awaitable
+from typing import BinaryIO
+
+from upcard.errors import BadInput
+from upcard.store.interface import Unavailable
+from upcard.store.redis.connection import pack
+from upcard.store.redis.url import RedisUrl
+
+SILENCE_SECONDS = 60  # Redis sends a newline each second while it prepares.
+CHUNK_BYTES = 1 << 20
+
+
+async def save_snapshot(url: RedisUrl, file: BinaryIO) -> None:
+    """redis-py can't stream a reply, nor read one that ends with a mark, so this has a socket."""
+
+    async def receive(reading: Awaitable[bytes]) -> bytes:
+        if data := await asyncio.wait_for(reading, SILENCE_SECONDS):
+            return data
+        raise ConnectionError("it hung up")
+
+    async def ask(*command: str) -> bytes:
+        writer.write(pack([command]))
+        while not (line := (await receive(reader.readline())).strip()):
+            pass
+        if line.startswith(b"-"):
+            cause = url.without_password(line[1:].decode())
+            advice = " Allow this user `+sync +replconf`." if cause.startswith("NOPERM") else ""
+            raise BadInput(f"Redis at {url.address} refused: {cause}.{advice}")
+        return line[1:]
+
+    reader, writer = await asyncio.open_connection(*url.address, ssl=url.tls_context())
+    try:
+        if url.credentials:
+            await ask("AUTH", *url.credentials)
+        await ask("REPLCONF", "rdb-only", "1", "capa", "eof")
+        size, _, mark = (await ask("SYNC")).partition(b":")  # LENGTH, or EOF:MARK.
+        tail = b""
+        while not (tail.endswith(mark) if mark else file.tell() >= int(size)):
+            chunk = await receive(reader.read(CHUNK_BYTES))
+            file.write(chunk)
+            tail = tail[-len(mark) :] + chunk if mark else b""
+        file.truncate(file.tell() - len(mark))
+    except (ConnectionError, TimeoutError) as error:
+        cause = str(error) or "it fell silent"
+        raise Unavailable(f"Redis at {url.address} sent no whole snapshot: {cause}.") from None
+    finally:
+        writer.close()

@@ -1,0 +1,104 @@
+"""Backups and repairs, by the commands in docs/backups.md. tests/jobs restores them under play."""
+
+import re
+import subprocess
+
+import pytest
+from ruamel.yaml import YAML
+
+from tests.store.helpers import assert_counted, count_once, until
+from tests.store.manual import recipes, shell
+from tests.support.casino import ROOT
+from tests.support.redis_topologies import Cluster, ask, info
+from upcard.store.interface import ABSENT
+from upcard_loadtest.processes import LOOPBACK
+
+
+def documented_acl_user(redis):
+    rule = re.search(r"^ACL SETUSER .*", (ROOT / "docs/stores.md").read_text(), re.MULTILINE)[0]
+    ask(redis, *rule.split())
+    return f"redis://upcard:PASSWORD@{LOOPBACK}:{redis.port}"
+
+
+@pytest.mark.parametrize(("user", "diskless"), [("acl", "yes"), ("default", "no")])
+async def test_redis_is_backed_up_with_each_documented_url(
+    connect, redis, tmp_path, tag, user, diskless
+):
+    url = documented_acl_user(redis)
+    ask(redis, "CONFIG", "SET", "repl-diskless-sync", diskless, "repl-diskless-sync-delay", 0)
+    ask(redis, "EVAL", "for i = 1, 1e5 do redis.call('SET', i, redis.sha1hex(i)) end", 0)
+    ask(redis, "CONFIG", "SET", "requirepass", "p@ss")
+    if user == "default":
+        url = f"redis://:p%40ss@{LOOPBACK}:{redis.port}"
+    await count_once(await connect(redis=url), tag)
+    shell(recipes("On Redis")[0], tmp_path, REDIS_URL=url)
+    backup = tmp_path / "backup.rdb"
+    check = subprocess.run(["redis-check-rdb", backup], capture_output=True, text=True)
+    assert "Checksum OK" in check.stdout and "100004 keys read" in check.stdout
+    assert backup.stat().st_mode & 0o077 == 0
+
+
+async def test_a_backup_that_fails_says_why_and_leaves_no_file(connect, redis, tmp_path):
+    url, here = documented_acl_user(redis), tmp_path / "here"
+    here.mkdir()
+    await connect(redis=url)
+    ask(redis, "ACL", "SETUSER", "upcard", "-sync")
+    assert "`+sync +replconf`" in shell(recipes("On Redis")[0], here, 1, REDIS_URL=url)
+    back_up = recipes("On the embedded store")[0]
+    assert "holds no Upcard store" in shell(back_up, here, 1, DATA=here)
+    assert list(here.iterdir()) == []
+    (here / "backup.sqlite3").write_text("yesterday's")
+    assert "exists" in shell(back_up, here, 1, DATA=here)
+
+
+def test_a_restore_without_its_backup_leaves_the_data_in_place(tmp_path):
+    for recipe, name in (("On the embedded store", "data"), ("On Redis", "appendonlydir")):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "kept").touch()
+        shell(recipes(recipe)[1], tmp_path, 1, DATA=tmp_path / "data", REDIS_DIR=tmp_path)
+        assert (tmp_path / name / "kept").exists()
+
+
+async def test_a_stopped_cluster_is_backed_up_and_restored(connect, tmp_path):
+    back_up, restore = recipes("On a Cluster")
+    with Cluster(tmp_path) as cluster:
+        keys = [cluster.key_on(node, "note") for node in cluster.primaries]
+        store = await connect(redis=cluster.url)
+        for key in keys:
+            await store.commit(key, ABSENT, b"kept")
+        assert "Stop them all" in shell(back_up, tmp_path, 1, REDIS_URL=cluster.url)
+        await store.close()
+        shell(back_up, tmp_path, REDIS_URL=cluster.url)
+        for node in cluster.primaries:
+            ask(node, "FLUSHALL")
+        shell(restore, tmp_path, REDIS_URL=cluster.url, TMPDIR=tmp_path)
+        store = await connect(redis=cluster.url)
+        assert [(await store.load(key)).body for key in keys] == [b"kept"] * 3
+        assert store.epoch > 0
+
+
+async def test_a_document_is_saved_and_replaced_byte_for_byte(connect, redis, tmp_path):
+    save, replace = recipes("Damaged documents")
+    url, key = documented_acl_user(redis), "note:{a}"
+    store = await connect(redis=url)
+    await store.commit(key, ABSENT, b"\xc1\r\n")
+    assert "password" in shell(save, tmp_path, 1, KEY=key, UPCARD_REDIS=url.replace("PASS", ""))
+    assert not (tmp_path / "damaged.bin").exists()
+    shell(save, tmp_path, KEY=key, UPCARD_REDIS=url)
+    assert (tmp_path / "damaged.bin").read_bytes() == b"\xc1\r\n"
+    (tmp_path / "repaired.bin").write_bytes(b"\x90\n")
+    shell(replace, tmp_path, KEY=key, UPCARD_REDIS=url)
+    assert (await store.load(key)).body == b"\x90\n"
+
+
+async def test_composes_redis_plays_on_after_a_snapshot_fails(connect, redis, tmp_path, tag):
+    command = YAML(typ="safe").load(ROOT / "docker-compose.yml")["services"]["redis"]["command"]
+    redis.kill()
+    redis.command[redis.command.index("--save") :] = command[1:]
+    redis.start()
+    (tmp_path / "redis/dump.rdb").mkdir()
+    ask(redis, "BGSAVE")
+    await until(lambda: info(redis, "persistence")["rdb_last_bgsave_status"] == "err")
+    store = await connect(redis=redis.url)
+    await count_once(store, tag)
+    await assert_counted(store, tag, 1)
