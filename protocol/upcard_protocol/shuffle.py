@@ -28,15 +28,14 @@ def shuffled(
     key = (server_seed if len(server_seed) <= 64 else sha256(server_seed).digest()).ljust(64, b"\0")
     inner, outer = key.translate(_INNER_PAD) + label, key.translate(_OUTER_PAD)
     swapped: dict[int, int] = {}  # Only the places that no longer hold their starting card.
-    dealt = 0
+    dealt, left = 0, size
     for block in count():
         for word in _words(sha256(outer + sha256(b"%b%d" % (inner, block)).digest()).digest()):
-            left = size - dealt
             if word >= surely_fair and word >= _WORD_RANGE - _WORD_RANGE % left:
                 continue  # It would favour the low places.
             place = dealt + word % left
             yield DECK[swapped.get(place, place) % 52]
             swapped[place] = swapped.get(dealt, dealt)
-            dealt += 1
-            if dealt == size:
+            dealt, left = dealt + 1, left - 1
+            if not left:
                 return

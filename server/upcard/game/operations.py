@@ -37,6 +37,9 @@ CARD, SETTLE = _spellings("card"), _spellings("settle")
 MOVE, SERVER_MOVE = _spellings("move"), _spellings("server_move")
 PEEK, REVEAL = _spellings("peek")[HOLE][None], _spellings("reveal")[HOLE][None]
 
+_CARDS = len(DECK)
+_REVEAL, _SPLITS = REVEAL[1], (MOVE[0]["split"][1], SERVER_MOVE[0]["split"][1])
+
 
 def operations(log: bytes) -> Iterator[tuple[int, Verb, Any]]:
     """Each one's place, its verb, and its card, move or kind of wager."""
@@ -44,7 +47,7 @@ def operations(log: bytes) -> Iterator[tuple[int, Verb, Any]]:
 
 
 def cards_drawn(log: bytes) -> list[str]:
-    return [DECK[code] for code in log[1::2] if code < len(DECK)]
+    return [DECK[code] for code in log[1::2] if code < _CARDS]
 
 
 def lay_out(log: bytes) -> tuple[list[list[str]], list[str], bool]:
@@ -54,17 +57,17 @@ def lay_out(log: bytes) -> tuple[list[list[str]], list[str], bool]:
     hole_down = False
     codes = iter(log)
     for place in codes:
-        verb, what = OPERATIONS[next(codes)]
-        if verb == "card":
+        code = next(codes)
+        if code < _CARDS:
             if place >= DEALER:
-                dealer.append(what)
+                dealer.append(DECK[code])
                 hole_down = place == HOLE
             elif place < len(hands):
-                hands[place].append(what)
+                hands[place].append(DECK[code])
             else:
-                hands.append([what])
-        elif verb == "reveal":
+                hands.append([DECK[code]])
+        elif code == _REVEAL:
             hole_down = False
-        elif what == "split" and verb != "settle":
+        elif code in _SPLITS:
             hands.insert(place + 1, [hands[place].pop()])
     return hands, dealer, hole_down

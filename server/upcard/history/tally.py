@@ -1,6 +1,5 @@
 """Counting a session's rounds. The server pays for `add` once a round, so it is kept lean."""
 
-from operator import itemgetter
 from typing import get_args
 
 from msgspec import Struct, field
@@ -27,7 +26,6 @@ _COLUMN = {card: (points - 2) % 10 for card, points in POINTS.items()}
 _SPLIT, _INSURANCE = KINDS.index("split"), KINDS.index("insurance")
 _WINS = {OUTCOMES.index(outcome) for outcome in ("blackjack", "win", "even_money")}
 _CONTESTED = {OUTCOMES.index(outcome) for outcome in ("win", "push", "lose")}
-_outcome = itemgetter(-1)
 _SURRENDER = OUTCOMES.index("surrender")
 _SURRENDERED = PLAYER_FINALS.index("surrender")
 _DEALER_BLACKJACK = DEALER_FINALS.index("blackjack")
@@ -60,12 +58,13 @@ class Tally(Struct, array_like=True):
         if entry.void or entry.tournament:
             return
         held, cards, hole_down = lay_out(entry.log)
-        upcard = _COLUMN[cards[0]]
-        dealer = _DID_NOT_PLAY if hole_down else _dealer_final(cards)
-        if dealer != _DEALER_BLACKJACK and _CONTESTED.isdisjoint(
-            map(_outcome, entry.wagers[: len(held)])
-        ):
-            dealer = _DID_NOT_PLAY
+        upcard, dealer = _COLUMN[cards[0]], _DID_NOT_PLAY if hole_down else _dealer_final(cards)
+        if dealer != _DEALER_BLACKJACK:
+            for _, _, kind, _, _, outcome in entry.wagers:
+                if outcome in _CONTESTED and kind < _INSURANCE:
+                    break
+            else:
+                dealer = _DID_NOT_PLAY
         self.rounds += 1
         self.dealer_final[upcard][dealer] += 1
 
@@ -73,27 +72,27 @@ class Tally(Struct, array_like=True):
         for index, (who, box, kind, amount, returned, outcome) in enumerate(entry.wagers):
             if entry.players[who] != OWN:
                 continue
-            if index < len(held):
-                first, second = held[index][:2]
-                start = _START[first[0] + (first if kind == _SPLIT else second)[0]]
+            self.staked += amount
+            self.returned += returned
+            if kind > _INSURANCE:
+                self._add_side_bet(KINDS[kind], amount, returned)
+            elif kind < _INSURANCE:
+                cards = held[index]
+                start = _START[cards[0][0]][cards[0 if kind == _SPLIT else 1][0]]
                 if box != last_box:
                     self.starting_hands[start][upcard] += 1
                 last_box = box
-                self.final_hands[_final(held[index], start, outcome)][dealer] += 1
+                self.final_hands[_final(cards, start, outcome)][dealer] += 1
                 self.outcomes[outcome] += 1
-            self._add_amounts(kind, amount, returned, outcome)
+                if returned > self.highest_wins[-1] and outcome in _WINS:
+                    self.highest_wins = sorted([*self.highest_wins[:-1], returned], reverse=True)
 
-    def _add_amounts(self, kind: int, amount: int, returned: int, outcome: int) -> None:
-        self.staked += amount
-        self.returned += returned
-        if kind > _INSURANCE:
-            totals = self.side_bets.setdefault(KINDS[kind], SideBetTotals(KINDS[kind]))
-            totals.count += 1
-            totals.wins += returned > 0
-            totals.staked += amount
-            totals.returned += returned
-        elif kind < _INSURANCE and returned > self.highest_wins[-1] and outcome in _WINS:
-            self.highest_wins = sorted([*self.highest_wins[:-1], returned], reverse=True)
+    def _add_side_bet(self, name: str, amount: int, returned: int) -> None:
+        totals = self.side_bets.setdefault(name, SideBetTotals(name))
+        totals.count += 1
+        totals.wins += returned > 0
+        totals.staked += amount
+        totals.returned += returned
 
     def report(self, seconds: float, rules: Rules) -> SessionStatistics:
         """A move that the rules lack has no row, unless it was made before they were changed."""
@@ -129,9 +128,7 @@ def _start(first: str, second: str) -> int:
     return STARTS.index(f"soft {total}" if soft else f"hard {total}")
 
 
-_START = {
-    first[0] + second[0]: _start(first, second) for first in DECK[:13] for second in DECK[:13]
-}
+_START = {one[0]: {two[0]: _start(one, two) for two in DECK[:13]} for one in DECK[:13]}
 
 
 def _final(cards: list[str], start: int, outcome: int) -> int:
@@ -140,7 +137,7 @@ def _final(cards: list[str], start: int, outcome: int) -> int:
     if outcome == _SURRENDER:
         return _SURRENDERED
     total, _ = score(cards)
-    return _BUST if total > 21 else max(total - 16, 0)
+    return _BUST if total > 21 else total - 16 if total > 16 else 0
 
 
 def _dealer_final(cards: list[str]) -> int:
