@@ -14,10 +14,9 @@ from upcard_protocol.requests import (
     Command,
     Join,
     Leave,
-    LogIn,
     Open,
+    PasswordQuery,
     QuickSeat,
-    Register,
     Request,
 )
 
@@ -81,7 +80,7 @@ class Call:
     def is_resent_after(self, code: str) -> bool:
         """A limit on logins can last an hour, so the caller is told of that one."""
         if code == ErrorCode.RATE_LIMITED:
-            return not isinstance(self.request, LogIn | Register)
+            return not isinstance(self.request, PasswordQuery)
         return code == ErrorCode.UNAVAILABLE
 
     def cancel_resend(self) -> None:

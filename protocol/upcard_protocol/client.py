@@ -108,14 +108,31 @@ class Client(Session):
         return self._ask(requests.Rename(name))
 
     def register(self, login: str, password: str) -> Awaitable[replies.AccountInfo]:
-        return self._ask(requests.Register(login, password))
+        """The answer has the `recovery_code`."""
+        return self._ask(requests.Register(login, password, self.device))
+
+    def change_password(self, password: str, new_password: str) -> Awaitable[replies.AccountInfo]:
+        """Logs out every other device. The answer has a new `recovery_code`."""
+        return self._ask(requests.ChangePassword(password, new_password, self.device))
+
+    def new_recovery_code(self, password: str) -> Awaitable[replies.AccountInfo]:
+        return self._ask(requests.NewRecoveryCode(password))
 
     async def log_in(self, login: str, password: str) -> replies.Welcome:
         """Become that player, on a new connection and at no table."""
-        logged_in = await self._ask(requests.LogIn(login, password))
+        logged_in = await self._ask(requests.LogIn(login, password, self.device))
+        return await self._become(logged_in.token)
+
+    async def recover(self, login: str, code: str, new_password: str) -> str:
+        """Set a new password and log in, by a recovery code. Gives the next code."""
+        logged_in = await self._ask(requests.Recover(login, code, new_password, self.device))
+        await self._become(logged_in.token)
+        return str(logged_in.recovery_code)
+
+    async def _become(self, token: str) -> replies.Welcome:
         self._forget_table()
         self._end("connecting", CLOSED)
-        self.token = logged_in.token
+        self.token = token
         return await self.connect(None)
 
     async def log_out(self) -> None:

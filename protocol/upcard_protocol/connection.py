@@ -5,9 +5,10 @@ session.py adds the table, through the methods that it overrides.
 """
 
 import asyncio
+import inspect
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, Literal, NamedTuple, Self
 
 from upcard_protocol.calls import Call
@@ -21,6 +22,7 @@ from upcard_protocol.signals import Signal
 from upcard_protocol.watchdog import REPLY_SECONDS
 
 Status = Literal["connecting", "online", "reconnecting", "seat_taken", "bad_token", "closed"]
+JwtSource = Callable[[], Awaitable[str | None] | str | None]
 
 CLOSED = Refusal("closed", "The client is closed.")
 BAD_TOKEN = Refusal(ErrorCode.BAD_TOKEN, "The token is unknown, or was revoked.")
@@ -39,6 +41,8 @@ class Connection:
     ) -> None:
         self.url = url
         self.token = token
+        self.jwt: JwtSource | None = None  # Asked whenever there is no token.
+        self.device: str | None = None
         self.client_id = client_id or secrets.token_hex(12)
         self.status: Status = "closed"
         self.stalled = False  # The socket is open, but a ping is unanswered.
@@ -55,8 +59,10 @@ class Connection:
         self._codec = codec
         self._link: Link | None = None
         self._last_loss = "no answer"
+        self._jwt_failure: str | None = None
         self._attempt = int(time.time() * 1000)  # Above any that an earlier client of this id sent.
         self._signed_in = False
+        self._asking_for_jwt: asyncio.Task[None] | None = None
         self._in_flight: Call | None = None  # The one request that is no query and awaits a reply.
         self._queries: dict[int, Call] = {}
         self._last_id = 0
@@ -186,6 +192,8 @@ class Connection:
 
     def _handle(self, reply: Reply | None) -> None:
         match reply:
+            case Welcome(player=player) if self._resumes_another_than(player):
+                self._end("bad_token", BAD_TOKEN)
             case Welcome() if self._link is not None and not self._signed_in:
                 self.welcome, self.token, self._signed_in = reply, reply.token, True
                 self._name = None  # Sent again, it would undo a `rename`.
@@ -197,6 +205,11 @@ class Connection:
                 self._end("bad_token", BAD_TOKEN)
             case Answer(id=int(id)) if id in self._queries:
                 self._queries.pop(id).finish(reply)
+
+    def _resumes_another_than(self, player: str) -> bool:
+        """A fresh JWT may be someone else's, and the calls that are waiting are not theirs."""
+        previous = self.welcome
+        return self.status == "reconnecting" and previous is not None and previous.player != player
 
     def _handle_error(self, error: Error) -> None:
         call = self._in_flight if error.id is None else self._queries.get(error.id)
@@ -214,8 +227,22 @@ class Connection:
 
     def _refused(self, call: Call, error: Error) -> None:
         """The request in flight, which here is `hello`, has failed for good."""
-        status: Status = "bad_token" if error.code == ErrorCode.BAD_TOKEN else "closed"
-        self._end(status, Refusal(error.code, error.message))
+        if error.code == ErrorCode.BAD_TOKEN:
+            self._token_ended(Refusal(error.code, error.message))
+        else:
+            self._end("closed", Refusal(error.code, error.message))
+
+    def _token_ended(self, refusal: Refusal) -> None:
+        """Carry on with a fresh JWT, unless that is what was refused or the player logged out."""
+        logging_out = any(isinstance(call.request, LogOut) for call in self._queries.values())
+        if self.jwt is None or self.token is None or self._link is None or logging_out:
+            self._end("bad_token", refusal)
+            return
+        self._link.stop()
+        self._forget_socket()
+        self.token, self._link = None, self._new_link()
+        if self.status == "online":
+            self._set_status("reconnecting")
 
     # The link's life.
 
@@ -237,16 +264,37 @@ class Connection:
         )
 
     def _opened(self) -> None:
+        if self.token is None and self.jwt is not None:
+            self._asking_for_jwt = asyncio.create_task(self._say_hello_with(self.jwt))
+        else:
+            self._say_hello(None)
+
+    async def _say_hello_with(self, source: JwtSource) -> None:
+        try:
+            given = source()
+            jwt = await given if inspect.isawaitable(given) else given
+        except Exception as error:  # The site may be down for a moment.
+            self._jwt_failure = f"`jwt` raised {error!r}"
+            self.on_error.emit(Error(None, "offline", self._jwt_failure, request="hello"))
+            self.drop()
+            return
+        if jwt:
+            self._say_hello(jwt)
+        else:
+            self._end("bad_token", BAD_TOKEN)
+
+    def _say_hello(self, jwt: str | None) -> None:
         self._attempt += 1
-        self._send_in_turn(Call(Hello(self.token, self._name, self.client_id, self._attempt)))
+        self._jwt_failure = None
+        self._send_in_turn(Call(Hello(self.token, self._name, self.client_id, self._attempt, jwt)))
 
     def _patience(self) -> float | None:
         return REPLY_SECONDS if self._in_flight or self._queries else None
 
     def _lost(self, code: int, reason: str) -> None:
-        self._last_loss = reason
+        self._last_loss = self._jwt_failure or reason
         if code == CloseCode.BAD_TOKEN:
-            self._end("bad_token", BAD_TOKEN)
+            self._token_ended(BAD_TOKEN)
         elif not may_reconnect(code):
             detail = "bad_origin" if code == CloseCode.BAD_ORIGIN else "turned_away"
             self._give_up(Refusal("closed", f"The server closed with {code}: {reason}", detail))
@@ -273,6 +321,8 @@ class Connection:
         self._set_status(status)
 
     def _forget_socket(self) -> None:
+        if self._asking_for_jwt is not None:
+            self._asking_for_jwt.cancel()
         for call in filter(None, [self._in_flight, *self._queries.values()]):
             call.cancel_resend()
         self._in_flight, self._signed_in = None, False

@@ -34,6 +34,7 @@ class Welcome(_Reply, tag="welcome"):
     issued: int  # All the play credits that this account was ever given.
     house: House
     departures: list[Departure] = []  # The latest few.
+    sub: str | None = None  # The host site's id, for a player who signed in there.
 
 
 class State(_Reply, tag="state"):
@@ -90,12 +91,15 @@ class AccountInfo(Answer, tag="account"):
     name: str
     login: str | None
     issued: int
+    sub: str | None = None
+    recovery_code: str | None = None  # Only in the answer to a request that makes one.
 
 
 class LoggedIn(Answer, tag="logged_in"):
     """A new token, for the `hello` of a new connection."""
 
     token: str
+    recovery_code: str | None = None  # After `recover`.
 
 
 class LoggedOut(Answer, tag="logged_out"):

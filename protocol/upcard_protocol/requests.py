@@ -31,7 +31,7 @@ class _Request(Struct, tag_field="type", omit_defaults=True, gc=False):
 
 
 class Hello(_Request, tag="hello"):
-    """Answered by `welcome`. Without a token it makes a new guest.
+    """Answered by `welcome`. Without a `token` or a host site's `jwt` it makes a new guest.
 
     `attempt` rises with each of this client's connections, so that a delayed `join` from an
     earlier one can't take the place from a later one.
@@ -41,6 +41,7 @@ class Hello(_Request, tag="hello"):
     name: Name | None = None
     client: Label | None = None
     attempt: Count | None = None
+    jwt: str | None = None
 
 
 class Open(_Request, tag="open"):
@@ -178,13 +179,41 @@ class Register(Query, tag="register"):
 
     login: Name
     password: Password
+    device: Label | None = None
 
 
 class LogIn(Query, tag="log_in"):
-    """Answered by `logged_in`. The only query that may come before `hello`."""
+    """Answered by `logged_in`. It may come before `hello`.
+
+    `device` is a secret that the client keeps. No stranger can use up a known device's guesses.
+    """
 
     login: Name
     password: Password
+    device: Label | None = None
+
+
+class ChangePassword(Query, tag="change_password"):
+    """Revokes every other token. Answered by `account`, with a new recovery code."""
+
+    password: Password
+    new_password: Password
+    device: Label | None = None
+
+
+class NewRecoveryCode(Query, tag="new_recovery_code"):
+    """Answered by `account`, with a code that replaces the last."""
+
+    password: Password
+
+
+class Recover(Query, tag="recover"):
+    """Sets a password and revokes every token. Answered by `logged_in`, before `hello` too."""
+
+    login: Name
+    code: Label
+    new_password: Password
+    device: Label | None = None
 
 
 class LogOut(Query, tag="log_out"):
@@ -252,11 +281,11 @@ TableCommand = (
     | ResetStatistics
     | Leave
 )
+PasswordQuery = Register | LogIn | ChangePassword | NewRecoveryCode | Recover
 AnyQuery = (
     GetAccount
     | Rename
-    | Register
-    | LogIn
+    | PasswordQuery
     | LogOut
     | GetLobby
     | GetStrategy

@@ -12,7 +12,7 @@ from typing import Any
 from upcard_protocol.calls import Call
 from upcard_protocol.codec import MSGPACK, Codec
 from upcard_protocol.codes import CloseCode, ErrorCode, Refusal
-from upcard_protocol.connection import Connection, Frame, Status
+from upcard_protocol.connection import Connection, Frame, JwtSource, Status
 from upcard_protocol.fairness import Witness
 from upcard_protocol.model import TableInfo
 from upcard_protocol.replies import ChatLine, Error, Left, Reply, State
@@ -38,8 +38,11 @@ class Session(Connection):
         client_id: str | None = None,
         table: str | None = None,
         codec: Codec = MSGPACK,
+        jwt: JwtSource | None = None,
+        device: str | None = None,
     ) -> None:
         super().__init__(url, token, name, client_id, codec)
+        self.jwt, self.device = jwt, device
         self.table = table
         self.state: State | None = None
         self.info: TableInfo | None = None

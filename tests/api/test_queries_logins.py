@@ -2,8 +2,11 @@
 
 import asyncio
 
+import httpx
+
+from tests.support.site import SECRET, Provider, site_jwt
 from tests.support.wire import Player, at_private_table, refusal
-from upcard.accounts.logins import Logins
+from upcard.accounts.accounts import Accounts
 from upcard.settings import Settings
 from upcard.store.connect import open_store
 
@@ -14,6 +17,12 @@ async def logged_in(server):
     device = await Player(server).connect()
     token = (await device.ask("log_in", "logged_in", **ANN))["token"]
     return await Player(server, token=token).hello()
+
+
+async def signed_in(server, jwt):
+    player = await Player(server).connect()
+    player.welcome = await player.ask("hello", "welcome", jwt=jwt)
+    return player
 
 
 async def test_login_from_another_device_is_offered_the_unfinished_round(server, stack):
@@ -32,7 +41,7 @@ async def test_login_from_another_device_is_offered_the_unfinished_round(server,
     assert not any(secret in server.output() for secret in (ANN["password"], laptop.token))
 
 
-async def test_logging_out_closes_that_tokens_connections_everywhere(redis_casino):
+async def test_logging_out_and_new_passwords_close_connections_on_every_process(redis_casino):
     here, there = redis_casino.serve(), redis_casino.serve()
     phone = await Player(here).hello()
     await phone.ask("register", "account", **ANN)
@@ -44,21 +53,95 @@ async def test_logging_out_closes_that_tokens_connections_everywhere(redis_casin
     assert (await refusal(Player(there, token=phone.token).hello())).code == "bad_token"
     assert len((await laptop.ask("get_account", "account"))["tables"]) == 2
 
+    tablet = await logged_in(there)
+    changing = await logged_in(here)
+    new = {"password": ANN["password"], "new_password": "longer still"}
+    code = (await changing.ask("change_password", "account", **new))["recovery_code"]
+    assert [await player.close_code() for player in (laptop, tablet)] == [4401] * 2
+    device = await Player(there).connect()
+    back = await device.ask(
+        "recover", "logged_in", login="ann", code=code, new_password="8 of them"
+    )
+    assert await changing.close_code() == 4401
+    laptop = await Player(there, token=back["token"]).hello()
+    assert (laptop.id, laptop.welcome["name"]) == (phone.id, "Ann")
+    assert not any(it in here.output() + there.output() for it in (code, *new.values()))
+
     store = await open_store(Settings(redis=redis_casino.redis.url), serving=False)
-    await Logins(Settings(), store).log_out(laptop.token)  # As if the notification were lost.
+    await Accounts(store).log_out(laptop.token)  # As if the notification were lost.
     await store.close()
     redis_casino.redis.kill()
     await asyncio.to_thread(redis_casino.redis.start)
     assert await laptop.close_code() == 4401
 
 
-async def test_attempts_are_limited_by_name_and_by_address(casino):
-    server = casino.serve(failed_logins_per_hour=1, logins_per_address_per_minute=2)
-    device = await Player(server).connect()
-    tries = [await refusal(device.ask("log_in", "logged_in", **ANN)) for _ in range(3)]
-    assert [refused.code for refused in tries] == ["bad_login", "rate_limited", "rate_limited"]
-    assert "failed_logins_per_hour" in tries[1].message
-    assert "too many logins from your network" in tries[2].message
+async def test_guesses_are_limited_by_login_and_by_address_but_never_for_the_owner(casino):
+    server = casino.serve(failed_logins_per_hour=1, logins_per_address_per_minute=3)
+    await (await Player(server).hello()).ask("register", "account", **ANN)
+    guesser = await Player(server).connect(local_addr=("127.0.0.2", 0))
+    guesses = [{"login": login, "password": "guess"} for login in ("Ann", "Ann", "Bea", "Cy")]
+    codes = [(await refusal(guesser.ask("log_in", "logged_in", **it))).code for it in guesses]
+    assert codes == ["bad_login", "rate_limited"] * 2
+    await logged_in(server)
+
+
+async def test_name_that_cannot_be_seen_or_passes_for_the_dealer_is_refused(server):
+    player = await Player(server, name=" Robin\u200b ").hello()
+    assert player.welcome["name"] == "Robin"
+    for name in ("Dealer", "\u3164"):
+        assert (await refusal(Player(server, name=name).hello())).code == "bad_message"
+        assert (await refusal(player.ask("rename", "account", name=name))).code == "bad_message"
+
+
+async def test_jwt_is_refused_where_no_site_signs_players_in(server):
+    assert (await refusal(signed_in(server, site_jwt("ann", SECRET)))).code == "bad_token"
+
+
+async def test_providers_users_sign_in_on_any_process_and_outlast_its_outage(redis_casino, request):
+    provider = Provider()
+    request.addfinalizer(provider.stop)
+    settings = provider.settings | {"starting_credits": 0, "refill_credits": 0}
+    here, there = redis_casino.serve(**settings), redis_casino.serve(guests=False, **settings)
+    jwt = provider.id_token("ann", name="Ann")
+    players = await asyncio.gather(*[signed_in(server, jwt) for server in 6 * [here, there]])
+    [(_, *facts)] = {
+        tuple(map(it.welcome.get, ("player", "sub", "name", "account"))) for it in players
+    }
+    assert facts == ["ann", "Ann", 0]
+
+    provider.stop()
+    assert (await signed_in(there, jwt)).welcome["sub"] == "ann"
+    assert (await Player(there, token=players[0].welcome["token"]).hello()).welcome["sub"] == "ann"
+
+    guest = await Player(here).hello()
+    for turned_away in (Player(there), Player(there, token=guest.token)):
+        assert (await refusal(turned_away.hello())).code == "bad_token"
+        assert await turned_away.close_code() == 4401
+    assert (await refusal(players[0].ask("register", "account", **ANN))).code == "bad_login"
+    assert (await refusal(players[1].ask("log_in", "logged_in", **ANN))).code == "switched_off"
+    assert (await refusal(signed_in(here, jwt[:-9]))).code == "bad_token"
+    assert jwt[-40:-9] not in here.output() + there.output()
+
+
+def test_cookie_is_kept_and_given_back_only_to_the_servers_own_page(server):
+    token = f"abc.{'x' * 32}"
+    with httpx.Client(base_url=server.http, trust_env=False) as browser:
+
+        def ask(headers, **body):
+            return browser.post("/session", json={"base": ""} | body, headers=headers)
+
+        own = {"Origin": server.http}
+        cookie = ask(own, token=token).headers["set-cookie"].lower()
+        assert "httponly" in cookie and "samesite=strict" in cookie and "path" not in cookie
+        assert ask(own, base="/another").json() == {"token": None}
+        secure = ask({"Origin": "https://a.test", "Sec-Fetch-Site": "same-origin"}, token=token)
+        assert "Secure" in secure.headers["set-cookie"]
+        for other in ({}, {"Origin": "null"}, {"Origin": "http://a.test"}):
+            assert ask(other, token=token.replace("x", "y")).status_code == 403
+        assert ask(own | {"Sec-Fetch-Site": "same-site"}).status_code == 403
+        for bad in ({"token": "a.b; Domain=test"}, {"token": 7}, {"base": "x" * 2000}):
+            assert ask(own, **bad).status_code == 400
+        assert ask(own).json() == {"token": token}
 
 
 async def test_player_with_nothing_left_gets_fresh_credits_once(casino):

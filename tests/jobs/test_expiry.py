@@ -88,7 +88,7 @@ async def test_only_empty_tables_and_guests_who_never_bought_in_expire(each_casi
             await overwrite(store, charts_key(player.id), b"chart")
         for player in (with_balance, gone):
             await overwrite(store, tally_key(player.table, player.id), b"tally")
-        await attempts.count_attempt(store, "name", 10)
+        await attempts.check_allowance(store, "a", attempts.Allowance(b"", False), 10, spend=True)
         lasting = {with_balance.table, all_in.table}
         members = {with_balance.id, all_in.id, gone.id, registered.id}
         logs = await keys(store.log_keys(""))

@@ -1,6 +1,6 @@
 // The page's half of browser.py.
 
-/* global report, beforeAction, hash */
+/* global report, beforeAction, hash, jwt */
 
 import { AutoPlay } from "./autoplay.js";
 import { Client, Refusal } from "./client.js";
@@ -21,6 +21,7 @@ function tell(id, signal = null, value = null) {
 export function make(id, kind, [first, ...rest]) {
   const options = rest.at(-1);
   options.beforeAction = options.beforeAction ? (action) => beforeAction(id, action) : undefined;
+  options.jwt = options.jwt ? () => jwt(id) : undefined;
   const object =
     kind === "Client" ? new Client(first, ...rest) : new AutoPlay(objects.get(first), ...rest);
   objects.set(id, object);

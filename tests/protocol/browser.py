@@ -48,9 +48,11 @@ class Remote:
         self._fields = {}
         self._signals = {}
         self._hook = options.get("before_action")
+        self._jwt = options.get("jwt")
         browser.remotes[self._id] = self
         options = {camel(name): value for name, value in options.items()}
         options["beforeAction"] = self._hook is not None
+        options["jwt"] = self._jwt is not None
         self._made = browser.start("make", self._id, kind, [*arguments, options])
 
     def __getattr__(self, name):
@@ -111,6 +113,9 @@ class Browser:
     async def _before_action(self, id, action):
         await self.remotes[id]._hook(action)
 
+    async def _jwt(self, id):
+        return await self.remotes[id]._jwt()
+
 
 def _hash(data, key):
     data = bytes(data)
@@ -139,6 +144,7 @@ async def chromium():
         await page.route(f"{ORIGIN}/**", _serve)
         await page.expose_function("report", browser._report)
         await page.expose_function("beforeAction", browser._before_action)
+        await page.expose_function("jwt", browser._jwt)
         await page.expose_function("hash", _hash)
         await page.goto(ORIGIN)
         await page.evaluate("import('/bridge.js').then(it => void Object.assign(window, it))")

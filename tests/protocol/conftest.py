@@ -5,13 +5,20 @@ from tests.protocol.browser import ORIGIN, chromium
 from tests.protocol.support import Players, Python
 from tests.protocol.tap import tapped
 from tests.support.casino import Casino
+from tests.support.site import BY_SECRET
 
 
 @pytest.fixture(scope="package")
 def house(tmp_path_factory):
     """One server for these tests. A test uses up each shoe that it stacks."""
     with Casino(tmp_path_factory.mktemp("house")) as casino:
-        server = casino.serve("--no-rate-limits", allowed_origins=ORIGIN, missed_rounds=100)
+        server = casino.serve(
+            "--no-rate-limits",
+            allowed_origins=ORIGIN,
+            missed_rounds=100,
+            resume_hours=1e-9,
+            **BY_SECRET,
+        )
         casino.url = server.url
         yield casino
 

@@ -111,6 +111,9 @@ async def test_real_frames_of_every_type_fit_the_schema(house):
     await client.connect()
     await client.register("gus", "a long enough password")
     await client.log_in("gus", "a long enough password")
+    await client.change_password("a long enough password", "another password")
+    code = (await client.new_recovery_code("another password")).recovery_code
+    await client.recover("gus", code, "a long enough password")
     await client.quick_seat("american")
     await client.leave()
     await client.join((await client.open("american", shared=True, listed=False)).table)

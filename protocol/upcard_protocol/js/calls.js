@@ -76,7 +76,8 @@ export class Call {
    * @param {string} code
    */
   isResentAfter(code) {
-    if (code === "rate_limited") return !["log_in", "register"].includes(this.request.type);
+    if (code === "rate_limited")
+      return !("password" in this.request || "new_password" in this.request);
     return code === "unavailable";
   }
 

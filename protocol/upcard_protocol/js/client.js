@@ -149,7 +149,21 @@ export class Client extends Session {
 
   /** @type {(login: string, password: string) => Promise<wire.AccountInfo>} */
   register(login, password) {
-    return this.ask({ type: "register", login, password });
+    return this.ask({ type: "register", login, password, device: this.device });
+  }
+
+  /**
+   * Logs out every other device. The answer has a new `recovery_code`.
+   * @type {(password: string, newPassword: string) => Promise<wire.AccountInfo>}
+   */
+  changePassword(password, newPassword) {
+    const { device } = this;
+    return this.ask({ type: "change_password", password, new_password: newPassword, device });
+  }
+
+  /** @type {(password: string) => Promise<wire.AccountInfo>} */
+  newRecoveryCode(password) {
+    return this.ask({ type: "new_recovery_code", password });
   }
 
   /**
@@ -158,7 +172,29 @@ export class Client extends Session {
    * @param {string} password
    */
   async logIn(login, password) {
-    const { token } = await this.ask({ type: "log_in", login, password });
+    const { token } = await this.ask({ type: "log_in", login, password, device: this.device });
+    return this.#become(token);
+  }
+
+  /**
+   * Set a new password and log in, by a recovery code. Gives the next code.
+   * @type {(login: string, code: string, newPassword: string) => Promise<string>}
+   */
+  async recover(login, code, newPassword) {
+    const { device } = this;
+    const answer = await this.ask({
+      type: "recover",
+      login,
+      code,
+      new_password: newPassword,
+      device,
+    });
+    await this.#become(answer.token);
+    return answer.recovery_code;
+  }
+
+  /** @param {string} token */
+  #become(token) {
     this.forgetTable();
     this.token = token;
     this.end("connecting", closed());

@@ -14,11 +14,14 @@ import { REPLY_MS } from "./watchdog.js";
 /** @import { Signal } from "./signals.js" */
 
 /** @typedef {"connecting" | "online" | "reconnecting" | "seat_taken" | "bad_token" | "closed"} Status */
+/** @typedef {() => Promise<string | null> | string | null} JwtSource */
 
 /**
  * To carry on an earlier session, as a reloaded tab does, pass its `token`, `clientId` and `table`.
  * @typedef {object} Options
  * @property {string | null} [token]
+ * @property {JwtSource | null} [jwt] Gives a fresh JWT from the host site, whenever there is no token.
+ * @property {string | null} [device] A secret that this device keeps, and sends with passwords.
  * @property {string | null} [name]
  * @property {string | null} [clientId]
  * @property {string | null} [table]
@@ -43,6 +46,7 @@ export class Connection {
   /** @type {Link | null} */ #link = null;
   /** @type {Map<number, Call>} */ #queries = new Map();
   #isSignedIn = false;
+  #socketsEnded = 0;
   #lastId = 0;
   #name;
   #attempt = Date.now(); // Above any that an earlier client of this id sent.
@@ -52,9 +56,11 @@ export class Connection {
    * @param {string} url
    * @param {Options} options
    */
-  constructor(url, { token, name, clientId, WebSocket = globalThis.WebSocket }) {
+  constructor(url, { token, jwt, device, name, clientId, WebSocket = globalThis.WebSocket }) {
     this.url = url;
     this.token = token || null;
+    this.jwt = jwt || null;
+    this.device = device || null;
     this.clientId = clientId || randomHex(12);
     this.#name = name || null;
     this.#Socket = WebSocket;
@@ -183,6 +189,10 @@ export class Connection {
   /** @param {wire.Welcome} welcome */
   #handleWelcome(welcome) {
     if (!this.#link || this.#isSignedIn) return;
+    // A fresh JWT may be someone else's, and the calls that are waiting are not theirs.
+    if (this.status === "reconnecting" && welcome.player !== this.welcome?.player) {
+      return this.end("bad_token", badToken());
+    }
     this.welcome = welcome;
     this.token = welcome.token;
     this.#isSignedIn = true;
@@ -218,7 +228,22 @@ export class Connection {
    * @protected @param {Call} call @param {wire.Error} error
    */
   refused(call, { code, message }) {
-    this.end(code === "bad_token" ? "bad_token" : "closed", new Refusal(code, message));
+    if (code === "bad_token") this.#tokenEnded(new Refusal(code, message));
+    else this.end("closed", new Refusal(code, message));
+  }
+
+  /**
+   * Carry on with a fresh JWT, unless that is what was refused or the player logged out.
+   * @param {Refusal} refusal
+   */
+  #tokenEnded(refusal) {
+    const isLoggingOut = [...this.#queries.values()].some((it) => it.request.type === "log_out");
+    if (!this.jwt || !this.token || isLoggingOut) return this.end("bad_token", refusal);
+    this.#link?.stop();
+    this.forgetSocket();
+    this.token = null;
+    this.#link = this.#newLink();
+    if (this.status === "online") this.#setStatus("reconnecting");
   }
 
   // The link's life.
@@ -230,23 +255,51 @@ export class Connection {
       throw new Refusal("offline", "Before Node 22, pass the `WebSocket` option, such as ws's.");
     }
     try {
-      this.#link = new Link(this.url, this.#Socket, {
-        opened: () => this.#opened(),
-        received: (frame) => this.#received(frame),
-        patience: () => this.patience(),
-        stalled: (stalled) => this.#setStalled(stalled),
-        lost: (code, reason) => this.lost(code, reason),
-      });
+      this.#link = this.#newLink();
     } catch (error) {
       throw new Refusal("offline", `Can't connect to ${this.url}: ${error}`, "bad_url");
     }
     this.#setStatus("connecting");
   }
 
+  #newLink() {
+    return new Link(this.url, this.#Socket, {
+      opened: () => this.#opened(),
+      received: (frame) => this.#received(frame),
+      patience: () => this.patience(),
+      stalled: (stalled) => this.#setStalled(stalled),
+      lost: (code, reason) => this.lost(code, reason),
+    });
+  }
+
   #opened() {
+    if (this.jwt && !this.token) this.#sayHelloWith(this.jwt);
+    else this.#sayHello();
+  }
+
+  /** @param {JwtSource} source */
+  async #sayHelloWith(source) {
+    const socket = this.#socketsEnded;
+    let jwt;
+    try {
+      jwt = await source();
+    } catch (error) {
+      // The site may be down for a moment.
+      if (socket !== this.#socketsEnded) return;
+      const message = `\`jwt\` threw ${error}`;
+      this.onError.emit({ type: "error", seq: null, code: "offline", message, request: "hello" });
+      return this.drop();
+    }
+    if (socket !== this.#socketsEnded) return;
+    if (jwt) this.#sayHello(jwt);
+    else this.end("bad_token", badToken());
+  }
+
+  /** @param {string} [jwt] */
+  #sayHello(jwt) {
     const { token, clientId: client } = this;
     const attempt = ++this.#attempt;
-    this.sendInTurn(new Call({ type: "hello", token, name: this.#name, client, attempt }));
+    this.sendInTurn(new Call({ type: "hello", token, jwt, name: this.#name, client, attempt }));
   }
 
   /** @protected @returns {number | null} */
@@ -257,7 +310,7 @@ export class Connection {
   /** @protected @param {number} code @param {string} reason */
   lost(code, reason) {
     if (code === BAD_TOKEN) {
-      this.end("bad_token", badToken());
+      this.#tokenEnded(badToken());
     } else if (!mayReconnect(code)) {
       const detail = code === BAD_ORIGIN ? "bad_origin" : "turned_away";
       const message = `The server closed with ${code}: ${reason}`;
@@ -289,6 +342,7 @@ export class Connection {
 
   /** @protected */
   forgetSocket() {
+    this.#socketsEnded++;
     for (const call of [this.inFlight, ...this.#queries.values()]) call?.cancelResend();
     this.inFlight = null;
     this.#isSignedIn = false;

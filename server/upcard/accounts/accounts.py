@@ -3,27 +3,73 @@
 import hashlib
 import os
 import secrets
-import time
 from collections.abc import Awaitable, Callable, Sequence
 
-from upcard.accounts.account import Account, Receipt, Token, account_key, guest_name, unpack_account
-from upcard.formats import pack
+from upcard.accounts.account import ACCOUNTS, Account, Receipt, Token, guest_name
+from upcard.store.documents import Draft, read, update
 from upcard.store.ids import is_id, new_id
 from upcard.store.interface import ABSENT, Append, Store
 from upcard_protocol.codes import ErrorCode, Refusal
 
+MOST_TOKENS = 20  # Beyond this, the oldest is revoked.
+MOST_TIMED_TOKENS = 100  # Each page that the host site opens takes one.
 
-def new_token(player: str) -> str:
-    """It starts with the player's id, so finding the account takes no index."""
-    return f"{player}.{secrets.token_urlsafe(24)}"
+
+def new_player_id() -> str:
+    return new_id(12)
+
+
+def new_account(player: str, credits: int, now: float) -> Account:
+    return Account(player, guest_name(player), os.urandom(16), [], now, credits, credits)
+
+
+def add_token(account: Account, now: float, seconds: float | None = None) -> str:
+    """The token starts with the player's id, so finding its account takes no index."""
+    token = f"{account.player}.{secrets.token_urlsafe(24)}"
+    tokens = [*account.tokens, Token(token_hash(token), seconds and now + seconds)]
+    older = tokens[-MOST_TIMED_TOKENS:-MOST_TOKENS]
+    account.tokens = [it for it in older if (it.expires_at or 0) > now] + tokens[-MOST_TOKENS:]
+    return token
+
+
+def player_of_token(token: str) -> str:
+    return token.partition(".")[0]
 
 
 def token_hash(token: str) -> bytes:
     return hashlib.sha256(token.encode()).digest()
 
 
+def check_unexpired(account: Account, token: str, now: float) -> None:
+    """Only `hello` asks this, so a token that expires interrupts no game."""
+    expires_at = _stored_token(account, token).expires_at
+    if expires_at is not None and expires_at <= now:
+        raise bad_token()
+
+
 def bad_token() -> Refusal:
-    return Refusal(ErrorCode.BAD_TOKEN, "The token is unknown, expired or logged out.")
+    return Refusal(ErrorCode.BAD_TOKEN, "Your sign-in has ended.")
+
+
+def _checked_player(token: str) -> str:
+    if not is_id(player := player_of_token(token)):
+        raise bad_token()
+    return player
+
+
+def _stored_token(account: Account, token: str) -> Token:
+    hash = token_hash(token)
+    for stored in account.tokens:
+        if stored.hash == hash:
+            return stored
+    raise bad_token()
+
+
+def _signed_in(draft: Draft[Account], token: str) -> Account:
+    if draft.value is None:
+        raise bad_token()
+    _stored_token(draft.value, token)
+    return draft.value
 
 
 class Accounts:
@@ -33,40 +79,40 @@ class Accounts:
     async def create_guest(self, name: str | None, credits: int) -> tuple[Account, str]:
         """A new account, and its token."""
         while True:
-            player = new_id(12)
-            token = new_token(player)
-            name = name or guest_name(player)
-            hashes = [Token(token_hash(token))]
-            account = Account(player, name, os.urandom(16), hashes, time.time(), credits, credits)
+            account = new_account(new_player_id(), credits, self._store.now())
+            account.name = name or account.name
+            token = add_token(account, account.seen_at)
             if await self.save(account, ABSENT):
                 return account, token
 
     async def find(self, player: str) -> tuple[Account, bytes] | None:
         """The account and its etag."""
-        key = account_key(player)
-        document = await self._store.load(key)
-        return (unpack_account(document.body, key), document.etag) if document else None
+        draft = await read(self._store, ACCOUNTS, player)
+        return (draft.value, draft.etag) if draft.value else None
 
     async def authenticate(self, token: str) -> tuple[Account, bytes]:
         """The token's account and its etag."""
-        player = token.partition(".")[0]
-        found = await self.find(player) if is_id(player) else None
-        if found is None or Token(token_hash(token)) not in found[0].tokens:
-            raise bad_token()
-        return found
+        draft = await read(self._store, ACCOUNTS, _checked_player(token))
+        return _signed_in(draft, token), draft.etag
 
     async def save(self, account: Account, etag: bytes, appends: Sequence[Append] = ()) -> bool:
         """False if the account has changed since it was read with this etag."""
-        key = account_key(account.player)
-        return await self._store.commit(key, etag, pack(account), appends) is not None
+        draft = Draft(self._store, ACCOUNTS.key(account.player), etag, account)
+        draft.appends += appends
+        return await draft.save()
 
     async def change(self, token: str, edit: Callable[[Account], object]) -> Account:
         """Edit the token's account, from the start again if someone else got there first."""
-        while True:
-            account, etag = await self.authenticate(token)
+
+        def change(draft: Draft[Account]) -> Account:
+            account = _signed_in(draft, token)
             edit(account)
-            if await self.save(account, etag):
-                return account
+            return account
+
+        return await update(self._store, ACCOUNTS, _checked_player(token), change)
+
+    async def log_out(self, token: str) -> None:
+        await self.change(token, lambda it: it.tokens.remove(_stored_token(it, token)))
 
     async def rename(self, token: str, name: str) -> Account:
         def edit(account: Account) -> None:

@@ -1,72 +1,117 @@
-"""The limit on wrong passwords for one login name. It is in the store, so all processes share it.
+"""The limit on wrong passwords for one login. It is in the store, so all processes share it.
 
-An attempt is counted before its password is checked, or many at once would all get through.
+Each source has an allowance of its own, so a guesser stops only themselves. Sources that the owner
+has never logged in from also share a larger one, which stops a guesser with many addresses.
 """
 
+import hashlib
 import math
-import time
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from upcard.formats import Unpacker, pack
-from upcard.store.interface import ABSENT, Store
+from upcard.accounts import format_1
+from upcard.accounts.account import Account
+from upcard.formats import Kind
+from upcard.store.documents import Draft, update
+from upcard.store.interface import Store
+from upcard.store.scan import tag_of
 from upcard_protocol.codes import ErrorCode, Refusal
 
 WINDOW_SECONDS = 3600
-PREFIX = "attempts:"
+SHARED_ALLOWANCES = 10  # All strangers together get as many guesses as this many sources.
+MOST_FAMILIAR = 16
 
 
-class _Attempts(Struct, array_like=True, tag=1):
-    times: list[float]
+class Failure(Struct, array_like=True, frozen=True, gc=False):
+    at: float
+    source: bytes
 
 
-_unpack = Unpacker(_Attempts)
+class Attempts(Struct, array_like=True, tag=2):
+    failures: list[Failure]  # Oldest first.
 
 
-async def count_attempt(store: Store, name_hash: str, most: int) -> float:
-    """Gives the attempt's time, for `forgive_attempt`."""
-    key = _key(name_hash)
-    while True:
-        times, etag = await _recent(store, key)
-        now = time.time()
-        if len(times) >= most:
-            minutes = math.ceil((sorted(times)[-most] + WINDOW_SECONDS - now) / 60)
-            raise Refusal(
+ATTEMPTS = Kind(
+    "attempts",
+    Attempts,
+    {format_1.Attempts: lambda old: Attempts([Failure(at, b"") for at in sorted(old.times)])},
+)
+PREFIX = ATTEMPTS.prefix
+
+
+class TooManyGuesses(Refusal):
+    pass
+
+
+class Allowance(NamedTuple):
+    """Whose guesses an attempt counts among."""
+
+    source: bytes
+    familiar: bool
+
+
+class Source(NamedTuple):
+    """Where a password comes from. `device` is a secret that the client keeps."""
+
+    address: str
+    device: str | None = None
+
+    def allowance(self, account: Account | None) -> Allowance:
+        if account is not None:
+            for mark in self._marks(account.salt):
+                if mark in account.familiar:
+                    return Allowance(mark, True)
+        return Allowance(self._marks(b"")[-1], False)
+
+    def make_familiar(self, account: Account) -> None:
+        marks = self._marks(account.salt)
+        others = [mark for mark in account.familiar if mark not in marks]
+        account.familiar = [*others, *marks][-MOST_FAMILIAR:]
+
+    def _marks(self, salt: bytes) -> list[bytes]:
+        texts = (self.device and f"device {self.device}", f"address {self.address}")
+        return [
+            hashlib.blake2b(it.encode(), key=salt, digest_size=8).digest() for it in texts if it
+        ]
+
+
+async def check_allowance(
+    store: Store, login_id: str, allowance: Allowance, most: int, *, spend: bool = False
+) -> None:
+    """Refuse if no guess is left. With `spend`, use one up in the same step."""
+
+    def change(draft: Draft[Attempts]) -> None:
+        now, failures = store.now(), _recent(store, draft)
+        limits = [([it for it in failures if it.source == allowance.source], most)]
+        if not allowance.familiar:
+            limits.append((failures, most * SHARED_ALLOWANCES))
+        if ends := [spent[-limit].at for spent, limit in limits if len(spent) >= limit]:
+            minutes = math.ceil((max(ends) + WINDOW_SECONDS - now) / 60)
+            raise TooManyGuesses(
                 ErrorCode.RATE_LIMITED,
-                f"Too many wrong passwords for this login: the limit is {most} in an hour "
-                f"(`failed_logins_per_hour`). Try again in {minutes} min.",
+                f"Too many wrong passwords. Try again in {minutes} min, or use your recovery code.",
             )
-        if await _keep(store, key, etag, [*times, now]):
-            return now
+        if spend:
+            draft.value = Attempts([*failures, Failure(now, allowance.source)])
+
+    await update(store, ATTEMPTS, login_id, change)
 
 
-async def forgive_attempt(store: Store, name_hash: str, attempt: float) -> None:
-    """Only this one: the owner's logging in must not give someone else more guesses."""
-    key = _key(name_hash)
-    while True:
-        times, etag = await _recent(store, key)
-        if await _keep(store, key, etag, [other for other in times if other != attempt]):
-            return
+async def forget_attempts(store: Store, login_id: str) -> None:
+    await update(store, ATTEMPTS, login_id, lambda draft: setattr(draft, "value", None))
 
 
 async def forget_if_old(store: Store, key: str) -> None:
-    """For a sweep of the documents under `PREFIX`: names that nobody has get them too."""
-    times, etag = await _recent(store, key)
-    if not times:
-        await _keep(store, key, etag, times)
+    """For a sweep of the documents under `PREFIX`, which logins that nobody has get too."""
+
+    def change(draft: Draft[Attempts]) -> None:
+        if not _recent(store, draft):
+            draft.value = None
+
+    await update(store, ATTEMPTS, tag_of(key), change)
 
 
-def _key(name_hash: str) -> str:
-    return f"{PREFIX}{{{name_hash}}}"
-
-
-async def _recent(store: Store, key: str) -> tuple[list[float], bytes]:
-    document = await store.load(key)
-    if document is None:
-        return [], ABSENT
-    since = time.time() - WINDOW_SECONDS
-    return [at for at in _unpack(document.body, key).times if at > since], document.etag
-
-
-async def _keep(store: Store, key: str, etag: bytes, times: list[float]) -> bool:
-    return await store.commit(key, etag, pack(_Attempts(times)) if times else None) is not None
+def _recent(store: Store, draft: Draft[Attempts]) -> list[Failure]:
+    since = store.now() - WINDOW_SECONDS
+    return [it for it in draft.value.failures if it.at > since] if draft.value else []

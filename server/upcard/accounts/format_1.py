@@ -29,3 +29,12 @@ class Account(Struct, array_like=True, tag=1):
     listings: dict[str, Listing] = {}
     visits_begun: int = 0
     visits_logged: int = 0
+
+
+class Claim(Struct, array_like=True, tag=1):
+    player: str
+    password_hash: str
+
+
+class Attempts(Struct, array_like=True, tag=1):
+    times: list[float]

@@ -1,32 +1,20 @@
-"""Login names: adding one to an account, and getting a token with it.
+"""Logging in with a password, changing it, and recovering it.
 
-Registering writes two documents: a claim on the name, and then the account. A claim counts only
-once its account agrees, so one that a crash leaves behind opens nothing and blocks nobody.
+A client resends a request whose reply was lost, so each of these succeeds a second time.
 """
 
-import hashlib
-import unicodedata
+from collections.abc import Callable
 
-from msgspec import Struct
-
-from upcard.accounts.account import Account, Token
-from upcard.accounts.accounts import Accounts, new_token, token_hash
-from upcard.accounts.attempts import count_attempt, forgive_attempt
-from upcard.accounts.passwords import Passwords, check_length
-from upcard.formats import Unpacker, pack
+from upcard.accounts.account import ACCOUNTS, Account, Token
+from upcard.accounts.accounts import Accounts, add_token, token_hash
+from upcard.accounts.attempts import Allowance, Source, check_allowance, forget_attempts
+from upcard.accounts.login_names import SPELLINGS, LoginNames, checked_login
+from upcard.accounts.passwords import Passwords, check_length, new_recovery_code, recovery_hash
 from upcard.settings import Settings
-from upcard.store.interface import ABSENT, Store
+from upcard.store.documents import Draft, update
+from upcard.store.interface import Store
+from upcard.table.names import folded
 from upcard_protocol.codes import ErrorCode, Refusal
-
-MOST_TOKENS = 20  # Beyond this, the oldest is revoked.
-
-
-class _Claim(Struct, array_like=True, tag=1):
-    player: str
-    password_hash: str
-
-
-_unpack = Unpacker(_Claim)
 
 
 class Logins:
@@ -34,102 +22,144 @@ class Logins:
         self._settings = settings
         self._store = store
         self._accounts = Accounts(store)
+        self._names = LoginNames(store)
         self._passwords = Passwords()
 
-    async def register(self, token: str, login: str, password: str) -> None:
-        """Sent again with the same name and password, it succeeds again."""
-        login = " ".join(login.split())
-        if not (_folded(login) and login.isprintable()):
-            raise Refusal(ErrorCode.BAD_LOGIN, "A login is not blank, and has nothing invisible.")
+    async def player_of(self, login: str) -> str | None:
+        owner = await self._names.owner(login)
+        return owner.player if owner else None
+
+    async def register(self, token: str, login: str, password: str, source: Source) -> str:
+        """Gives the recovery code."""
+        login = checked_login(login)
         check_length(password)
-        password_hash = None
-        async with self._passwords.place_in_queue():
+        await self._names.index_looks()
+        code, password_hash = new_recovery_code(), None
+        async with self._passwords.turn(source.address):
             while True:
                 account, etag = await self._accounts.authenticate(token)
-                if account.login is not None:
+                if not account.is_guest:
                     break
                 password_hash = password_hash or await self._passwords.hash(password)
-                if await self._claim(login, _Claim(account.player, password_hash)):
+                if await self._names.claim(login, account.player):
                     account.set_login(login)
+                    account.password_hash, account.recovery_hash = (
+                        password_hash,
+                        recovery_hash(code),
+                    )
+                    source.make_familiar(account)
                     if await self._accounts.save(account, etag):
-                        return
-            if not (_has_login(account, login) and await self._check(login, password)):
-                raise Refusal(ErrorCode.BAD_LOGIN, "This account has a login and password already.")
+                        return code
+        if account.login is None or folded(account.login) != folded(login):
+            raise Refusal(ErrorCode.BAD_LOGIN, "This account has a way to log in already.")
+        return await self.new_recovery_code(token, password, source)
 
-    async def log_in(self, login: str, password: str) -> tuple[Account, str]:
+    async def log_in(self, login: str, password: str, source: Source) -> tuple[Account, str]:
         """The account, and a new token for it."""
-        async with self._passwords.place_in_queue():
-            player = await self._check(login, password)
-        while player and (found := await self._accounts.find(player)):
-            account, etag = found
-            token = new_token(player)
-            account.tokens = [*account.tokens, Token(token_hash(token))][-MOST_TOKENS:]
-            if await self._accounts.save(account, etag):
-                return account, token
-        raise Refusal(ErrorCode.BAD_LOGIN, "The login or the password is wrong.")
+        wrong = Refusal(ErrorCode.BAD_LOGIN, "The login name or the password is wrong.")
 
-    async def log_out(self, token: str) -> None:
-        await self._accounts.change(token, lambda it: it.tokens.remove(Token(token_hash(token))))
+        def change(draft: Draft[Account]) -> tuple[Account, str]:
+            if not (draft.value and owner and draft.value.password_hash == owner.password_hash):
+                raise wrong  # The password was changed while it was being checked.
+            source.make_familiar(draft.value)
+            return draft.value, add_token(draft.value, self._store.now())
 
-    async def player_of(self, login: str) -> str | None:
-        claim = await self._standing_claim(login)
-        return claim.player if claim else None
+        async with self._passwords.turn(source.address):
+            owner = await self._names.owner_with_password(login)
+            if not (await self._guess(login, owner, source.allowance(owner), password) and owner):
+                raise wrong
+            return await update(self._store, ACCOUNTS, owner.player, change)
 
-    async def _check(self, login: str, password: str) -> str | None:
-        """The player whose login and password these are."""
-        store, settings, name_hash = self._store, self._settings, _name_hash(login)
-        claim = await self._standing_claim(login)
-        attempt = None
-        if settings.rate_limits:
-            attempt = await count_attempt(store, name_hash, settings.failed_logins_per_hour)
-        matches = await self._passwords.matches(claim.password_hash if claim else None, password)
-        if not (claim and matches):
-            return None
-        if attempt is not None:
-            await forgive_attempt(store, name_hash, attempt)
-        return claim.player
+    async def new_recovery_code(self, token: str, password: str, source: Source) -> str:
+        owner = await self._owner(token)
+        async with self._passwords.turn(source.address):
+            await self._confirm(owner, token, password)
+            return await self._replace_code(owner, lambda account: None)
 
-    async def _claim(self, login: str, claim: _Claim) -> bool:
-        """False where someone got in between, and the caller must start again.
+    async def change_password(self, token: str, password: str, new: str, source: Source) -> str:
+        """Ends every other sign-in. Gives a new recovery code, since a thief may have the old."""
+        check_length(new)
+        owner = await self._owner(token)
+        async with self._passwords.turn(source.address):
+            await self._confirm(owner, token, password, new)
+            return await self._set_password(owner, new, token, source)
 
-        Every attempt reads its account, writes the claim, then compares and sets the account. So
-        rewriting a rival's account, unchanged, is enough to stop the attempt that made their claim.
+    async def recover(self, login: str, code: str, new: str, source: Source) -> tuple[str, str]:
+        """Sets a new password, and ends every sign-in. Gives a token and the next recovery code."""
+        check_length(new)
+        owner = await self._names.owner_with_password(login)
+        async with self._passwords.turn(source.address):
+            has_code = owner is not None and owner.recovery_hash == recovery_hash(code)
+            # A resent request finds its code spent, and its new password set.
+            allowed = has_code or await self._guess(login, owner, source.allowance(owner), new)
+            if not (allowed and owner):
+                raise Refusal(ErrorCode.BAD_LOGIN, "The login name or the recovery code is wrong.")
+            token = add_token(owner, self._store.now())
+            return token, await self._set_password(owner, new, token, source)
+
+    async def _owner(self, token: str) -> Account:
+        account, _ = await self._accounts.authenticate(token)
+        owner = account.login and await self._names.owner_with_password(account.login)
+        if not owner:
+            raise Refusal(ErrorCode.BAD_LOGIN, "This account has no password.")
+        return owner
+
+    async def _confirm(self, owner: Account, token: str, *passwords: str) -> None:
+        """A signed-in player has an allowance of their own, which no stranger can use up."""
+        allowance = Allowance(token_hash(token)[:8], familiar=True)
+        if not await self._guess(owner.login or "", owner, allowance, *passwords):
+            raise Refusal(ErrorCode.BAD_LOGIN, "That is not this account's password.")
+
+    async def _guess(
+        self, login: str, owner: Account | None, allowance: Allowance, *passwords: str
+    ) -> bool:
+        """Whether one is the owner's password. An unknown login is answered like a wrong one.
+
+        The allowance is checked again after hashing: of many guesses at once, those beyond it
+        learn nothing, and right ones have used none of it.
         """
-        earlier, etag = await self._read_claim(login)
-        if earlier and (rival := await self._accounts.find(earlier.player)):
-            if earlier.player == claim.player:
-                if rival[0].login is not None:
-                    return False
-            elif _has_login(rival[0], login):
-                raise Refusal(ErrorCode.LOGIN_TAKEN, "Someone else has that login.")
-            elif not await self._accounts.save(*rival):
-                return False
-        return await self._store.commit(_claim_key(login), etag, pack(claim)) is not None
 
-    async def _standing_claim(self, login: str) -> _Claim | None:
-        claim, _ = await self._read_claim(login)
-        found = await self._accounts.find(claim.player) if claim else None
-        return claim if found and _has_login(found[0], login) else None
+        async def check(spend: bool) -> None:
+            if self._settings.rate_limits:
+                most = self._settings.failed_logins_per_hour
+                await check_allowance(
+                    self._store, SPELLINGS.id(login), allowance, most, spend=spend
+                )
 
-    async def _read_claim(self, login: str) -> tuple[_Claim | None, bytes]:
-        key = _claim_key(login)
-        document = await self._store.load(key)
-        return (_unpack(document.body, key), document.etag) if document else (None, ABSENT)
+        await check(spend=False)
+        hash, right = owner.password_hash if owner else None, False
+        for password in passwords:
+            right = right or await self._passwords.matches(hash, password)
+        await check(spend=not right)
+        return right
 
+    async def _set_password(self, owner: Account, password: str, token: str, source: Source) -> str:
+        password_hash = await self._passwords.hash(password)
 
-def _has_login(account: Account, login: str) -> bool:
-    return account.login is not None and _folded(account.login) == _folded(login)
+        def edit(account: Account) -> None:
+            account.password_hash = password_hash
+            account.tokens, account.familiar = [Token(token_hash(token))], []
+            source.make_familiar(account)
 
+        code = await self._replace_code(owner, edit)
+        await forget_attempts(self._store, SPELLINGS.id(owner.login or ""))
+        return code
 
-def _folded(login: str) -> str:
-    """The same for every case, spacing and Unicode form of a name."""
-    caseless = unicodedata.normalize("NFKC", unicodedata.normalize("NFKD", login).casefold())
-    return " ".join(caseless.split())
+    async def _replace_code(self, owner: Account, edit: Callable[[Account], None]) -> str:
+        """Only while the code is as in `owner`, which was read before the request was queued.
 
+        So a code works once, and a request that was overtaken by its own resend can't cancel the
+        code that the player was shown.
+        """
+        code = new_recovery_code()
 
-def _name_hash(login: str) -> str:
-    return hashlib.sha256(_folded(login).encode()).hexdigest()[:32]
+        def change(draft: Draft[Account]) -> None:
+            if not (draft.value and draft.value.login) or (
+                draft.value.recovery_hash != owner.recovery_hash
+            ):
+                raise Refusal(ErrorCode.UNAVAILABLE, "Your account has just changed. Trying again.")
+            draft.value.recovery_hash = recovery_hash(code)
+            edit(draft.value)
 
-
-def _claim_key(login: str) -> str:
-    return f"login:{{{_name_hash(login)}}}"
+        await update(self._store, ACCOUNTS, owner.player, change)
+        return code

@@ -8,6 +8,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from upcard.api.casino import Casino
+from upcard.api.cookie import COOKIE_ROUTE
 from upcard.api.endpoint import Endpoint
 from upcard.api.limits import address_in
 from upcard.api.site import site_routes
@@ -35,6 +36,7 @@ def casino_app(casino: Casino) -> ASGIApp:
         WebSocketRoute("/ws", endpoint),
         Route("/healthz", healthz),
         Route("/readyz", readyz),
+        COOKIE_ROUTE,
         *site_routes(),
     ]
     pages = Starlette(routes=routes)

@@ -9,6 +9,7 @@ from upcard.accounts.cashier import Cashier
 from upcard.accounts.logins import Logins
 from upcard.api.handlers.coaching import Coaching
 from upcard.api.handlers.lobby import Listings
+from upcard.api.handlers.passwords import PasswordLogins
 from upcard.api.handlers.records import Records
 from upcard.api.handlers.sign_in import SignIn
 from upcard.api.limits import Limits
@@ -67,10 +68,11 @@ class Casino:
         store, accounts = services.store, services.accounts
         logins = Logins(settings, store)
         self.sign_in = SignIn(
-            settings, self.house, accounts, self.cashier, logins, self.revocations, self.limits
+            settings, self.house, store, self.cashier, self.revocations, self.limits
         )
         self.handlers = handlers_of(
             self.sign_in,
+            PasswordLogins(settings, logins, self.sign_in, self.revocations, self.limits),
             Listings(self.lobby),
             Records(store, accounts),
             Coaching(

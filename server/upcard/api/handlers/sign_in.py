@@ -1,18 +1,25 @@
-"""Who a player is: `hello`, their account, and logging in and out."""
+"""Who a player is: `hello`, their name, and logging out."""
+
+from typing import TYPE_CHECKING
 
 from upcard.accounts.account import Account
-from upcard.accounts.accounts import Accounts
+from upcard.accounts.accounts import Accounts, check_unexpired
 from upcard.accounts.cashier import Cashier
-from upcard.accounts.logins import MOST_TOKENS, Logins
+from upcard.accounts.site_accounts import SiteAccounts
 from upcard.api.caller import Caller
 from upcard.api.limits import Limits
 from upcard.api.queries import answers
 from upcard.api.revocations import Revocations
 from upcard.settings import Settings
+from upcard.store.interface import Store
+from upcard.table.names import checked_name
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.model import CREDIT, Holding, House
-from upcard_protocol.replies import AccountInfo, LoggedIn, LoggedOut, Welcome
-from upcard_protocol.requests import GetAccount, Hello, LogIn, LogOut, Register, Rename
+from upcard_protocol.replies import AccountInfo, LoggedOut, Welcome
+from upcard_protocol.requests import GetAccount, Hello, LogOut, Rename
+
+if TYPE_CHECKING:
+    from upcard.accounts.site_jwt import JwtChecker
 
 
 class SignIn:
@@ -20,23 +27,27 @@ class SignIn:
         self,
         settings: Settings,
         house: House,
-        accounts: Accounts,
+        store: Store,
         cashier: Cashier,
-        logins: Logins,
         revocations: Revocations,
         limits: Limits,
     ) -> None:
         self._settings = settings
         self._house = house
-        self._accounts = accounts
+        self._store = store
+        self._accounts = Accounts(store)
+        self._site_accounts = SiteAccounts(settings, store)
+        self._jwts = _jwt_checker(settings)
         self._cashier = cashier
-        self._logins = logins
         self._revocations = revocations
         self._limits = limits
 
     async def hello(self, address: str, hello: Hello) -> Welcome:
         """The connection takes the player, their name and their token from this reply."""
-        token, account, holdings = await self._identify(address, hello)
+        name = checked_name(hello.name) if hello.name and hello.name.strip() else None
+        token, account, holdings = await self._identify(address, hello, name)
+        if name and name != account.name:
+            account.name = (await self._accounts.rename(token, name)).name
         return Welcome(
             token,
             account.player,
@@ -46,51 +57,69 @@ class SignIn:
             account.login,
             account.issued,
             self._house,
+            departures=account.departures,
+            sub=account.sub,
         )
 
     @answers(GetAccount, cost_ms=0.2)
     async def get_account(self, caller: Caller, query: GetAccount) -> AccountInfo:
-        return await self._account(caller)
+        return await self.account_info(caller)
 
     @answers(Rename, cost_ms=0.5)
     async def rename(self, caller: Caller, query: Rename) -> AccountInfo:
-        if not (name := query.name.strip()):
-            raise Refusal(ErrorCode.BAD_MESSAGE, "A name can't be blank.")
-        caller.session.who.name = (await self._accounts.rename(caller.token, name)).name
-        return await self._account(caller)
-
-    @answers(Register, cost_ms=1)
-    async def register(self, caller: Caller, query: Register) -> AccountInfo:
-        with self._limits.logins.spent_on(caller.address):
-            await self._logins.register(caller.token, query.login, query.password)
-        return await self._account(caller)
-
-    @answers(LogIn, cost_ms=1, before_hello=True)
-    async def log_in(self, caller: Caller, query: LogIn) -> LoggedIn:
-        with self._limits.logins.spent_on(caller.address):
-            account, token = await self._logins.log_in(query.login, query.password)
-        if len(account.tokens) == MOST_TOKENS:  # The oldest may have made way for it.
-            self._revocations.announce(account.player)
-        return LoggedIn(token)
+        await self._accounts.rename(caller.token, checked_name(query.name))
+        return await self.account_info(caller)
 
     @answers(LogOut, cost_ms=1)
     async def log_out(self, caller: Caller, query: LogOut) -> LoggedOut:
         async with self._revocations.announced(caller.player):
-            await self._logins.log_out(caller.token)
+            await self._accounts.log_out(caller.token)
         return LoggedOut()
 
-    async def _identify(self, address: str, hello: Hello) -> tuple[str, Account, list[Holding]]:
-        name = (hello.name or "").strip()
-        if hello.token is None:
+    async def account_info(self, caller: Caller, recovery_code: str | None = None) -> AccountInfo:
+        account, holdings = await self._cashier.review(caller.token)
+        caller.session.who.name = account.name
+        return AccountInfo(
+            account.credits,
+            holdings,
+            account.name,
+            account.login,
+            account.issued,
+            sub=account.sub,
+            recovery_code=recovery_code,
+        )
+
+    async def _identify(
+        self, address: str, hello: Hello, name: str | None
+    ) -> tuple[str, Account, list[Holding]]:
+        token = hello.token if hello.jwt is None else await self._token_for(hello.jwt)
+        if token is None:
+            self._require_guests()
             credits = self._settings.starting_credits * CREDIT
             with self._limits.guests.spent_on(address):
                 account, token = await self._accounts.create_guest(name, credits)
             return token, account, []
-        account, holdings = await self._cashier.review(hello.token)
-        if name and name != account.name:
-            account.name = (await self._accounts.rename(hello.token, name)).name
-        return hello.token, account, holdings
+        account, holdings = await self._cashier.review(token)
+        if hello.jwt is None:
+            check_unexpired(account, token, self._store.now())
+        if account.sub is None:
+            self._require_guests()
+        return token, account, holdings
 
-    async def _account(self, caller: Caller) -> AccountInfo:
-        account, holdings = await self._cashier.review(caller.token)
-        return AccountInfo(account.credits, holdings, account.name, account.login, account.issued)
+    async def _token_for(self, jwt: str) -> str:
+        if self._jwts is None:
+            raise Refusal(ErrorCode.BAD_TOKEN, "This casino takes no other site's sign-in.")
+        claims = await self._jwts.claims(jwt, self._store.now())
+        return await self._site_accounts.sign_in(claims.sub, claims.name)
+
+    def _require_guests(self) -> None:
+        if not self._settings.guests:
+            raise Refusal(ErrorCode.BAD_TOKEN, "Sign in on the site to play.")
+
+
+def _jwt_checker(settings: Settings) -> "JwtChecker | None":
+    if not (settings.jwt_secret or settings.jwt_jwks_url):
+        return None
+    from upcard.accounts.site_jwt import JwtChecker  # `cryptography` is slow to import.
+
+    return JwtChecker(settings)

@@ -1,0 +1,75 @@
+"""The accounts of the host site's users: one for each `sub`.
+
+The link from a `sub` to a new player id is written first, and then the account. Whoever finds a
+link with no account makes it, so a race or a crash between the two still leaves one account.
+"""
+
+import hashlib
+
+from msgspec import Struct
+
+from upcard.accounts.account import ACCOUNTS, Account
+from upcard.accounts.accounts import add_token, bad_token, new_account, new_player_id
+from upcard.formats import Kind
+from upcard.settings import Settings
+from upcard.store.documents import Draft, get, read, update
+from upcard.store.interface import Store
+from upcard.table.names import objection_to, tidied
+from upcard_protocol.model import CREDIT
+
+LONGEST_NAME = 64
+
+
+class SubLink(Struct, array_like=True, tag=2):
+    player: str
+
+
+SUBS = Kind("sub", SubLink)
+
+
+def sub_id(sub: str) -> str:
+    return hashlib.sha256(sub.encode()).hexdigest()[:32]
+
+
+class SiteAccounts:
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._settings = settings
+        self._store = store
+
+    async def find(self, sub: str) -> Account | None:
+        link = await get(self._store, SUBS, sub_id(sub))
+        account = await get(self._store, ACCOUNTS, link.player) if link else None
+        return account if account and account.sub == sub else None
+
+    async def find_or_create(self, sub: str) -> Account:
+        """A new account has `starting_credits`, and no token."""
+        while True:
+            link = await read(self._store, SUBS, sub_id(sub))
+            if link.value:
+                draft = await read(self._store, ACCOUNTS, link.value.player)
+                if draft.value is None:
+                    credits = self._settings.starting_credits * CREDIT
+                    account = new_account(link.value.player, credits, self._store.now())
+                    account.sub, account.name = sub, f"Player {account.player[:4].upper()}"
+                    draft.value = account
+                    if await draft.save():
+                        return account
+                    continue
+                if draft.value.sub == sub:
+                    return draft.value
+            link.value = SubLink(new_player_id())  # There was none, or its account is erased.
+            await link.save()
+
+    async def sign_in(self, sub: str, name: object) -> str:
+        """A token for the account, which resumes for `resume_hours`."""
+        name = tidied(name[:LONGEST_NAME]) if isinstance(name, str) else ""
+
+        def change(draft: Draft[Account]) -> str:
+            account, now = draft.value, self._store.now()
+            if account is None or account.sub != sub:
+                raise bad_token()  # Erased just now.
+            if name != account.site_name and not objection_to(name):
+                account.name = account.site_name = name
+            return add_token(account, now, self._settings.resume_hours * 3600)
+
+        return await update(self._store, ACCOUNTS, (await self.find_or_create(sub)).player, change)

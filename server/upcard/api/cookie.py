@@ -1,0 +1,72 @@
+"""`POST /session`: the page keeps its token in a cookie, which outlasts a script's own storage.
+
+The cookie authenticates nothing by itself. The socket ignores it, and only the page of this origin
+can read it back or replace it.
+"""
+
+import hashlib
+from typing import Annotated
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec import UNSET, Meta, Struct, UnsetType
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+LIFETIME_SECONDS = 400 * 86_400  # The longest that browsers allow. Each visit renews it.
+LONGEST_BODY = 1024
+
+
+class _Body(Struct):
+    base: str  # The page's base path, which a proxy may hide from the server.
+    token: Annotated[str, Meta(pattern=r"^[a-z2-7]{1,32}\.[A-Za-z0-9_-]{32}\Z")] | UnsetType = UNSET
+
+
+async def _session(request: Request) -> Response:
+    """Answers with the token that the browser sent, and stores the body's token if it has one."""
+    origin = request.headers.get("origin", "")
+    if not _is_from_own_page(request, origin):
+        return PlainTextResponse("Only this site's own page may ask.\n", 403)
+    try:
+        body = msgspec.json.decode(await _short_body(request), type=_Body)
+    except (ValueError, RecursionError, ClientDisconnect) as error:
+        return PlainTextResponse(f"The body is not valid: {error}\n", 400)
+
+    # Cookies are shared between a host's ports, and with the paths below their own.
+    name = f"upcard-{hashlib.sha256((origin + body.base).encode()).hexdigest()[:8]}"
+    kept = request.cookies.get(name)
+    response = JSONResponse({"token": kept}, headers={"Cache-Control": "no-store"})
+    if token := body.token or kept:
+        response.set_cookie(
+            name,
+            token,
+            max_age=LIFETIME_SECONDS,
+            path=None,  # The browser then uses this URL's folder, as it sees it.
+            secure=origin.startswith("https:"),
+            httponly=True,
+            samesite="strict",
+        )
+    return response
+
+
+def _is_from_own_page(request: Request, origin: str) -> bool:
+    """Browsers send `Sec-Fetch-Site` only over HTTPS and to localhost."""
+    if site := request.headers.get("sec-fetch-site"):
+        return site == "same-origin"
+    try:
+        return bool(origin) and urlsplit(origin).netloc == request.headers.get("host")
+    except ValueError:
+        return False
+
+
+async def _short_body(request: Request) -> bytes:
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > LONGEST_BODY:
+            raise ValueError(f"It is over {LONGEST_BODY} bytes.")
+    return body
+
+
+COOKIE_ROUTE = Route("/session", _session, methods=["POST"])

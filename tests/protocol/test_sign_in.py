@@ -1,0 +1,61 @@
+"""Both clients, with passwords and with a host site's JWTs. The house's resume tokens last 4 µs."""
+
+import pytest
+
+from tests.protocol.support import TEN, WIN, eventually, recorded, refused
+from tests.support.site import site_jwt
+
+pytestmark = pytest.mark.asyncio(loop_scope="package")
+
+
+def giving(*answers):
+    """A `jwt` function that gives or raises each of these in turn."""
+    left = list(answers)
+
+    async def jwt():
+        answer = left.pop(0)
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    return jwt
+
+
+async def test_a_hand_goes_on_with_a_fresh_jwt_once_the_token_has_expired(house, players):
+    jwt = site_jwt(f"ann {players.library.name}", name="Ann")
+    client = await players.connected(house.url, jwt=giving(jwt, OSError("site is down"), jwt))
+    statuses, errors, token = recorded(client.on_status), recorded(client.on_error), client.token
+    assert client.welcome.name == "Ann"
+    await client.open("american")
+    await client.buy_in(100_00)
+    house.stack(WIN)
+    prompt = (await client.bet(TEN)).you.prompt
+    client.drop()
+    assert (await client.answer(prompt, "stand")).you.balance == 110_00
+    assert (statuses, client.token != token) == (["reconnecting", "online"], True)
+    assert ["site is down" in error.message for error in errors] == [True]
+
+    await client.log_out()
+    assert client.status == "bad_token"
+
+
+@pytest.mark.parametrize(
+    "then", [None, site_jwt("bea", exp=1), site_jwt("someone else", exp=2**32)]
+)
+async def test_no_call_is_sent_for_a_guest_or_another_user(house, players, then):
+    client = await players.connected(house.url, jwt=giving(site_jwt("bea"), then))
+    client.drop()
+    with refused("bad_token"):
+        await client.rename("Bea")
+    await eventually(lambda: client.status == "bad_token")
+
+
+async def test_a_password_is_changed_and_recovered(house, players):
+    login = f"cy {players.library.name}"
+    phone, laptop = await players.connected(house.url), await players.connected(house.url)
+    await phone.register(login, "first password")
+    code = (await phone.change_password("first password", "second password")).recovery_code
+    assert await laptop.recover(login, code, "third password") != code
+    assert laptop.welcome.login == login
+    await eventually(lambda: phone.status == "bad_token")
+    assert (await laptop.new_recovery_code("third password")).recovery_code
