@@ -12,6 +12,12 @@ PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobil
 MOVES = ("Hit", "Stand", "Double", "Split", "Surrender")
 LAN_NAME = "casino.test"
 PATIENCE_MS = 30_000
+# Painting every pixel, an emulated GPU and an address bar would double the tests' time.
+CHEAP_CHROMIUM = [
+    "--force-device-scale-factor=0.5",
+    "--disable-gpu",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
+]
 
 AXE = (Path(__file__).parent / "vendor/axe-core/axe.min.js").read_text()
 
@@ -24,13 +30,22 @@ async def launch(playwright):
     arguments = [
         f"--host-resolver-rules=MAP {LAN_NAME} 127.0.0.1",
         "--no-proxy-server",
-        # Painting every pixel, an emulated GPU and an address bar would double the tests' time.
-        "--force-device-scale-factor=0.5",
-        "--disable-gpu",
-        "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,"
-        "PreloadTopChromeWebUI",
+        *CHEAP_CHROMIUM,
     ]
     return await playwright.chromium.launch(executable_path=program, args=arguments)
+
+
+async def share_a_table(visit, origin=None, **device):
+    """Two players at boxes 1 and 2 of an unlisted American table, with 1,000 credits each."""
+    host = await visit("/", origin, **device)
+    game = host.page.get_by_role("region", name="American Blackjack")
+    await game.get_by_role("button", name="Host a table").click()
+    await host.field("List it in the lobby").uncheck()
+    await host.press("Open the table", "Close")
+    await host.sit(1)
+    guest = await visit(host.page.url, origin)
+    await guest.sit(2)
+    return host, guest
 
 
 class Player:
@@ -60,6 +75,7 @@ class Player:
     def _hear(self, message):
         # The browser itself reports each try at a server that is down.
         is_retry = message.text.startswith("WebSocket connection to")
+        is_retry |= message.location["url"].endswith("/healthz")
         if message.type in ("error", "warning") and not is_retry:
             self.complaints.append(message.text)
 
@@ -115,6 +131,12 @@ class Player:
     async def sit(self, number):
         await self.press(f"Sit at box {number}")
         await self.buy_in()
+
+    async def call(self, module, function, argument=None):
+        """Runs `function(exports, argument)` on one of the page's own modules."""
+        url = f"""document.querySelector('[href$="/{module}"]').href"""
+        script = f"async (argument) => ({function})(await import({url}), argument)"
+        return await self.page.evaluate(script, argument)
 
     async def download(self, name):
         async with self.page.expect_download() as started:

@@ -110,11 +110,19 @@ async def test_autoplay_follows_an_edited_or_imported_strategy_table(atlantic, h
     assert "hard 20,S,S,S,S,S,S,S,Rs,S,S" in edited
     await atlantic.press("Reset")
     await expect(cell).to_have_value("S")
+    await atlantic.press("Undo")
+    await expect(cell).to_have_value("Rs")
+    await atlantic.press("Reset")
+    await expect(cell).to_have_value("S")
 
+    await upload(b"Dear diary,\n" * 1000)
+    await expect(atlantic.page.get_by_role("alert")).to_contain_text("more than a strategy table")
     await upload(edited.replace("Rs,S,S", "Q,S,S").encode())
     await expect(atlantic.page.get_by_role("alert")).to_contain_text("hard 20")
     await expect(cell).to_have_value("S")
-    as_a_spreadsheet_saves_it = edited.replace(",", ";") + ";;;;;;;;;;\r\n" * 1000
+    as_a_spreadsheet_saves_it = "".join(
+        row.replace(",", ";") + ";" * 300 + "\r\n" for row in edited.splitlines() + [""] * 100
+    )
     await upload(as_a_spreadsheet_saves_it.encode("utf-16"))
     await expect(cell).to_have_value("Rs")
     await atlantic.tab("Pairs")
@@ -167,8 +175,16 @@ async def test_logs_page_replay_export_and_expose_a_stacked_shoe(atlantic, house
     lines = (await atlantic.download("Export JSONL")).splitlines()
     assert sorted(json.loads(line)["round"] for line in lines) == list(range(1, 12))
     assert "server_seed" in (await atlantic.download("Export CSV")).splitlines()[0]
+    await expect(atlantic.page.get_by_role("article").first).to_contain_text("Blackjack · Push")
+    logged = json.loads(lines[0])
+    await expect(atlantic.field("Player id")).to_have_value(logged["player"])
+    await expect(atlantic.field("Reference").first).to_have_value(f"{logged['table']}-11")
+    await atlantic.page.get_by_role("article").last.get_by_role("button", name="Copy").click()
+    await expect(atlantic.button("Copied")).to_be_visible()
     await atlantic.press("Older")
-    await expect(atlantic.page.get_by_role("article")).to_contain_text(["Split, Double"])
+    await expect(atlantic.page.get_by_role("article").get_by_role("listitem")).to_contain_text(
+        ["Dealer", "19 · LoseSplit, StandStake 25, paid 0", "Split, DoubleStake 50, paid 50"]
+    )
     await expect(atlantic.button("Older")).to_be_disabled()
     await atlantic.press("Verify")
     await expect(atlantic.dialog("Game logs")).to_contain_text("The cards are not those")
@@ -185,6 +201,15 @@ async def test_logs_page_replay_export_and_expose_a_stacked_shoe(atlantic, house
     house.stack("TS 9H KD 8C")
     await autoplay(atlantic, 1)
     await atlantic.has_balance("1,000")  # It shows only once AutoPlay has ended the replay.
+
+    await atlantic.press("Exit", "Play American Blackjack", "Close", "Game logs")
+    await atlantic.page.get_by_role("article").last.scroll_into_view_if_needed()
+    await atlantic.press("Older")
+    await expect(atlantic.page.get_by_role("article")).to_have_count(2)
+    assert await atlantic.page.locator(".content").evaluate("(it) => it.scrollTop") == 0
+    await atlantic.button("Replay").first.click()
+    await atlantic.press("Rules")
+    await expect(atlantic.dialog("Rules: Atlantic City Blackjack")).to_contain_text("8 decks")
 
 
 async def test_rules_give_the_pay_table_rtp_and_contact(american):

@@ -41,12 +41,13 @@ async def test_chips_go_on_and_come_off_a_box(american):
     await expect(american.button("Chip 5")).to_have_attribute("aria-pressed", "true")
     await american.box(2).click(click_count=3)
     await is_staked(15)
+    await american.press("Chip 100")  # The pile's top chip comes off, whichever is picked.
     await american.box(2).click(button="right")
     await is_staked(10)
     await american.box(2).click(modifiers=["Shift"])
     await is_staked(5)
 
-    await american.press("Chip 100", "Increase chip")
+    await american.press("Increase chip")
     await expect(american.button("Increase chip")).to_be_disabled()
     await american.box(2).click()
     await is_staked(500)

@@ -1,6 +1,8 @@
 import pytest
 from playwright.async_api import expect
 
+from tests.web.player import share_a_table
+
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -65,13 +67,7 @@ async def test_two_browsers_share_a_table_while_a_third_watches(visit, house):
 
 
 async def test_a_dialog_says_that_the_table_is_waiting_and_keeps_what_was_typed(visit, house):
-    first = await visit("/")
-    await first.button("Host a table").first.click()
-    await first.field("List it in the lobby").uncheck()
-    await first.press("Open the table", "Close")
-    await first.sit(1)
-    second = await visit(first.page.url)
-    await second.sit(2)
+    first, second = await share_a_table(visit)
     house.stack("TS 9S 9H KD TD 8C")
     await second.press("Options")
     await first.bet(1)
@@ -93,24 +89,13 @@ async def test_a_dialog_says_that_the_table_is_waiting_and_keeps_what_was_typed(
     await expect(second.button("Replay")).to_be_disabled()
 
 
-async def test_quick_seat_and_a_clock_that_runs_out(visit, casino):
-    server = casino.serve(decision_seconds=0.5)
-    player = await visit("/", server.http)
-    await player.button("Quick seat").last.click()
+async def test_quick_seat_gives_one_box_where_the_rules_allow_one(visit):
+    player = await visit("/")
+    game = player.page.get_by_role("region", name="Atlantic City Blackjack")
+    await expect(game).to_contain_text("One box a player")
+    await game.get_by_role("button", name="Quick seat").click()
     await player.buy_in()
+    await expect(player.page.get_by_role("button", name="Bet on box")).to_be_enabled()
     await expect(player.page.get_by_role("button", name="Sit at box").first).to_be_disabled()
-    casino.stack("TS 9H KD 8C")
-    await player.page.get_by_role("button", name="Bet on box").click()
-    await player.press("Deal")
-    await player.has_balance("1,025")
-    await player.press("Game logs")
-    await expect(player.page.get_by_role("article")).to_contain_text("Stand (played for you)")
-
-
-async def test_a_player_whose_seat_was_freed_is_told(visit, casino):
-    server = casino.serve(idle_seconds=1, seat_sweep_seconds=0.5)
-    player = await visit("/", server.http)
-    await player.button("Quick seat").first.click()
-    await expect(player.page.get_by_role("alert")).to_have_text("Your seat was freed")
-    await player.press("Return to the table")
-    await expect(player.button("Sit at box 1")).to_be_enabled()
+    await player.press("Exit")
+    await expect(player.page.get_by_text("10,000 credits")).to_be_visible()

@@ -20,22 +20,18 @@ import {
 } from "../ui/words.js";
 import { Verification } from "./verify.js";
 
-/** @import {Event, Hand, LoggedRound} from "/client/types.js" */
+/** @import {Hand, LoggedRound} from "/client/types.js" */
 /** @import {Recording} from "../play/replay.js" */
 
-/** The moves of each hand of the round, in playing order. @param {Event[]} events */
-function movesByHand(events) {
-  /** @type {string[][]} */
-  const hands = [];
-  for (const event of events) {
-    if (event.type === "stake") hands.push([]);
-    if (event.type !== "decision") continue;
-    hands[event.hand].push(
-      `${MOVE_NAMES[event.move]}${event.by_server ? " (played for you)" : ""}`,
-    );
-    if (event.move === "split") hands.splice(event.hand + 1, 0, [MOVE_NAMES.split]);
-  }
-  return hands;
+/**
+ * The moves of the round's hand at that index. A hand that a split made begins with that split.
+ * @param {LoggedRound} round @param {number} index
+ */
+function movesOf({ hands, decisions }, index) {
+  const moves = decisions
+    .filter(({ hand }) => hand === index)
+    .map(({ move, by_server }) => `${MOVE_NAMES[move]}${by_server ? " (played for you)" : ""}`);
+  return hands[index].initial_stake ? moves : [MOVE_NAMES.split, ...moves];
 }
 
 /** @param {{name: string, cards: (string | null)[], note: string, details?: string[]}} props */
@@ -70,8 +66,8 @@ function DealerLine({ round: { dealer } }) {
   return html`<${Line} name="Dealer" cards=${dealer} note=${note} />`;
 }
 
-/** @param {{round: LoggedRound, hand: Hand, moves?: string[]}} props */
-function HandLine({ round, hand, moves = [] }) {
+/** @param {{round: LoggedRound, hand: Hand, moves: string[]}} props */
+function HandLine({ round, hand, moves }) {
   const { box, cards, total, stake, returned, insurance, insurance_returned } = hand;
   const outcome = outcomeName(round.void ? "void" : (hand.outcome ?? ""));
   const notes = new Set([isBlackjack(hand, round.hands) ? "Blackjack" : `${total}`, outcome]);
@@ -79,7 +75,7 @@ function HandLine({ round, hand, moves = [] }) {
   const wager = (name, amount, paid) =>
     amount
       ? `${name} ${credits(amount)}, ${round.void ? "returned" : `paid ${credits(paid)}`}`
-      : [];
+      : "";
   const money = [
     wager("Stake", stake, returned),
     wager("Insurance", insurance, insurance_returned),
@@ -88,15 +84,15 @@ function HandLine({ round, hand, moves = [] }) {
     name=${`Box ${box + 1}${handSuffix(hand, round.hands)}`}
     cards=${cards}
     note=${[...notes].join(" · ")}
-    details=${[moves.join(", "), money.flat().join(" · ")]}
+    details=${[moves.join(", "), ...money]}
   />`;
 }
 
 /** @param {Recording} recording */
 export function LogEntry(recording) {
-  const { round, events } = recording;
+  const { round } = recording;
   const [isVerified, setVerified] = useState(false);
-  const moves = movesByHand(events);
+
   const net = round.returned - round.staked;
   function replay() {
     replayed.value = recording;
@@ -114,7 +110,7 @@ export function LogEntry(recording) {
           ${round.hands.map(
             (hand, index) =>
               hand.player === round.player &&
-              html`<${HandLine} round=${round} hand=${hand} moves=${moves[index]} />`,
+              html`<${HandLine} round=${round} hand=${hand} moves=${movesOf(round, index)} />`,
           )}
         </ul>
       </div>

@@ -20,6 +20,10 @@ function doubling({ double_on, double_after_split, max_split_hands }) {
   return `${hands}, ${double_after_split ? "also" : "but not"} after a split`;
 }
 
+/** @param {Rules} rules */
+const splitAces = ({ resplit_aces, hit_split_aces }) =>
+  `Aces ${resplit_aces ? "may split again" : "split once"}, and ${hit_split_aces ? "may hit but not double" : "get one card each"}`;
+
 /** For the lobby. @param {Rules} rules */
 export const summary = (rules) => [
   `${count(rules.decks, "deck")}, dealer ${rules.dealer_hits_soft_17 ? "hits" : "stands on"} soft 17`,
@@ -29,6 +33,7 @@ export const summary = (rules) => [
   [
     rules.max_split_hands > 1 ? `Split to ${rules.max_split_hands} hands` : "No splits",
     rules.surrender && "surrender",
+    !rules.hole_card && "no hole card",
     rules.even_money && "even money",
   ]
     .filter(Boolean)
@@ -40,14 +45,15 @@ export const howToPlay = ({ rules, min_stake, max_stake }) => ({
   "The aim": "Finish nearer to 21 than the dealer does, without going over.",
   "The shoe": `${count(rules.decks, "deck")} of 52 cards, shuffled afresh for every round.`,
   Betting: `Pick a chip, choose ${rules.boxes_per_player > 1 ? `up to ${rules.boxes_per_player} boxes` : "your box"} and press Deal. ${min_stake && max_stake ? `A box takes ${credits(min_stake)} to ${credits(max_stake)} credits. ` : ""}To take the top chip off a pile, right-click or Shift-click it, or switch on Remove chips. Rebet deals your last bet again, and Double Stakes deals twice that.`,
-  "The deal":
-    "Each box gets two cards face up, and the dealer one up and one down. Under an ace or a ten-value card the dealer checks for blackjack, which ends the round at once.",
+  "The deal": rules.hole_card
+    ? "Each box gets two cards face up, and the dealer one up and one down. Under an ace or a ten-value card the dealer checks for blackjack, which ends the round at once."
+    : "Each box gets two cards face up, and the dealer one. The dealer's second card comes after the hands are played, and a blackjack then takes doubles and splits too.",
   Hit: "Take a card, as often as you like. Any 21 stands by itself.",
   Stand: "Keep your cards and end the hand.",
   Double: `On ${doubling(rules)}: match your stake, take one card and stand.`,
   Split:
     rules.max_split_hands > 1
-      ? `Match your stake to play two cards of equal value as two hands, up to ${rules.max_split_hands} hands a box. Aces split once and get one card each. A 21 after a split is not a blackjack.`
+      ? `Match your stake to play two cards of equal value as two hands, up to ${rules.max_split_hands} hands a box. ${splitAces(rules)}. A 21 after a split is not a blackjack.`
       : "Not offered at this table.",
   Surrender: rules.surrender
     ? "As your first decision on a hand that wasn't split, once the dealer has checked: give up the hand and get half your stake back."

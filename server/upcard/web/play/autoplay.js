@@ -26,6 +26,14 @@ const REASONS = {
   error: "something went wrong",
 };
 
+/** @param {Reason} reason @param {string | null} handedBack The move that it could not make. */
+function whyStopped(reason, handedBack) {
+  if (!handedBack) return REASONS[reason];
+  const obstacle =
+    reason === "balance" ? "your balance doesn't cover that" : "that could pass your loss limit";
+  return `your strategy table says ${handedBack}, but ${obstacle}. It's your move`;
+}
+
 export class AutoPlayRunner {
   /** Null unless AutoPlay is running. Updated in step with the animation. */
   progress = signal(/** @type {{roundsLeft: number, net: number} | null} */ (null));
@@ -57,11 +65,14 @@ export class AutoPlayRunner {
     replayed.value = null;
     clearMessages();
     const result = () =>
-      `Result of ${count(rounds - run.roundsLeft, "finished round")}: ${signedCredits(run.net)}.`;
+      run.roundsLeft < rounds
+        ? `Result of ${count(rounds - run.roundsLeft, "round")}: ${signedCredits(run.net)}.`
+        : "";
     try {
       const reason = await run.run();
       await this.#session.animator.caughtUp();
-      if (!this.#hasLeft) tell("autoplay", `AutoPlay stopped: ${REASONS[reason]}. ${result()}`);
+      if (!this.#hasLeft)
+        tell("autoplay", `AutoPlay stopped: ${whyStopped(reason, run.handedBack)}. ${result()}`);
     } catch (error) {
       if (!this.#hasLeft) tell("autoplay", `AutoPlay stopped. ${reasonFor(error)} ${result()}`);
     } finally {

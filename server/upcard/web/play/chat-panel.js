@@ -34,6 +34,7 @@ function Line({ line: { player, name, text }, mute }) {
 /** The lines. They follow the newest, unless the player has scrolled up to read. @param {Props} props */
 function Log({ chat }) {
   const log = useRef(/** @type {HTMLElement | null} */ (null));
+  const isFollowing = useRef(true);
   const [hasMissed, setMissed] = useState(false);
   const [lines, unconfirmed] = [chat.lines.value, chat.unconfirmed.value];
   const isAtEnd = () =>
@@ -42,7 +43,17 @@ function Log({ chat }) {
   const wasAtEnd = isAtEnd(); // Before this render reaches the page.
   const toEnd = () => log.current?.scrollTo(0, log.current.scrollHeight);
   useLayoutEffect(() => (wasAtEnd ? toEnd() : setMissed(true)), [lines.at(-1)]);
-  useLayoutEffect(toEnd, [unconfirmed, chat.problem.value]);
+  useLayoutEffect(toEnd, [unconfirmed]);
+  useLayoutEffect(() => {
+    // A phone's keyboard, or turning it, shrinks the log.
+    const observer = new ResizeObserver(() => isFollowing.current && toEnd());
+    if (log.current) observer.observe(log.current);
+    return () => observer.disconnect();
+  }, []);
+  function noteScroll() {
+    isFollowing.current = isAtEnd();
+    if (isFollowing.current) setMissed(false);
+  }
 
   /** The focus stays in the panel, where no key plays a hand. @param {() => void} act */
   function keepingFocus(act) {
@@ -68,7 +79,7 @@ function Log({ chat }) {
       aria-label="Messages"
       tabindex="0"
       ref=${log}
-      onScroll=${() => isAtEnd() && setMissed(false)}
+      onScroll=${noteScroll}
     >
       ${!lines.length && !unconfirmed.length && html`<p class="muted">Say hello to the table.</p>`}
       ${lines.map((line) => html`<${Line} key=${line} line=${line} mute=${mute} />`)}

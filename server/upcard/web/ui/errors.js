@@ -3,7 +3,7 @@
 
 import { Refusal } from "/client/codes.js";
 
-/** @typedef {{code: string, message: string, request?: string | null}} Refused */
+/** @typedef {{code: string, message: string, request?: string | null, detail?: string | null}} Refused */
 
 /** A problem that the page found itself. Its message is already in a player's words. */
 export class InputError extends Error {}
@@ -17,7 +17,7 @@ const UNUSABLE_LOGIN = "That login name or password has a character that can't b
 const TOO_MANY_LOGINS = "There have been too many tries. Wait a while, up to an hour.";
 
 /**
- * By code, or by code and request where that says more.
+ * By code, or by code and request (or the library's detail) where that says more.
  * @type {Record<string, string | ((error: Refused) => string)>}
  */
 const WORDING = {
@@ -46,6 +46,8 @@ const WORDING = {
   hand_in_play: "Your hand has to finish first.",
   box_taken: "Someone else took that box first. Choose another.",
   table_full: "That table is full.",
+  table_closed: "That table has closed, or its host has taken you off it.",
+  not_host: "Only the table's host can do that.",
   too_many_tables: "You are at too many tables. Collect your credits from one in the lobby.",
   no_such_table: "That table has closed, or is someone else's private table.",
   no_such_rules: "That game isn't offered here.",
@@ -58,12 +60,16 @@ const WORDING = {
     "That can't be opened, because of a fault on our side. Please tell whoever runs the casino.",
   seat_taken: "This table was opened in another tab or on another device.",
   offline: "There is no connection just now.",
+  "closed bad_origin":
+    "The casino doesn't accept players from this address. Please tell whoever runs it.",
   closed: "The connection to the casino has ended. Reload the page to try again.",
 };
 
 /** @param {Refused} error */
 export function explain(error) {
-  const wording = WORDING[`${error.code} ${error.request}`] ?? WORDING[error.code] ?? UNKNOWN;
+  const { code, request, detail } = error;
+  const wording =
+    WORDING[`${code} ${detail}`] ?? WORDING[`${code} ${request}`] ?? WORDING[code] ?? UNKNOWN;
   return typeof wording === "string" ? wording : wording(error);
 }
 

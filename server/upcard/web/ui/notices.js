@@ -2,14 +2,17 @@
 // message instead (messages.js).
 
 import { signal } from "@preact/signals";
-import { status } from "../session/connection.js";
+import { client, status } from "../session/connection.js";
 import { html } from "./html.js";
 
 const SHOWN_MS = 5000;
 const SLOW_MS = 1200;
 const notice = signal("");
 const slowCalls = signal(0);
+const isStalled = signal(false);
 let timer = 0;
+
+client.onStalled((stalled) => (isStalled.value = stalled));
 
 /** @param {string} text */
 export function notify(text) {
@@ -39,7 +42,7 @@ export async function noticeIfSlow(call) {
 
 function connectionTrouble() {
   if (status.value === "reconnecting") return "Reconnecting… Your credits and cards are safe.";
-  return slowCalls.value ? "Waiting for the connection…" : "";
+  return isStalled.value || slowCalls.value ? "Waiting for the connection…" : "";
 }
 
 export function Notices() {
