@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import msgspec
 from ruamel.yaml import YAML
@@ -11,6 +12,7 @@ from ruamel.yaml import YAML
 from tests.support.casino import ROOT
 from upcard.settings import Settings, load_settings
 from upcard.store.redis.checks import DURABLE
+from upcard_loadtest.processes import ServerProcess
 
 COMPOSE = ROOT / "docker-compose.yml"
 MANUAL = (ROOT / "docs/operations.md").read_text()
@@ -42,8 +44,27 @@ def test_compose_publishes_only_the_proxy_and_keeps_redis_durable():
         assert settings.trusted_proxies
 
 
+def test_the_images_health_check_follows_the_settings(tmp_path):
+    (check,) = re.findall(r"^HEALTHCHECK .* CMD (.*)", (ROOT / "Dockerfile").read_text(), re.M)
+    program, *arguments = json.loads(check)
+    variables = {"UPCARD_BASE_PATH": "/games/21"}
+
+    class Mounted(ServerProcess):
+        def is_ready(self):
+            return self.status("/games/21/readyz") == 200
+
+    def status():
+        env = variables | {"UPCARD_HOST": "0.0.0.0", "UPCARD_PORT": str(server.port)}
+        command = [Path(sys.executable).with_name(program), *arguments]
+        return subprocess.run(command, env=env, capture_output=True).returncode
+
+    with Mounted(tmp_path, "--data", str(tmp_path / "data"), env=variables) as server:
+        assert status() == 0
+    assert status() == 1
+
+
 def test_the_manual_gives_every_setting_with_its_default():
-    section = MANUAL.split("\n## Settings\n")[1].split("\n### Adding")[0]
+    section = MANUAL.split("\n## Settings\n")[1].split("\n## ")[0]
     listed = dict(re.findall(r"^\| `(\w+)` \| (.*?) \|", section, re.MULTILINE))
     defaults = msgspec.structs.asdict(Settings())
     assert listed.keys() == defaults.keys()
@@ -54,6 +75,7 @@ def test_the_manual_gives_every_setting_with_its_default():
 
 
 def test_the_manuals_rule_set_loads(tmp_path):
-    (example,) = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
+    rules = (ROOT / "docs/rules.md").read_text()
+    (example,) = re.findall(r"```toml\n(.*?)```", rules, re.DOTALL)
     (tmp_path / "upcard.toml").write_text(example)
     assert load_settings(tmp_path / "upcard.toml", {}).rules["single-deck"].decks == 1

@@ -7,13 +7,24 @@ from tests.protocol.tap import tapped
 from tests.support.casino import Casino
 from tests.support.site import BY_SECRET
 
+NO_HOLE_CARD = """
+[rules.no-hole-card]
+hole_card = false
+surrender = false
+double_on = "9-11"
+side_bets.pairs = {}
+"""
+
 
 @pytest.fixture(scope="package")
 def house(tmp_path_factory):
     """One server for these tests. A test uses up each shoe that it stacks."""
     with Casino(tmp_path_factory.mktemp("house")) as casino:
+        config = casino.folder / "upcard.toml"
+        config.write_text(NO_HOLE_CARD)
         server = casino.serve(
             "--no-rate-limits",
+            config=config,
             allowed_origins=ORIGIN,
             missed_rounds=100,
             resume_hours=1e-9,

@@ -80,6 +80,45 @@ async def test_it_declines_even_money_and_insurance(house, players, boxes, shoe,
     assert played == actions
 
 
+async def side_bet_table(house, players, balance):
+    client = await players.connected(house.url)
+    await client.open("no-hole-card")
+    await client.buy_in(balance)
+    return client
+
+
+async def test_it_repeats_side_bets_and_counts_them_in_its_limits(house, players):
+    client = await side_bet_table(house, players, 100_00)
+    # The pair of tens pays 6 to 1 and the hand loses; then both bets are lost, three times.
+    for shoe in ["TS TH TD AC", *["TS TH 8D TC"] * 3]:
+        house.stack(shoe)
+    stakes = [Stake(0, 10_00, {"pairs": 5_00})]
+    auto = players.library.autoplay(client, CHART, stakes, 9, loss_limit=39_00)
+    gains = recorded(auto.on_round)
+    assert await auto.run() == "loss_limit"
+    assert gains == [20_00, -15_00, -15_00, -15_00]
+    assert client.state.you.balance == 100_00 + auto.net == 75_00
+
+
+@pytest.mark.parametrize(
+    ("limit", "balance", "shoe", "actions", "reason"),
+    [
+        (24_00, 100_00, "6S 6H 5D", ["bet"], "loss_limit"),  # The lost side bet leaves no room.
+        (10_00 + 5_00, 100_00, "5S 6H 5D TS TD TC", ["bet", "double"], "rounds"),  # It has won.
+        (None, 15_00, "AS 6H 6D 4S TD TC", ["bet", "hit"], "rounds"),  # Soft 17 may not double.
+    ],
+)
+async def test_side_bets_and_the_rules_decide_what_is_handed_back(
+    house, players, limit, balance, shoe, actions, reason
+):
+    client = await side_bet_table(house, players, balance)
+    house.stack(shoe)
+    auto, played = await one_round(
+        players, client, [Stake(0, 10_00, {"pairs": 5_00})], loss_limit=limit
+    )
+    assert (played, auto.reason) == (actions, reason)
+
+
 async def one_round(players, client, stakes, **limits):
     actions = []
 
