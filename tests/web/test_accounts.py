@@ -60,11 +60,12 @@ async def add_login(player, login):
 
 async def test_a_guest_from_local_storage_moves_to_a_cookie_and_outlasts_it(visit, house):
     guest = await WirePlayer(house.servers[0]).hello()
-    player = await visit("/healthz")
+    player = await visit("about:blank")
+    await player.page.route("/old", lambda route: route.fulfill(body="The page of 0.1.0"))
+    await player.page.goto("/old")
     await player.page.evaluate("it => localStorage.setItem('upcard.token', it)", guest.token)
     await player.page.goto("/")
-    await expect(player.page.get_by_text("10,000 credits")).to_be_visible()
-    assert guest.token not in await player.page.evaluate("JSON.stringify(localStorage)")
+    await player.page.wait_for_function("() => !localStorage['upcard.token']")
     assert await player.page.evaluate("document.cookie") == ""
     await player.page.evaluate("localStorage.clear(), sessionStorage.clear()")
     await player.page.reload()
@@ -72,7 +73,7 @@ async def test_a_guest_from_local_storage_moves_to_a_cookie_and_outlasts_it(visi
 
 
 async def test_a_round_is_played_with_storage_blocked(visit, house):
-    player = await visit("/healthz")
+    player = await visit("about:blank")
     await player.page.add_init_script(BLOCK_SITE_DATA)
     await player.page.goto("/play/american")
     await player.buy_in()
@@ -164,6 +165,8 @@ async def test_a_sites_user_signs_in_by_the_fragment_and_sees_nothing_of_guests(
 async def test_the_cookie_belongs_to_the_base_path(visit, casino):
     player = await visit("/games/21/table/none", casino.serve(base_path="/games/21").http)
     await player.press("Go to the lobby")
+    await expect(player.page.get_by_text("10,000 credits")).to_be_visible()
+    await player.page.wait_for_function("() => !localStorage['upcard.token/games/21']")
     [cookie] = await player.page.context.cookies()
     assert (cookie["path"], cookie["httpOnly"]) == ("/games/21", True)
     await player.page.goto("/games/21")

@@ -98,7 +98,7 @@ async def test_a_login_brings_the_unfinished_round_to_another_device(american, v
     await american.press("Account")
     await american.tab("Add a login")
     await fill_in(american, "correct horse")
-    await expect(american.notices).to_contain_text("You can now log in as ada")
+    await expect(american.dialog("Your recovery code")).to_contain_text("You can now log in as ada")
 
     other = await visit("/")
     await other.press("Log in")

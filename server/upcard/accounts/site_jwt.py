@@ -31,6 +31,7 @@ class JwtChecker:
     async def claims(self, token: str, now: float) -> Claims:
         try:
             claims = msgspec.convert(await self._verified(token), Claims)
+            claims.sub.encode()  # JSON can spell half a surrogate pair, which is no text.
             if claims.exp <= now:  # The library's leeway would stretch this too.
                 raise jwt.ExpiredSignatureError("Signature has expired")
         except (jwt.PyJWTError, ValueError, TypeError, OverflowError) as error:

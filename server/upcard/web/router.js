@@ -10,6 +10,7 @@ import { explain, reasonFor } from "./ui/errors.js";
 import { clearMessages } from "./ui/messages.js";
 import { notify } from "./ui/notices.js";
 import { client } from "./session/connection.js";
+import { signIn } from "./session/sign-in.js";
 
 /** @typedef {{title: string, detail: string, retry?: string}} Failure */
 
@@ -26,6 +27,10 @@ const SEAT_FREED = {
   title: "Your seat was freed",
   detail: "You are no longer at this table. Your balance has gone back to your account.",
   retry: "Return to the table",
+};
+const SIGNED_OUT = {
+  title: "Sign in to play",
+  detail: "Go to the site that you came from, sign in there, and open the game again.",
 };
 
 let navigations = 0;
@@ -52,7 +57,7 @@ export async function enter() {
   const [, kind, name] = currentRoute().split("/");
   if (kind) path.value = currentRoute();
   try {
-    await client.connect();
+    await signIn();
     if (navigation !== navigations) return;
     if (kind === "play") await client.open(name.toLowerCase(), { key: name.toLowerCase() });
     else if (!kind) await leaveTable();
@@ -68,7 +73,8 @@ export async function enter() {
 
 /** @param {unknown} error */
 function showFailure(error) {
-  closeTable({ title: "That didn't open", detail: reasonFor(error), retry: "Try again" });
+  if (client.status === "bad_token") closeTable(SIGNED_OUT);
+  else closeTable({ title: "That didn't open", detail: reasonFor(error), retry: "Try again" });
 }
 
 /** Returns the balance to the account. An unfinished private hand waits, and its balance with it. */

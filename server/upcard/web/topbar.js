@@ -10,7 +10,7 @@ import { RulesDialog } from "./dialogs/rules.js";
 import { StatsDialog } from "./dialogs/stats.js";
 import { VersionDialog } from "./dialogs/version.js";
 import { replayed } from "./play/replay.js";
-import { account, house, isOnline } from "./session/connection.js";
+import { house, isGuest, isOnline } from "./session/connection.js";
 import { tableSession } from "./router.js";
 import { openDialog } from "./ui/dialog.js";
 import { html } from "./ui/html.js";
@@ -99,7 +99,7 @@ export function TopBar() {
         ${opener("Game logs", "logs", LogsDialog)}
         ${terms && opener("Rules", "rules", RulesDialog, { terms })}
         ${opener("Version", "version", VersionDialog)}
-        ${opener(session || account.value?.login ? "Account" : "Log in", "account", AccountDialog)}
+        ${opener(isGuest.value && !session ? "Log in" : "Account", "account", AccountDialog)}
       <//>
       <${Tool}
         name="Options"

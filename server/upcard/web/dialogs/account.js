@@ -1,15 +1,18 @@
-// The player's name, and logging in and out.
+// The player's name, their login, and logging out.
 
-import { basePath } from "../base-path.js";
-import { account, client, refreshAccount } from "../session/connection.js";
+import { useState } from "preact/hooks";
 import { navigate, tableSession } from "../router.js";
-import { Dialog, closeDialog } from "../ui/dialog.js";
+import { account, client, me, refreshAccount } from "../session/connection.js";
+import { keepPlayer, logOut } from "../session/sign-in.js";
+import { Copyable } from "../ui/copy.js";
+import { Dialog, closeDialog, openDialog } from "../ui/dialog.js";
 import { Facts, Field } from "../ui/fields.js";
 import { html } from "../ui/html.js";
 import { notify } from "../ui/notices.js";
 import { Problem, submitted, useAction, useQuery } from "../ui/requests.js";
 import { Tabs } from "../ui/tabs.js";
 import { credits } from "../ui/words.js";
+import { Password, RecoveryCodeDialog } from "./password.js";
 
 /** @typedef {Record<string, string>} Fields */
 
@@ -25,8 +28,8 @@ function Form({ action, send, children }) {
   `;
 }
 
-/** @param {{purpose: string}} props */
-const Credentials = ({ purpose }) => html`
+/** @param {object} props They go to the input. */
+const LoginName = (props) => html`
   <${Field}
     label="Login name"
     name="login"
@@ -34,78 +37,148 @@ const Credentials = ({ purpose }) => html`
     maxlength="64"
     autocomplete="username"
     autocapitalize="none"
-  />
-  <${Field}
-    label="Password"
-    name="password"
-    type="password"
-    required
-    maxlength="256"
-    autocomplete=${purpose}
+    ...${props}
   />
 `;
 
-/** Another player's session starts in the lobby, where their unfinished rounds are. */
-const showLobbyNext = () => history.replaceState(null, "", `${basePath}/`);
+/**
+ * A form, and a button that swaps it for another.
+ * @param {{first: unknown, second: unknown, toSecond: string, toFirst: string}} props
+ */
+function Either({ first, second, toSecond, toFirst }) {
+  const [isSecond, setSecond] = useState(false);
+  return html`
+    <div key=${isSecond}>${isSecond ? second : first}</div>
+    <button class="button small" onClick=${() => setSecond(!isSecond)}>
+      ${isSecond ? toFirst : toSecond}
+    </button>
+  `;
+}
+
+/** @param {import("/client/types.js").AccountInfo} info @param {string} news */
+function showCode({ recovery_code: code, ...info }, news) {
+  account.value = info;
+  if (code) openDialog(RecoveryCodeDialog, { code, login: info.login, news });
+}
+
+/** A table reads names on joining. */
+const showNameAtTable = () => tableSession.value && client.table && client.join(client.table);
 
 /** @param {Fields} fields */
 async function logIn({ login, password }) {
   await client.logIn(login, password);
+  await keepPlayer();
   await navigate("/");
   notify(`Logged in as ${account.value?.login}.`);
 }
 
 /** @param {Fields} fields */
-async function register({ login, password }) {
-  account.value = await client.register(login, password);
-  closeDialog();
-  notify(`You can now log in as ${account.value.login} on any device.`);
+async function recover({ login, code, password }) {
+  const next = await client.recover(login, code, password);
+  await keepPlayer();
+  await navigate("/");
+  const news = "You are logged in with your new password, and logged out everywhere else.";
+  openDialog(RecoveryCodeDialog, { code: next, login: account.value?.login, news });
 }
 
-async function logOut() {
-  showLobbyNext();
-  await client.logOut();
-  notify("Logged out. You are now a new guest.");
+/** @param {Fields} fields */
+async function register({ login, password }) {
+  const info = await client.register(login, password);
+  const isRenamed = info.name !== account.value?.name;
+  showCode(info, `You can now log in as ${info.login} on any device.`);
+  if (isRenamed) await showNameAtTable();
+}
+
+/** @param {Fields} fields */
+async function changePassword({ current, password }) {
+  const info = await client.changePassword(current, password);
+  showCode(info, "Your password is changed, and you are logged out everywhere else.");
+}
+
+/** @param {Fields} fields */
+async function replaceCode({ current }) {
+  showCode(await client.newRecoveryCode(current), "Any code that you had before no longer works.");
 }
 
 /** @param {Fields} fields */
 async function rename({ name }) {
   account.value = await client.rename(name);
-  if (tableSession.value && client.table) await client.join(client.table); // A table reads names on joining.
+  await showNameAtTable();
   closeDialog();
 }
+
+const guestPanels = () => ({
+  "Log in": html`
+    <${Either}
+      toSecond="Forgot your password?"
+      toFirst="Log in with a password"
+      first=${html`
+        <${Form} action="Log in" send=${logIn}>
+          <p class="muted">Your credits as a guest don't come with you.</p>
+          <${LoginName} />
+          <${Password} label="Password" name="password" />
+        <//>
+      `}
+      second=${html`
+        <${Form} action="Set new password" send=${recover}>
+          <p class="muted">
+            Use the recovery code that you were last given. Your credits as a guest don't come with
+            you.
+          </p>
+          <${LoginName} />
+          <${Field} label="Recovery code" name="code" required maxlength="64" autocomplete="off" />
+          <${Password} label="New password" name="password" isNew />
+        <//>
+      `}
+    />
+  `,
+  "Add a login": html`
+    <${Form} action="Save login" send=${register}>
+      <p class="muted">
+        Keep these credits and logs, and play on from any device. A password needs 8 characters or
+        more.
+      </p>
+      <${LoginName} />
+      <${Password} label="Password" name="password" isNew />
+    <//>
+  `,
+});
+
+/** @param {string} login */
+const loginPanels = (login) => ({
+  "Log out": html`
+    <${Form} action="Log out" send=${logOut}
+      ><p>You are logged in as <bdi>${login}</bdi>.</p><//
+    >
+  `,
+  Password: html`
+    <${Either}
+      toSecond="Lost your recovery code?"
+      toFirst="Change your password instead"
+      first=${html`
+        <${Form} action="Change password" send=${changePassword}>
+          <p class="muted">This logs you out everywhere else, and gives you a new recovery code.</p>
+          <input hidden readonly autocomplete="username" value=${login} />
+          <${Password} label="Current password" name="current" />
+          <${Password} label="New password" name="password" isNew />
+        <//>
+      `}
+      second=${html`
+        <${Form} action="Make a new code" send=${replaceCode}>
+          <p class="muted">A recovery code lets you back in if you forget your password.</p>
+          <${Password} label="Current password" name="current" />
+        <//>
+      `}
+    />
+  `,
+});
 
 export function AccountDialog() {
   useQuery(refreshAccount);
   if (!account.value) return null;
-  const { name, login } = account.value;
+  const { name, login, sub } = account.value;
   const panels = {
-    "Log in":
-      !login &&
-      html`
-        <${Form} action="Log in" send=${logIn}>
-          <p class="muted">Your credits as a guest don't come with you.</p>
-          <${Credentials} purpose="current-password" />
-        <//>
-      `,
-    "Add a login":
-      !login &&
-      html`
-        <${Form} action="Save login" send=${register}>
-          <p class="muted">
-            Keep these credits and logs, and play on from any device. A password needs 8 characters
-            or more.
-          </p>
-          <${Credentials} purpose="new-password" />
-        <//>
-      `,
-    "Log out":
-      login &&
-      html`
-        <${Form} action="Log out" send=${logOut}
-          ><p>You are logged in as <bdi>${login}</bdi>.</p><//
-        >
-      `,
+    ...(sub ? {} : login ? loginPanels(login) : guestPanels()),
     Name: html`
       <${Form} action="Save name" send=${rename}>
         <${Field}
@@ -123,7 +196,8 @@ export function AccountDialog() {
       <${Facts}
         values=${{ Player: html`<bdi>${name}</bdi>`, "Play credits": credits(account.value.account) }}
       />
-      <${Tabs} panels=${panels} />
+      ${sub ? panels.Name : html`<${Tabs} panels=${panels} />`}
+      <${Copyable} label="Player id" text=${me.value} />
     <//>
   `;
 }

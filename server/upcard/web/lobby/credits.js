@@ -30,7 +30,7 @@ export function announceRefills() {
  * @param {Holding[]} holdings
  */
 export async function collect(holdings) {
-  const collector = new Client(client.url, { token: client.token });
+  const collector = new Client(client.url, { token: client.token, jwt: client.jwt });
   try {
     await collector.connect();
     for (const { table } of holdings) {

@@ -1,23 +1,27 @@
 // The page's one client, and what it knows, as signals.
 
 import { batch, computed, signal } from "@preact/signals";
+import { randomHex } from "/client/bytes.js";
 import { Client } from "/client/client.js";
 import { basePath } from "../base-path.js";
+import { browserStorage, tabStorage } from "./storage.js";
 
 /** @import {AccountInfo, House, Welcome} from "/client/types.js" */
 
-const TOKEN = "upcard.token";
-const CLIENT_ID = "upcard.client";
+const CLIENT_ID = "client";
+const DEVICE = "device";
 
+/** sign-in.js connects it. */
 export const client = new Client(`${location.origin.replace("http", "ws")}${basePath}/ws`, {
-  token: localStorage.getItem(TOKEN),
-  clientId: sessionStorage.getItem(CLIENT_ID),
+  device: browserStorage.get(DEVICE) ?? randomHex(16),
+  clientId: tabStorage.get(CLIENT_ID),
 });
+browserStorage.set(DEVICE, client.device);
 
 // A duplicated tab copies session storage, and must not pass for this one. So the id is stored
 // only while this page isn't running, for the page that reloads it.
-const holdId = () => sessionStorage.removeItem(CLIENT_ID);
-const passOnId = () => sessionStorage.setItem(CLIENT_ID, client.clientId);
+const holdId = () => tabStorage.set(CLIENT_ID, null);
+const passOnId = () => tabStorage.set(CLIENT_ID, client.clientId);
 holdId();
 addEventListener("pagehide", passOnId);
 addEventListener("pageshow", holdId);
@@ -28,9 +32,8 @@ export const status = signal(client.status);
 export const isOnline = computed(() => status.value === "online");
 export const house = signal(/** @type {House | null} */ (null));
 export const account = signal(/** @type {AccountInfo | Welcome | null} */ (null));
+export const isGuest = computed(() => account.value?.login === null && !account.value.sub);
 export const me = signal("");
-
-let token = client.token;
 
 client.onStatus((now) => {
   const { welcome } = client;
@@ -40,11 +43,7 @@ client.onStatus((now) => {
     house.value = welcome.house;
     account.value = welcome;
     me.value = welcome.player;
-    if (welcome.token !== token) localStorage.setItem(TOKEN, (token = welcome.token));
   });
-  // Another tab may have logged in since. Otherwise the next connection makes a new guest.
-  const stored = localStorage.getItem(TOKEN);
-  if (now === "bad_token" && stored !== token) client.token = token = stored;
 });
 
 /** This also refills a player who has nothing left. */

@@ -1,17 +1,49 @@
-// Values kept in local storage.
+// What the browser keeps between visits. Where site data is blocked or full, nothing is kept.
 
 import { effect, signal } from "@preact/signals";
 
+/** @param {() => Storage} area Even naming a blocked one throws. */
+const guarded = (area) => ({
+  /** @param {string} name */
+  get(name) {
+    try {
+      return area().getItem(`upcard.${name}`);
+    } catch {
+      return null;
+    }
+  },
+  /** @param {string} name @param {string | null} text Null removes it. */
+  set(name, text) {
+    try {
+      if (text === null) area().removeItem(`upcard.${name}`);
+      else area().setItem(`upcard.${name}`, text);
+    } catch {
+      // The page carries on from memory.
+    }
+  },
+});
+
+export const browserStorage = guarded(() => localStorage);
+export const tabStorage = guarded(() => sessionStorage);
+
 /**
- * A signal whose value is kept in local storage.
+ * A signal whose value is kept in local storage. It follows other tabs, so as not to undo them.
  * @template T
  * @param {string} name @param {T} initial
  */
 export function remembered(name, initial) {
-  const key = `upcard.${name}`;
-  const kept = signal(
-    /** @type {T} */ (JSON.parse(localStorage.getItem(key) ?? "null") ?? initial),
-  );
-  effect(() => localStorage.setItem(key, JSON.stringify(kept.value)));
+  const kept = signal(initial);
+  let stored = JSON.stringify(initial);
+  function load() {
+    const text = browserStorage.get(name);
+    if (text !== null && text !== stored) kept.value = JSON.parse((stored = text)) ?? initial;
+  }
+  load();
+  addEventListener("storage", load);
+  addEventListener("pageshow", load);
+  effect(() => {
+    const text = JSON.stringify(kept.value);
+    if (text !== stored) browserStorage.set(name, (stored = text));
+  });
   return kept;
 }

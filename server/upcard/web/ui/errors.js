@@ -12,9 +12,8 @@ export class InputError extends Error {}
 const quoted = ({ message }) => message.replace(/`([^`]*)`/g, "“$1”");
 
 const UNKNOWN = "Something went wrong on our side. Please try again.";
-const UNUSABLE_NAME = "That name can't be used. Try one with ordinary letters and digits.";
+const UNUSABLE_NAME = "That name can't be seen, or is kept for the house. Please choose another.";
 const UNUSABLE_LOGIN = "That login name or password has a character that can't be used.";
-const TOO_MANY_LOGINS = "There have been too many tries. Wait a while, up to an hour.";
 
 /**
  * By code, or by code and request (or the library's detail) where that says more.
@@ -26,8 +25,11 @@ const WORDING = {
   rate_limited: "That was too much at once. Wait a moment.",
   "rate_limited chat": "You are chatting too fast. Wait a moment.",
   "rate_limited hello": "Too many players have come from your network. Still trying.",
-  "rate_limited log_in": TOO_MANY_LOGINS,
-  "rate_limited register": TOO_MANY_LOGINS,
+  "rate_limited log_in": quoted,
+  "rate_limited register": quoted,
+  "rate_limited change_password": quoted,
+  "rate_limited new_recovery_code": quoted,
+  "rate_limited recover": quoted,
   bad_message: "That has something in it that can't be used, or is too long.",
   "bad_message join": "That link doesn't lead to a table.",
   "bad_message open": "That link doesn't lead to a game.",
@@ -54,7 +56,7 @@ const WORDING = {
   not_at_table: "You are no longer at that table.",
   bad_chart: quoted,
   bad_login: quoted,
-  login_taken: "Someone else has that login name.",
+  login_taken: quoted,
   switched_off: "That is switched off in this casino.",
   damaged:
     "That can't be opened, because of a fault on our side. Please tell whoever runs the casino.",

@@ -1,0 +1,104 @@
+// Who the page plays as: the host site's user, or else the one player that this browser keeps.
+
+import { Refusal } from "/client/codes.js";
+import { basePath } from "../base-path.js";
+import { notify } from "../ui/notices.js";
+import { client, me } from "./connection.js";
+import { isKeptLocally, keepToken, keptToken, pause } from "./kept-token.js";
+import { siteJwt } from "./site-jwt.js";
+import { tabStorage } from "./storage.js";
+
+// A site's user is kept for this tab only, so the next person at the browser isn't signed in.
+const SITE_TOKEN = `site-token${basePath}`;
+const TABS = `upcard.player${basePath}`;
+
+/** @type {Promise<unknown> | null} */
+let signingIn = null;
+let isLoggingOut = false;
+
+const otherTabs = openChannel();
+
+/** Connects. It rejects with `bad_token` where only a new sign-in on the host site can help. */
+export function signIn() {
+  if (!signingIn && client.token) return client.connect();
+  return (signingIn ??= findPlayer().finally(() => (signingIn = null)));
+}
+
+/** Makes the player who has just logged in the one that this browser keeps. */
+export async function keepPlayer() {
+  if (client.token) await keepToken(client.token);
+  otherTabs?.postMessage("changed");
+}
+
+export function logOut() {
+  isLoggingOut = true;
+  return client.logOut();
+}
+
+async function findPlayer() {
+  const [jwt, token] = [await siteJwt(), tabStorage.get(SITE_TOKEN)];
+  if (!jwt && !token) return inOneTabAtATime(resumeOrMakeGuest);
+  client.jwt = siteJwt;
+  client.token = jwt ? null : token; // The JWT may be another user's.
+  if (jwt) tabStorage.set(SITE_TOKEN, "none yet"); // Should it be refused, a reload is no guest.
+  return client.connect();
+}
+
+async function resumeOrMakeGuest() {
+  const wasPlaying = Boolean(me.value);
+  /** @type {string | null} */
+  let refused = null;
+  for (;;) {
+    const kept = await keptToken();
+    /** @type {string | null} */
+    const token = (client.token = kept === refused ? null : kept);
+    try {
+      const { login } = await client.connect();
+      if (client.token !== kept || isKeptLocally()) await keepPlayer();
+      if ((refused || wasPlaying) && !login)
+        notify("You were logged out, and are now a new guest.");
+      return;
+    } catch (error) {
+      if (!token || !(error instanceof Refusal) || error.code !== "bad_token") throw error;
+      refused = token;
+    }
+  }
+}
+
+/**
+ * So that tabs that were logged out together become one guest.
+ * @param {() => Promise<void>} action
+ */
+async function inOneTabAtATime(action) {
+  const goesFirst = isLoggingOut || !me.value;
+  isLoggingOut = false;
+  // Plain HTTP has no locks, and blocking site data blocks them.
+  if (await navigator.locks?.query().catch(() => null))
+    return navigator.locks.request(TABS, action);
+  if (!goesFirst) await pause(1000 + 1000 * Math.random());
+  return action();
+}
+
+function openChannel() {
+  try {
+    return Object.assign(new BroadcastChannel(TABS), { onmessage: followOtherTab });
+  } catch {
+    return null; // Site data is blocked, so tabs share no player.
+  }
+}
+
+/** A tab that played on as its old player would lose them at its next reload. */
+async function followOtherTab() {
+  await signingIn?.catch(() => {});
+  const kept = await keptToken();
+  if (!client.jwt && kept && client.token && kept !== client.token)
+    location.replace(`${basePath}/`);
+}
+
+client.onStatus((status) => {
+  if (client.jwt) {
+    if (status === "online") tabStorage.set(SITE_TOKEN, client.token);
+  } else if (status === "bad_token" && me.value) {
+    history.replaceState(null, "", `${basePath}/`); // The next player starts in the lobby.
+  }
+});
