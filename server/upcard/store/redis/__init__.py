@@ -1,9 +1,18 @@
 """The store on Redis 7, standalone or Cluster, for any number of server processes.
 
-A call goes `store` -> `router` (which node?) -> `lane` (one batch in flight) -> `link` (a socket).
-`operations` turns a batch into commands, most of them the Lua scripts beside it. Notifications come
-back through `feed` and `subscriptions`. `start` checks a Redis before any of this begins.
+A call goes `store` -> `router` (which node?) -> `pipeline` (one batch in flight) -> `connection`.
+`operations` turns a batch into commands, most of them the Lua scripts beside it, and `barrier`
+ends it. Notifications come back through `pubsub` and `subscriptions`. `start` opens all this, once
+`checks` and `presence` have found nothing against it.
 
-redis-py supplies the connections. Its clients and pools are left out, because they resend a
-command whose reply was lost, and a commit must never run twice.
+redis-py does the sockets, TLS, logging in, URLs, replies, errors and hash slots. It can't do these:
+
+- Routing. Its Cluster pipeline sends a redirected command again by itself, on another connection
+  than the WAIT that must cover it. Its pools also reconnect unseen, and a node must be checked
+  before anything is written to it.
+- The map of slots. It is refreshed after its own commands fail, and ours don't pass through it.
+  Polling costs ten times what `topology` does, and believes a node that says its Cluster is down.
+- Subscriptions. `ssubscribe` returns before Redis has confirmed, so a notification can slip between
+  it and the load that follows. On a Cluster it polls the nodes in turn, which delays each message.
+- Scans. `scan_iter` misses a key that migrates to a node which it has passed.
 """

@@ -16,8 +16,13 @@ local confirmed, confirmed_epoch, known = tonumber(ARGV[2]), tonumber(ARGV[3]), 
 
 local info, time = redis.call('INFO', 'replication'), redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local _, replicas = string.gsub(info, 'port=[1-9]%d*,state=online', '') -- A backup has port 0.
-local replid, former_replid = string.match(info, 'master_replid:(%x+)%s+master_replid2:(%x+)')
+local function id_after(name)
+  local _, last = string.find(info, name, 1, true)
+  return string.sub(info, last + 1, last + 40)
+end
+local replid, followed = id_after('master_replid:'), string.find(info, 'slave0:', 1, true)
+-- A running backup is listed too, with port 0.
+local replicas = followed and select(2, string.gsub(info, 'port=[1-9]%d*,state=online', '')) or 0
 local stored, count, seen, last_replid, copy, awaited, deadline = unpack(redis.call(
   'HMGET', record, 'epoch', 'count:' .. me, 'seen', 'replid', 'copy', 'awaited', 'deadline'))
 stored, count = tonumber(stored) or 0, tonumber(count) or 0
@@ -37,7 +42,7 @@ end
 
 local lost = count < confirmed
 local promoted = copy
-  or last_replid and last_replid ~= replid and (lossy or string.find(former_replid, '[^0]'))
+  or last_replid and last_replid ~= replid and (lossy or id_after('master_replid2:'):find('[^0]'))
 if not WRITES then
   return {(lost or promoted or awaited) and 'unsettled' or 'ok', replicas, epoch, 0}
 end
@@ -77,7 +82,7 @@ end
 epoch, count = rises and higher or epoch, math.max(count, confirmed) + 1
 redis.call('HSET', record,
   'epoch', epoch, 'count:' .. me, count, 'seen:' .. me, now, 'seen', now, 'replid', replid)
-if string.find(info, 'slave0:', 1, true) then
+if followed then
   -- A replica's ids no longer show a promotion once it has restarted. This field still does.
   redis.set_repl(redis.REPL_REPLICA)
   redis.call('HSET', record, 'copy', 1)

@@ -54,8 +54,6 @@ class History:
 
     def learn(self, epoch: int) -> None:
         if epoch > self.epoch:
-            if self.confirmed:
-                log.warning("the store may have lost commits", extra={"epoch": epoch})
             self.epoch, self.rose_at = epoch, monotonic()
 
 
@@ -124,6 +122,8 @@ class Barrier:
             replies = await connection.exchange(self.commands(writes, imported))
 
     def _is_settled(self, state: bytes, online: int, epoch: int, _count: int) -> bool:
+        if epoch > self._history.epoch and self._history.server_id:
+            log.warning("the store may have lost commits", extra={"epoch": epoch})
         self._history.learn(epoch)
         if self._history.replicas is None:
             self._replicas = online
@@ -147,3 +147,13 @@ class Barrier:
             self._topology.pass_over(self._key)
         else:
             raise connection.failure(refusal)
+
+
+async def meet_primaries(topology: Topology, history: History, *, writes: bool) -> None:
+    """Exchange epochs with each. Unlike a store's call, this can sit out a roll call."""
+
+    async def meet(address: Address) -> None:
+        async with Connection(topology.url, address) as connection:
+            await Barrier(topology, history, connection).ask(writes)
+
+    await asyncio.gather(*map(meet, topology.primaries))

@@ -124,7 +124,7 @@ class Commit:
                 refusal = f"{plain_key(log)} can't take an entry at position {position}."
                 request.fail(Unavailable(refusal))
         for request in requests:
-            _, value, _, _ = request.payload
+            value = request.payload[1]
             request.resolve(value[:ETAG_BYTES] if value else ABSENT)
 
 

@@ -47,7 +47,8 @@ class NodePipeline:
         await self._connection.close()
 
     async def _send(self, batch: list[Request]) -> None:
-        imported = next((request.key for request in batch if request.importer), None)
+        importing = (it.key for it in batch if it.importer)
+        imported = next(importing, None) if self._topology.is_cluster else None
         await self._get_ready(imported)
         self._fail_outdated(batch)
         commands: list[Command] = []
@@ -90,15 +91,21 @@ class NodePipeline:
             await self._check(connection)
             self._opened_as_of = demotions
         if self._writes and self._confirmed_as_of != topology.changes:
-            changes, opened, self._opened_as_of = topology.changes, self._opened_as_of, None
-            await self._barrier.ask(True, imported)
-            self._confirmed_as_of, self._opened_as_of = changes, opened
+            changes = topology.changes
+            try:
+                await self._barrier.ask(True, imported)
+            except Unavailable:
+                await connection.close()  # Its address may lead to a better node by now.
+                raise
+            self._confirmed_as_of = changes
 
     def _fail_outdated(self, batch: list[Request]) -> None:
         """A write that was asked for under a lower epoch may deal from a revealed seed."""
-        for request in batch if self._writes else ():
-            if request.made < self._history.rose_at:
-                request.fail(Unavailable("The store may have lost commits."))
+        rose_at = self._history.rose_at
+        if self._writes and rose_at:
+            for request in batch:
+                if request.made < rose_at:
+                    request.fail(Unavailable("The store may have lost commits."))
 
     def _runs(self, batch: list[Request]) -> Iterator[list[Request]]:
         """The requests that can share a command, with those on any one key kept in order."""

@@ -10,7 +10,7 @@ from upcard.settings import Settings
 from upcard.store.interface import Unavailable, Use
 from upcard.store.numbering import FORMAT, check_format
 from upcard.store.redis import checks
-from upcard.store.redis.barrier import Barrier, Emptied, History
+from upcard.store.redis.barrier import Barrier, Emptied, History, meet_primaries
 from upcard.store.redis.connection import Connection
 from upcard.store.redis.presence import announce
 from upcard.store.redis.store import FORMAT_KEY, RedisStore
@@ -45,8 +45,10 @@ async def open_redis(text: str, settings: Settings, use: Use) -> RedisStore:
                 await announce(store, url, alone=use is not Use.SERVE, format_1=found == 1)
                 if use is Use.SERVE and await _read_format(store, url, use) != FORMAT:
                     await store.mark_format(FORMAT)
+            await meet_primaries(topology, history, writes=False)
+            if use is not Use.INSPECT:
                 history.enrol()
-            await store.meet_primaries(writes=use is not Use.INSPECT)
+                await meet_primaries(topology, history, writes=True)
             await store.set_clock()
             unless_opened.pop_all()
     except Unavailable as error:

@@ -12,9 +12,8 @@ from typing import Any
 
 from upcard.store.interface import ABSENT, Append, Document, Full, Listener, Unavailable
 from upcard.store.numbering import LAST_POSITION, etags, next_epoch, positions_between
-from upcard.store.redis.barrier import Barrier, History
+from upcard.store.redis.barrier import History, meet_primaries
 from upcard.store.redis.clock import Clock
-from upcard.store.redis.connection import Connection
 from upcard.store.redis.operations import (
     COMMIT,
     COMMIT_WHEN_FULL,
@@ -32,7 +31,6 @@ from upcard.store.redis.router import Router
 from upcard.store.redis.scan import scan_keys
 from upcard.store.redis.subscriptions import Subscriptions
 from upcard.store.redis.topology import Topology
-from upcard.store.redis.url import Address
 
 FORMAT_KEY = redis_key("format")
 OWN_KEYS = (FORMAT_KEY, redis_key("node:{"))
@@ -56,9 +54,9 @@ class RedisStore:
         return self._history.epoch
 
     async def raise_epoch(self, to: int | None = None) -> None:
-        await self.meet_primaries(writes=False)
+        await meet_primaries(self.topology, self._history, writes=False)
         self._history.learn(next_epoch(self.epoch, self.now()) if to is None else to)
-        await self.meet_primaries(writes=True)
+        await meet_primaries(self.topology, self._history, writes=True)
 
     @property
     def reserve(self) -> "RedisStore":
@@ -162,15 +160,6 @@ class RedisStore:
         failures = [it for it in outcomes if isinstance(it, BaseException)]
         if failures:
             raise min(failures, key=lambda it: isinstance(it, Full))  # An outage says more.
-
-    async def meet_primaries(self, *, writes: bool) -> None:
-        """Exchange epochs with each. This has no time limit, so it can sit out a roll call."""
-
-        async def meet(address: Address) -> None:
-            async with Connection(self.topology.url, address) as connection:
-                await Barrier(self.topology, self._history, connection).ask(writes)
-
-        await asyncio.gather(*map(meet, self.topology.primaries))
 
     async def set_clock(self) -> None:
         """A Cluster's time is that of the node with the format key."""

@@ -1,6 +1,7 @@
 """The data folder: its lock, and the database file in it."""
 
 import fcntl
+import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -9,7 +10,9 @@ from pathlib import Path
 from upcard.errors import BadInput
 from upcard.store.interface import TIMEOUT_SECONDS, InUse, Use
 from upcard.store.numbering import FORMAT, check_format
-from upcard.store.sqlite.history import TABLE, History
+from upcard.store.sqlite.history import TABLE, History, raise_epoch
+
+log = logging.getLogger(__name__)
 
 DATABASE = "upcard.sqlite3"
 LOCK = "server.lock"
@@ -107,8 +110,10 @@ def _prepare(database: sqlite3.Connection, path: Path, use: Use, history: Histor
         # A restored copy may have come with wider permissions. New side files take the database's.
         for file in path.parent.glob(f"{DATABASE}*"):
             file.chmod(OWNER_ONLY)
-        if not is_new:
-            history.check(database)
+        if not is_new and history.went_back(database):
+            epoch = raise_epoch(database)
+            if use is Use.SERVE:
+                log.warning("the store may have lost commits", extra={"epoch": epoch})
         database.execute("PRAGMA journal_mode = WAL")
     if is_new:
         database.executescript(SCHEMA)

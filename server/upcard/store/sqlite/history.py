@@ -4,15 +4,12 @@ The database counts its transactions, and the lock file beside it keeps a copy o
 after each commit. No crash can leave that copy ahead of the database, so only an older file does.
 """
 
-import logging
 import os
 import time
 from contextlib import suppress
 from sqlite3 import Connection
 
 from upcard.store.numbering import next_epoch
-
-log = logging.getLogger(__name__)
 
 TABLE = """CREATE TABLE IF NOT EXISTS history (
     id INTEGER PRIMARY KEY, epoch INTEGER DEFAULT 0, transactions INTEGER DEFAULT 0
@@ -27,8 +24,8 @@ class History:
         self._lock = lock
         self._transactions = 0
 
-    def check(self, database: Connection) -> None:
-        """Raise the epoch of a file that is older than this folder has seen, or is a backup."""
+    def went_back(self, database: Connection) -> bool:
+        """Whether the file is older than this folder has seen, or is a backup."""
         assert self._lock is not None
         database.execute(TABLE)
         (mode,) = database.execute("PRAGMA journal_mode").fetchone()
@@ -36,8 +33,8 @@ class History:
         self._transactions = counted or 0
         # A file that has been served is in WAL mode. A backup, made by VACUUM INTO, is not.
         is_backup = counted and mode != "wal"
-        if is_backup or self._transactions < int.from_bytes(os.pread(self._lock, COUNT_BYTES, 0)):
-            log.warning("the store may have lost commits", extra={"epoch": raise_epoch(database)})
+        seen = int.from_bytes(os.pread(self._lock, COUNT_BYTES, 0))
+        return bool(is_backup) or self._transactions < seen
 
     def count(self, database: Connection) -> None:
         """Inside each transaction that writes."""
