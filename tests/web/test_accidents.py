@@ -8,6 +8,10 @@ from tests.web.player import share_a_table
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 SAY = "({client}, lines) => lines.forEach((line) => client.chat(line))"
+FLOOD_AND_SEND = """({client}) => {
+    for (let line = 0; line < 25; line++) client.chat("again");
+    document.querySelector(".chat form").requestSubmit();
+}"""
 # In the page, so that a busy machine can't stretch the time between the two.
 DOUBLE_CLICK = """async (stand) => {
     const click = (detail) => stand.dispatchEvent(new MouseEvent("click", {bubbles: true, detail}));
@@ -117,9 +121,8 @@ async def test_chat_plays_no_hand_loses_no_line_and_can_be_muted(visit, house):
     await expect(log).not_to_contain_text("line")
     await hears("unheard")
     await expect(talker.page.get_by_text("unheard")).to_be_visible()
-    await player.call("session/connection.js", SAY, ["again"] * 30)
     await message.fill("one too many")
-    await player.press("Send")
+    await player.call("session/connection.js", FLOOD_AND_SEND)
     await expect(player.page.get_by_role("alert")).to_contain_text("chatting too fast")
     await expect(message).to_have_value("one too many")
     await player.page.get_by_role("button", name="Unmute").click()

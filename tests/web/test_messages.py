@@ -62,15 +62,15 @@ async def test_leaving_a_live_hand_asks_first_and_the_lobby_gives_its_result(vis
 
 
 async def test_a_player_whose_seat_was_freed_is_told_then_or_on_returning(visit, casino):
-    server = casino.serve(idle_seconds=4, seat_sweep_seconds=0.5)
+    server = casino.serve(idle_seconds=1, seat_sweep_seconds=0.5)
     stayer = await visit("/", server.http)
     await stayer.button("Quick seat").first.click()
-    await expect(stayer.dialog("Buy-In")).to_be_visible()
-    table = stayer.page.url
     await expect(stayer.page.get_by_role("alert")).to_have_text("Your seat was freed")
-    await stayer.press("Return to the table", "Sit at box 1")
-    await expect(stayer.dialog("Buy-In")).to_be_visible()
-    await stayer.page.goto("about:blank")
+    table = stayer.page.url
+    await stayer.press("Return to the table")
+    await expect(stayer.button("Sit at box 1")).to_be_enabled()
+    sit_and_hang_up = "async ({client}) => { await client.sit(0); client.close(); }"
+    await stayer.call("session/connection.js", sit_and_hang_up)
 
     watcher = await visit(table, server.http)
     await expect(watcher.button("Sit at box 1")).to_be_enabled()

@@ -7,6 +7,11 @@ from upcard_loadtest.relay import Relay
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
+RECORD_NOTICES = """(notices) => {
+    window.shown = [];
+    new MutationObserver(() => shown.push(notices.textContent)).observe(notices, {childList: true});
+}"""
+
 
 async def test_a_hand_outlasts_silence_and_a_change_of_network(visit, house):
     def silence():
@@ -22,9 +27,10 @@ async def test_a_hand_outlasts_silence_and_a_change_of_network(visit, house):
         await expect(player.button("Hit")).to_be_enabled()
 
         silence()
+        await player.notices.evaluate(RECORD_NOTICES)
         await player.press("Hit")
-        await expect(player.notices).to_contain_text("Waiting for the connection")
         await player.sees("Hand 3", "9")
+        assert await page.evaluate("shown[0]") == "Waiting for the connection…"
         await expect(player.notices).to_be_empty()
 
         # The old network's sockets die without a word.

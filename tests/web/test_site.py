@@ -2,6 +2,7 @@ import gzip
 import re
 import shutil
 from http.client import HTTPConnection
+from urllib.parse import urljoin
 
 import pytest
 from playwright.async_api import expect
@@ -53,6 +54,15 @@ def test_assets_are_kept_for_ever_and_only_under_the_current_digest(house):
     assert gzip.decompress(body) == get(server, f"{root}/web/main.js")[1]
     for path in ("/assets/0123/web/main.js", f"{root}/web/../../settings.py", "/client/none.js"):
         assert get(server, path)[0].status == 404
+
+
+def test_the_style_sheets_come_as_one_whose_pictures_and_fonts_are_found(house):
+    server = house.servers[0]
+    path = re.search(r'"stylesheet" href="(.+?)"', get(server, "/")[1].decode())[1]
+    sheet = get(server, path)[1].decode()
+    assert "@import" not in sheet
+    urls = set(re.findall(r'url\("(\.\..+?)"\)', sheet))
+    assert {get(server, urljoin(path, url))[0].status for url in urls} == {200}
 
 
 def test_other_pages_can_import_the_client(house):

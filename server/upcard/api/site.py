@@ -7,6 +7,7 @@ mixes two versions. Only the page, which names the digest, is checked on each vi
 import gzip
 import hashlib
 import json
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -74,6 +75,7 @@ class _File:
 def site_routes() -> list[BaseRoute]:
     """The pages, their assets, and the JavaScript client at `/client/` for other authors."""
     files = _read(_WEB, "web") | _read(_CLIENT, "client")
+    files["web/css/joined/index.css"] = _joined_sheets(_WEB / "css/index.css")
     listing = "".join(f"{name} {file.digest}\n" for name, file in files.items())
     assets = f"/assets/{hashlib.sha256(listing.encode()).hexdigest()[:16]}"
     template = Template((_WEB / "index.html").read_text(encoding="utf-8"))
@@ -121,6 +123,12 @@ def _read(folder: Path, prefix: str) -> dict[str, _File]:
         for path in sorted(folder.rglob("*"))
         if (media_type := _MEDIA_TYPES.get(path.suffix))
     }
+
+
+def _joined_sheets(index: Path) -> _File:
+    """The sheets that `index` imports, as one download. It is served as deep as they lie."""
+    names = re.findall(r'@import "(.+)";', index.read_text(encoding="utf-8"))
+    return _File(b"".join((index.parent / name).read_bytes() for name in names), "text/css")
 
 
 def _preloads(root: str, names: Iterable[str]) -> str:

@@ -73,7 +73,7 @@ function Elsewhere({ holdings }) {
   const total = free.reduce((sum, { balance }) => sum + balance, 0);
   const [text, action, act] = free.length
     ? [
-        `You have ${credits(total)} at ${count(free.length, "other table")}.`,
+        `You have ${credits(total)} at ${count(free.length, "other table")}. Collecting gives up your place there.`,
         "Collect",
         () => run(() => collect(free)),
       ]

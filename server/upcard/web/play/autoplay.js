@@ -31,7 +31,7 @@ function whyStopped(reason, handedBack) {
   if (!handedBack) return REASONS[reason];
   const obstacle =
     reason === "balance" ? "your balance doesn't cover that" : "that could pass your loss limit";
-  return `your strategy table says ${handedBack}, but ${obstacle}. It's your move`;
+  return `your strategy table says ${handedBack}, but ${obstacle}, so it left the move to you`;
 }
 
 export class AutoPlayRunner {

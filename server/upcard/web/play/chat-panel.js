@@ -4,11 +4,11 @@ import { me } from "../session/connection.js";
 import { html } from "../ui/html.js";
 import { hasMouse } from "../ui/media.js";
 import { Problem, submitted } from "../ui/requests.js";
+import { LONGEST_LINE } from "./chat.js";
 
 /** @import {ChatLine} from "/client/types.js" */
 /** @typedef {{chat: import("./chat.js").Chat}} Props */
 
-const LONGEST_LINE = 200;
 const AT_END_PIXELS = 24;
 
 /** @param {{line: ChatLine, mute: (player: string) => void}} props */

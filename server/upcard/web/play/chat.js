@@ -4,11 +4,12 @@ import { computed, signal } from "@preact/signals";
 import { client, me } from "../session/connection.js";
 import { remembered } from "../session/storage.js";
 import { play } from "../sound/effects.js";
-import { explain, reasonFor } from "../ui/errors.js";
+import { InputError, explain, reasonFor } from "../ui/errors.js";
 import { notify } from "../ui/notices.js";
 
 /** @import {ChatLine} from "/client/types.js" */
 
+export const LONGEST_LINE = 200;
 const KEPT_LINES = 100;
 const KEPT_MUTES = 200;
 /** Control characters and text-direction marks, which pasting brings and the server refuses. */
@@ -57,6 +58,8 @@ export class Chat {
     const text = this.draft.value.replace(/\s+/g, " ").replace(INVISIBLE, "").trim();
     if (!text) return;
     try {
+      // Lines that were put back can together pass the field's own limit.
+      if (text.length > LONGEST_LINE) throw new InputError("That is too long for one message.");
       client.chat(text);
       this.unconfirmed.value = [...this.unconfirmed.value, text];
       this.draft.value = this.problem.value = "";
