@@ -25,9 +25,9 @@ from tests.support.operating import (
 from tests.support.wire import Player, Refused, at_private_table, at_shared_table
 from upcard.accounts.account import account_key
 from upcard.accounts.audit import audit
+from upcard.accounts.ledger import LEDGER_KEY, Ledger, finish_retiring, read_ledger, retire
 from upcard.formats import pack
-from upcard.runtime.retirement import LEDGER_KEY, Ledger, finish_retiring, read_ledger, retire
-from upcard.table.state import read_table, table_key
+from upcard.table.snapshot import TABLES
 
 
 async def set_scene(casino):
@@ -118,21 +118,21 @@ async def test_a_changed_figure_in_an_account_is_found(store, scene, field):
 async def test_a_changed_total_at_a_table_is_found(store, scene, field):
     async with editing_table(store, scene.empty) as state:
         setattr(state, field, getattr(state, field) + 1)
-    assert (table_key(scene.empty),) in await blamed(store)
+    assert (TABLES.key(scene.empty),) in await blamed(store)
 
 
 async def test_a_changed_balance_is_found(store, scene):
     async with editing_table(store, scene.private) as state:
-        state.members[scene.ann].balance -= 1
-    assert await blamed(store) == {(table_key(scene.private),)}
+        state.members[scene.ann].purse.balance -= 1
+    assert await blamed(store) == {(TABLES.key(scene.private),)}
 
 
 async def test_a_changed_wager_is_found(store, scene):
     async with editing_table(store, scene.private) as state:
         state.deal.round.hands[0].amount += 100
     async with editing_table(store, scene.shared) as state:
-        state.members[scene.cy].seed = None
-    assert await blamed(store) == {(table_key(scene.private),), (table_key(scene.shared),)}
+        state.members[scene.cy].bet = None
+    assert await blamed(store) == {(TABLES.key(scene.private),), (TABLES.key(scene.shared),)}
 
 
 async def test_an_overdraft_is_found_even_where_the_sums_agree(store, scene):
@@ -141,8 +141,8 @@ async def test_an_overdraft_is_found_even_where_the_sums_agree(store, scene):
         account.issued -= STARTING
     async with editing_table(store, scene.shared) as state:
         cy, di = state.members.values()
-        cy.balance -= 5000
-        di.balance += 5000
+        cy.purse.balance -= 5000
+        di.purse.balance += 5000
     problems = [finding.problem for finding in (await audit(store)).findings]
     assert problems == [
         "`credits` is negative: -100.00.",
@@ -153,9 +153,9 @@ async def test_an_overdraft_is_found_even_where_the_sums_agree(store, scene):
 async def test_a_buy_in_that_the_account_never_paid_is_found(store, scene):
     async with editing_table(store, scene.private) as state:
         state.paid_in += 100
-        state.members[scene.ann].balance += 100
+        state.members[scene.ann].purse.balance += 100
         state.members[scene.ann].bought_in += 100
-    assert await blamed(store) == {(account_key(scene.ann), table_key(scene.private)), ()}
+    assert await blamed(store) == {(account_key(scene.ann), TABLES.key(scene.private)), ()}
 
 
 async def test_a_balance_that_came_back_twice_is_found(store, scene):
@@ -167,24 +167,24 @@ async def test_a_balance_that_came_back_twice_is_found(store, scene):
 
 
 async def test_a_lost_table_is_found(store, scene):
-    await overwrite(store, table_key(scene.private), None)
-    assert await blamed(store) == {(account_key(scene.ann), table_key(scene.private)), ()}
+    await overwrite(store, TABLES.key(scene.private), None)
+    assert await blamed(store) == {(account_key(scene.ann), TABLES.key(scene.private)), ()}
 
 
 async def test_a_lost_account_is_found(store, scene):
     await overwrite(store, account_key(scene.cy), None)
-    assert await blamed(store) == {(account_key(scene.cy), table_key(scene.shared)), ()}
+    assert await blamed(store) == {(account_key(scene.cy), TABLES.key(scene.shared)), ()}
 
 
 async def test_a_table_deleted_without_the_ledger_is_found(store, scene):
-    await overwrite(store, table_key(scene.empty), None)
+    await overwrite(store, TABLES.key(scene.empty), None)
     assert await blamed(store) == {()}
 
 
 async def test_a_copied_document_is_found(store, scene):
-    for key_of, name in ((account_key, scene.bob), (table_key, scene.empty)):
+    for key_of, name in ((account_key, scene.bob), (TABLES.key, scene.empty)):
         await overwrite(store, key_of("copy"), (await store.load(key_of(name))).body)
-    assert await blamed(store) == {(account_key("copy"),), (table_key("copy"),)}
+    assert await blamed(store) == {(account_key("copy"),), (TABLES.key("copy"),)}
 
 
 async def test_a_changed_ledger_is_found(store):
@@ -195,7 +195,7 @@ async def test_a_changed_ledger_is_found(store):
 
 
 async def test_an_unreadable_document_is_a_finding_that_blames_no_other(store, scene):
-    damaged = [account_key(scene.cy), table_key(scene.private), LEDGER_KEY]
+    damaged = [account_key(scene.cy), TABLES.key(scene.private), LEDGER_KEY]
     for key in damaged:
         await overwrite(store, key, b"\xc1")
     assert await blamed(store) == {(key,) for key in damaged}
@@ -203,9 +203,10 @@ async def test_an_unreadable_document_is_a_finding_that_blames_no_other(store, s
 
 
 async def test_a_table_counts_once_at_every_step_of_retiring(store, scene):
-    key = table_key(scene.empty)
-    state, etag = await read_table(store, scene.empty), (await store.load(key)).etag
-    step = retire(Crashing(store, 1), state, etag)
+    key = TABLES.key(scene.empty)
+    async with editing_table(store, scene.empty) as state:
+        state.status = "closed"
+    step = retire(Crashing(store, 1), scene.empty)
     crashes = 0
     while True:
         with suppress(Crash):
@@ -264,10 +265,10 @@ async def test_there_is_no_false_alarm_while_players_come_and_go_and_tables_expi
         async with store_of(each_casino) as store, asyncio.timeout(120):
             audits_amid_retirements = 0
             while audits_amid_retirements < 5:
-                before, _ = await read_ledger(store)
+                before = await read_ledger(store)
                 books = await audit(Slow(store))
                 assert books.findings == []
-                after, _ = await read_ledger(store)
+                after = await read_ledger(store)
                 audits_amid_retirements += books.moved > 0 and after.paid_in > before.paid_in
         assert not any(task.done() for task in crowd)
     finally:

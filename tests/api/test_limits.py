@@ -1,10 +1,11 @@
 import asyncio
 from contextlib import suppress
+from contextlib import suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from tests.support.wire import Player, at_private_table, at_shared_table, refusal
+from tests.support.wire import Player, Refused, at_private_table, at_shared_table, refusal
 from upcard.api.limits import address_of
 
 
@@ -94,12 +95,30 @@ async def test_socket_that_never_finishes_its_handshake_is_closed(casino):
 
 async def test_tables_per_player(casino):
     player = await Player(casino.serve(tables_per_player=2)).hello()
-    first = (await player.open())["table"]
-    await player.open()
-    refused = await refusal(player.open())
-    assert (refused.code, first in refused.message) == ("too_many_tables", True)
+    for _ in range(5):  # A table that holds nothing of theirs is no reason to refuse.
+        await player.open()
+    await player.buy_in(100)
+    await player.open(shared=True)
+    await player.buy_in(100)
+    assert (await refusal(player.open())).code == "too_many_tables"
     await player.leave()
     await player.open()
+
+
+async def test_tables_per_player_cannot_be_raced(redis_casino):
+    servers = [redis_casino.serve("--no-rate-limits", tables_per_player=3) for _ in range(2)]
+    token = (await Player(servers[0]).hello()).token
+    tabs = [await Player(server, token=token).hello() for server in servers * 10]
+
+    async def buy_in_somewhere(tab):
+        with suppress(Refused):
+            await tab.open()
+            await tab.buy_in(100)
+
+    for _ in range(3):
+        await asyncio.gather(*map(buy_in_somewhere, tabs))
+    await buy_in_somewhere(last := await Player(servers[0], token=token).hello())
+    assert 1 <= len((await last.ask("get_account", "account"))["tables"]) <= 3
 
 
 async def test_watchers_per_table(casino):

@@ -112,11 +112,13 @@ async def test_others_see_a_player_go_and_return_to_finish_the_hand(server, stac
     assert bob.balance == 10_500
 
 
-async def test_table_deals_without_a_player_who_has_dropped(server, stack):
+async def test_table_waits_five_seconds_for_a_player_who_has_dropped(server, stack):
     ann, bob = await at_shared_table(server, server)
     stack("TS 9H TD 9C", ann.table)
     await ann.bet(1000)
     bob.cut()
+    await ann.until(away("Player 1"))
+    assert 5000 <= ann.view["countdown"]["total_ms"] < 30_000
     await ann.answer("stand")
     assert ann.balance == 11_000
 
@@ -188,7 +190,7 @@ async def test_time_outs_decline_and_stand_and_are_logged_as_the_servers(casino)
     ]
 
 
-async def test_three_missed_rounds_free_the_seat_and_return_the_balance(casino):
+async def test_three_missed_rounds_free_the_box_and_leave_a_watcher_with_their_balance(casino):
     server = casino.serve(bet_seconds=0.2)
     ann, bob = await at_shared_table(server, server)
     for round in (1, 2, 3):
@@ -196,8 +198,8 @@ async def test_three_missed_rounds_free_the_seat_and_return_the_balance(casino):
         casino.stack("AS 9H KD 7C")
         await ann.bet(100)
         await ann.until(in_round(round + 1))
-    left = await bob.expect("left")
-    assert (left["seq"], left["account"], len(ann.view["seats"])) == (None, START, 1)
+    await bob.until(in_round(4))
+    assert (bob.you["freed_boxes"], bob.balance, len(ann.view["seats"])) == ([1], 10_000, 1)
 
 
 async def test_idle_seat_is_freed_while_a_watcher_may_stay(casino):
@@ -208,7 +210,13 @@ async def test_idle_seat_is_freed_while_a_watcher_may_stay(casino):
     await idler.join(watcher.table)
     await idler.command("sit", box=0)
     await idler.buy_in(5000)
-    assert (await idler.expect("left"))["account"] == START
+    left = await idler.expect("left")
+    assert (left["account"], left["reason"], left["returned"]) == (START, "idle", 5000)
+    idler.cut()
+    await idler.hello()
+    await idler.send("join", table=watcher.table, resume=True)
+    assert await idler.expect("left") == left
+    assert [it["reason"] for it in idler.welcome["departures"]] == ["idle"]
     await watcher.command("sit", box=0)
     assert [seat["player"] for seat in watcher.view["seats"]] == [watcher.id]
 

@@ -9,7 +9,7 @@ from tests.support.operating import (
     store_of,
 )
 from tests.support.wire import Player, at_private_table, at_shared_table, refusal
-from upcard.table.state import table_key
+from upcard.table.snapshot import TABLES
 
 
 async def test_an_unreadable_snapshot_affects_its_table_alone_and_is_kept(each_casino):
@@ -18,7 +18,7 @@ async def test_an_unreadable_snapshot_affects_its_table_alone_and_is_kept(each_c
     (victim,), (neighbour,) = await at_shared_table(server), await at_shared_table(server)
     casino.stack(WIN)
     await victim.bet(500)
-    key = table_key(victim.table)
+    key = TABLES.key(victim.table)
 
     async with store_of(casino) as store:
         sound = (await store.load(key)).body

@@ -11,9 +11,10 @@ from tests.support.casino import Casino
 from tests.support.operating import STARTING, WIN, clean_audit, log_lines, store_of
 from tests.support.redis_topologies import ask
 from tests.support.wire import Player, Refused, at_private_table, at_shared_table, refusal
+from upcard.store import documents
 from upcard.store.health import PROBE_SECONDS
 from upcard.store.interface import TIMEOUT_SECONDS
-from upcard.table.state import read_table
+from upcard.table.snapshot import TABLES
 from upcard_loadtest.processes import LOOPBACK, RedisProcess, free_port
 from upcard_loadtest.relay import Relay
 
@@ -109,7 +110,7 @@ async def test_a_commit_whose_reply_is_lost_applies_once(relayed):
         except Refused as refused:
             assert refused.code == "unavailable"
             async with store_of(casino) as store:
-                return (await read_table(store, player.table)).deal is not None
+                return (await documents.get(store, TABLES, player.table)).deal is not None
 
     # A health probe may be the one to lose its reply. Then the bet is tried in another round.
     for rounds in range(1, 20):

@@ -11,7 +11,7 @@ from tests.support.casino import Casino
 from tests.support.operating import clean_audit
 from tests.support.redis_topologies import Cluster
 from upcard.accounts.account import account_key
-from upcard.table.state import table_key
+from upcard.table.snapshot import TABLES
 from upcard_loadtest.relay import Relay
 from upcard_protocol import link
 
@@ -48,7 +48,7 @@ async def test_play_and_buy_ins_go_through_a_slot_migration_and_a_failover(tmp_p
     with Cluster(tmp_path, replicas=1) as cluster, Casino(tmp_path, cluster.url) as casino:
         first, second = await serve(casino, 2, **SETTINGS)
         async with party_at(casino, [first.url, second.url] * 2 + [first.url]) as party:
-            table = table_key(party.table)
+            table = TABLES.key(party.table)
             account = account_key(party.regulars[0].client.welcome.player)
 
             with cluster.migrating(account) as move:

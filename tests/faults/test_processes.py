@@ -13,7 +13,7 @@ from tests.support.wire import Player, Refused, at_private_table, at_shared_tabl
 from upcard.api.casino import FINISH_SECONDS
 from upcard.process import server as lifecycle
 from upcard.store.interface import TIMEOUT_SECONDS
-from upcard.table.state import table_key
+from upcard.table.snapshot import TABLES
 
 
 async def test_a_process_killed_mid_split_leaves_its_player_to_finish_through_another(redis_casino):
@@ -55,7 +55,7 @@ async def test_a_frozen_process_overwrites_nothing_when_it_thaws(redis_casino):
         player.moved = moved
 
     async with store_of(casino) as store:
-        keys = [table_key(sharer.table), table_key(loner.table)]
+        keys = [TABLES.key(sharer.table), TABLES.key(loner.table)]
         before = [await store.load(key) for key in keys]
         frozen.resume()
         for player in (sharer, loner):

@@ -7,10 +7,10 @@ import pytest
 from msgspec.structs import replace
 
 from tests.history.playing import Game
-from upcard.accounts.account import Listing, Visit, visits_key
+from upcard.accounts.account import Listing, Visit, log_key, visits_key
 from upcard.accounts.accounts import Accounts
 from upcard.formats import pack
-from upcard.history.log_entry import log_key, unpack_entry
+from upcard.history.log_entry import unpack_entry
 from upcard.history.pages import History
 from upcard.history.search import logged_rounds
 from upcard.store.ids import new_id

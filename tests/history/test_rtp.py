@@ -9,7 +9,7 @@ from tests.history.playing import Game
 from tests.support.casino import upcard
 from tests.support.operating import LOSS, clean_audit, play_round, store_of
 from tests.support.wire import at_private_table, at_shared_table
-from upcard.history.log_entry import log_key
+from upcard.accounts.account import log_key
 from upcard.history.rtp import Sample, measure_rtp
 from upcard.store.interface import ABSENT
 

@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.history.playing import PLAYERS, Game
-from upcard.history.log_entry import log_key
+from upcard.accounts.account import log_key
 from upcard.history.session import Session
 from upcard.history.statistics import checkpoint, session_statistics, tally_key
 from upcard.store.interface import ABSENT

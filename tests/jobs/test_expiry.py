@@ -24,19 +24,21 @@ from upcard.accounts import attempts
 from upcard.accounts.account import Visit, account_key, visits_key
 from upcard.accounts.audit import audit
 from upcard.accounts.charts import charts_key
+from upcard.accounts.ledger import read_ledger, retire
 from upcard.formats import pack
 from upcard.history.statistics import tally_key
 from upcard.jobs import retention
 from upcard.jobs.expiry import DAY_SECONDS, sweep_expired
 from upcard.jobs.lease import SweepLease
 from upcard.runtime import indexes
-from upcard.runtime.retirement import read_ledger, retire
-from upcard.runtime.services import Services
+from upcard.runtime.context import Context
 from upcard.runtime.tables import Tables
+from upcard.store import documents
 from upcard.store.connect import open_store
 from upcard.store.interface import ABSENT
 from upcard.store.scan import tag_of
-from upcard.table.state import Transfer, read_table, table_key
+from upcard.table.member import Transfer
+from upcard.table.snapshot import TABLES
 
 
 @pytest.fixture
@@ -44,21 +46,21 @@ def sweep(monkeypatch):
     """One pass, with the default settings, so many days from now."""
 
     async def sweep(casino, store, days):
-        services = Services(settings_of(casino), store)
+        context = Context(settings_of(casino), store)
         done = asyncio.Event()
 
-        async def one_pass(shift):
-            await sweep_expired(services, Tables(services), shift)
+        async def one_pass(lease):
+            await sweep_expired(context, Tables(context), lease)
             done.set()
             await asyncio.Future()
 
         with monkeypatch.context() as patch:
-            now = time.time
-            patch.setattr(time, "time", lambda: now() + days * DAY_SECONDS)
-            services.background.spawn(services.health.watch())
-            services.background.spawn(SweepLease(services, "expiry", 0.01).keep(one_pass))
+            now = store.now
+            patch.setattr(store, "now", lambda: now() + days * DAY_SECONDS)
+            context.background.spawn(context.health.watch())
+            context.background.spawn(SweepLease(context, "expiry", 0.01).keep(one_pass))
             await done.wait()
-            await services.background.cancel()
+            await context.background.cancel()
 
     return sweep
 
@@ -142,9 +144,9 @@ async def test_a_keyed_table_outlives_its_logs_and_then_starts_afresh(casino, sw
 
     async with store_of(casino) as store:
         await sweep(casino, store, days=99)
-        assert (await read_table(store, table)).round == 2
+        assert (await documents.get(store, TABLES, table)).round == 2
         await sweep(casino, store, days=101)
-        assert await read_table(store, table) is None
+        assert await documents.get(store, TABLES, table) is None
         assert (await audit(store)).findings == []
 
     server.start()
@@ -169,18 +171,21 @@ async def test_a_pass_finishes_what_crashes_left_and_passes_over_what_is_damaged
         async with editing_table(store, buyer.table) as state:
             state.members[buyer.id].transfer = Transfer("open", 700)
         for commits, leaver in enumerate(leavers, 1):
-            etag = (await store.load(table_key(leaver.table))).etag
+            async with editing_table(store, leaver.table) as state:
+                state.status = "closed"
             with suppress(Crash):
-                await retire(Crashing(store, commits), await read_table(store, leaver.table), etag)
-        assert len((await read_ledger(store))[0].receipts) == 2
-        broken = [table_key(damaged.table), account_key("aaaa"), "sweep:{expiry}"]
+                await retire(Crashing(store, commits), leaver.table)
+        assert len((await read_ledger(store)).receipts) == 2
+        broken = [TABLES.key(damaged.table), account_key("aaaa"), "sweep:{expiry}"]
         for key in broken:
             await overwrite(store, key, b"\xc1")
 
         await sweep(casino, store, days=2)
-        assert (await read_table(store, buyer.table)).members[buyer.id].balance == 10_700
+        assert (await documents.get(store, TABLES, buyer.table)).members[
+            buyer.id
+        ].purse.balance == 10_700
         assert await names(store.document_keys("table:")) == {buyer.table, damaged.table}
-        ledger, _ = await read_ledger(store)
+        ledger = await read_ledger(store)
         assert (ledger.paid_in, ledger.receipts) == (30_000, {})
         assert [(await store.load(key)).body for key in broken[:2]] == [b"\xc1"] * 2
 

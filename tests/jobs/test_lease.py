@@ -1,4 +1,4 @@
-"""Each `Services` here stands for a process. They share one real store."""
+"""Each `Context` here stands for a process. They share one real store."""
 
 import asyncio
 import itertools
@@ -11,7 +11,7 @@ from tests.support.operating import eventually, overwrite, settings_of, store_of
 from upcard.formats import pack
 from upcard.jobs import lease as shifts
 from upcard.jobs.lease import Claim, SweepLease
-from upcard.runtime.services import Services
+from upcard.runtime.context import Context
 from upcard.store.connect import open_store
 
 
@@ -21,18 +21,18 @@ async def start(redis_casino):
 
         async def start(sweep, period):
             settings = settings_of(redis_casino)
-            services = Services(settings, await open_store(settings, serving=True))
-            stack.push_async_callback(services.store.close)
-            stack.push_async_callback(services.background.cancel)
-            services.background.spawn(services.health.watch())
-            services.background.spawn(SweepLease(services, "test", period).keep(sweep))
-            return services
+            context = Context(settings, await open_store(settings, serving=True))
+            stack.push_async_callback(context.store.close)
+            stack.push_async_callback(context.background.cancel)
+            context.background.spawn(context.health.watch())
+            context.background.spawn(SweepLease(context, "test", period).keep(sweep))
+            return context
 
         yield start
 
 
 def noting(moments):
-    async def sweep(shift):
+    async def sweep(lease):
         moments.append(time.monotonic())
 
     return sweep
@@ -54,7 +54,7 @@ async def test_a_pass_is_taken_over_from_a_process_that_died_in_it(start, monkey
     monkeypatch.setattr(shifts, "LEASE_SECONDS", 0.2)
     begun, passes = asyncio.Event(), []
 
-    async def hang(shift):
+    async def hang(lease):
         begun.set()
         await asyncio.Future()
 
@@ -83,12 +83,12 @@ async def test_players_get_time_to_return_after_a_start_and_after_an_outage(redi
     async def step(key):
         steps.append(time.monotonic())
 
-    services = await start(lambda shift: shift.each(endless_keys(), step), 0.8)
+    context = await start(lambda lease: lease.each(endless_keys(), step), 0.8)
     await eventually(lambda: steps)
     assert steps[0] - started >= 0.79
 
     redis_casino.redis.kill()
-    await eventually(lambda: not services.health.ready)
+    await eventually(lambda: not context.health.ready)
     steps.clear()
     restarted = time.monotonic()
     await asyncio.to_thread(redis_casino.redis.start)
@@ -97,7 +97,7 @@ async def test_players_get_time_to_return_after_a_start_and_after_an_outage(redi
 
 
 async def test_a_sweep_that_fails_is_logged_and_runs_again(start, caplog):
-    async def fail(shift):
+    async def fail(lease):
         raise ValueError
 
     await start(fail, 0.05)

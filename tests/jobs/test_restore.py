@@ -3,7 +3,8 @@
 from tests.store.manual import Manual
 from tests.support.operating import STARTING, WIN, clean_audit, overwrite, play_round, store_of
 from tests.support.wire import at_private_table, at_shared_table, refusal
-from upcard.table.state import read_table, table_key
+from upcard.store import documents
+from upcard.table.snapshot import TABLES
 
 
 def seen_by(player):
@@ -78,13 +79,13 @@ async def test_a_damaged_table_is_named_and_the_rest_are_restored(casino):
     damaged, sound = await at_private_table(server), await at_private_table(server)
     server.kill()
     async with store_of(casino) as store:
-        await overwrite(store, table_key(damaged.table), b"\xc1")
-        seed = (await read_table(store, sound.table)).server_seed
+        await overwrite(store, TABLES.key(damaged.table), b"\xc1")
+        seed = (await documents.get(store, TABLES, sound.table)).server_seed
         result = casino.run("restore")
         assert result.returncode == 1
-        assert table_key(damaged.table) in result.stderr
-        assert (await read_table(store, sound.table)).server_seed != seed
-        assert (await store.load(table_key(damaged.table))).body == b"\xc1"
+        assert TABLES.key(damaged.table) in result.stderr
+        assert (await documents.get(store, TABLES, sound.table)).server_seed != seed
+        assert (await store.load(TABLES.key(damaged.table))).body == b"\xc1"
 
 
 async def test_a_store_that_is_being_served_is_left_alone(each_casino):

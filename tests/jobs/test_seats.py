@@ -3,7 +3,9 @@
 from tests.support.operating import STARTING, WIN, clean_audit, editing_table, eventually, store_of
 from tests.support.wire import at_shared_table
 from upcard.accounts.accounts import Accounts
-from upcard.table.state import Transfer, read_table
+from upcard.store import documents
+from upcard.table.member import Transfer
+from upcard.table.snapshot import TABLES
 
 
 async def holds(store, player, credits):
@@ -26,7 +28,7 @@ async def test_seats_are_freed_and_paid_where_their_process_was_killed(each_casi
         await eventually(lambda: holds(store, mid_hand, STARTING + 500))
 
         async def is_free(player):
-            return not (await read_table(store, player.table)).members
+            return not (await documents.get(store, TABLES, player.table)).members
 
         await eventually(lambda: is_free(idle))
         await eventually(lambda: is_free(mid_hand))
@@ -43,8 +45,8 @@ async def test_an_open_transfer_is_finished_and_its_player_keeps_the_seat(casino
         casino.serve(seat_sweep_seconds=0.2)
 
         async def is_paid():
-            member = (await read_table(store, player.table)).members[player.id]
-            return (member.balance, member.boxes) == (10_700, [0])
+            member = (await documents.get(store, TABLES, player.table)).members[player.id]
+            return (member.purse.balance, member.presence.boxes) == (10_700, {0: 0})
 
         await eventually(is_paid)
     await clean_audit(casino)

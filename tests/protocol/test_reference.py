@@ -138,6 +138,14 @@ async def test_real_frames_of_every_type_fit_the_schema(house):
     with refused("illegal_choice"):
         await client.unsit(4)
     await eventually(lambda: any(b'"Good game"' in data for sent, data in frames if not sent))
+    await client.sit_out()
+    await client.set_terms(min_stake=200)
+    with refused("stale"):
+        await client.play_early(0, "hit")
+    with refused("illegal_choice"):
+        await client.remove_player("nobody")
+    with refused("illegal_choice"):
+        await client.start_tournament("american", 5)
     await client.leave()
     await client.log_out()
 

@@ -1,6 +1,5 @@
 import asyncio
 import re
-import time
 
 import pytest
 
@@ -125,8 +124,8 @@ async def test_a_full_redis_can_be_swept(connect, redis, tag):
     health = Health(store)
     ask(redis, "CONFIG", "SET", "maxmemory", 1)
     watching = asyncio.create_task(health.watch())
-    await until(lambda: not health.ready and health.answering_since(time.monotonic() - 0.1))
-    assert not health.steady_since(time.monotonic())
+    await until(lambda: not health.ready and health.answering_for(0.1))
+    assert not health.steady_for(0)
     with pytest.raises(Full):
         await store.commit(tag, etag, b"play")
     etag = await store.reserve.commit(tag, etag, b"retired")
@@ -137,7 +136,7 @@ async def test_a_full_redis_can_be_swept(connect, redis, tag):
     for keys in (store.document_keys, store.log_keys, store.index_keys):
         assert await collect(keys("")) == []
     redis.kill()
-    await until(lambda: not health.answering_since(time.monotonic() - 0.1))
+    await until(lambda: not health.answering_for(0.1))
     watching.cancel()
 
 

@@ -11,7 +11,7 @@ from upcard.formats import pack
 from upcard.settings import load_settings
 from upcard.store.connect import open_store
 from upcard.store.interface import ABSENT
-from upcard.table.state import table_key, unpack_table
+from upcard.table.snapshot import TABLES
 
 STARTING = 1_000_000
 
@@ -55,7 +55,7 @@ def editing_account(store, player):
 
 
 def editing_table(store, table):
-    return editing(store, table_key(table), unpack_table)
+    return editing(store, TABLES.key(table), TABLES.unpack)
 
 
 async def eventually(condition):

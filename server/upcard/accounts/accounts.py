@@ -120,35 +120,3 @@ class Accounts:
 
         return await self.change(token, edit)
 
-    async def apply_transfer(
-        self,
-        player: str,
-        table: str,
-        transfer: str,
-        to_table: int,
-        still_open: Callable[[], Awaitable[bool]],
-    ) -> Receipt | None:
-        """Apply or decline a table's transfer, once. None if the table has closed it already.
-
-        The order is what makes this safe to run twice, or after a long pause. The account is read
-        *before* the transfer is confirmed to be open, and a transfer closes only after a write to
-        the account, so an attempt that is out of date always fails its compare-and-set.
-        """
-        while True:
-            found = await self.find(player)
-            if found is None:  # A guest who expired, and so never had credits at a table.
-                return Receipt(transfer, False, 0)
-            account, etag = found
-            listing = account.listing(table)
-            if listing.receipt and listing.receipt.transfer == transfer:
-                return listing.receipt
-            if not await still_open():
-                return None
-            listing.receipt = Receipt(transfer, to_table <= account.credits, listing.visit)
-            if listing.receipt.accepted:
-                account.credits -= to_table
-                account.sent += max(to_table, 0)
-                account.received += max(-to_table, 0)
-                listing.sent = listing.sent + to_table if to_table > 0 else 0
-            if await self.save(account, etag):
-                return listing.receipt

@@ -18,11 +18,13 @@ from msgspec import Struct
 from upcard.accounts import balances
 from upcard.accounts.account import Listing, account_key, unpack_account
 from upcard.accounts.balances import credits
+from upcard.accounts.ledger import LEDGER_KEY, Ledger, read_ledger
 from upcard.formats import Unpacker, Unreadable
-from upcard.runtime.retirement import LEDGER_KEY, Ledger, read_ledger
+from upcard.store.documents import get
 from upcard.store.interface import Store
-from upcard.store.scan import ACCOUNTS, TABLES, documents
-from upcard.table.state import TableState, read_table, table_key, unpack_table
+from upcard.store.scan import ACCOUNTS, documents
+from upcard.table.snapshot import TABLES
+from upcard.table.state import TableState
 
 T = TypeVar("T")
 
@@ -126,7 +128,7 @@ class _Audit:
 
     async def _read_ledger(self) -> Ledger:
         try:
-            ledger, _ = await read_ledger(self._store)
+            ledger = await read_ledger(self._store)
         except Unreadable as error:
             self._unreadable(error)
             return Ledger()
@@ -135,7 +137,7 @@ class _Audit:
 
     async def _read_tables(self, ledger: Ledger) -> _Flow:
         flow = _Flow()
-        async for key, etag, state in self._readable(TABLES, unpack_table):
+        async for key, etag, state in self._readable(TABLES.prefix, TABLES.unpack):
             self._note([key], balances.table_faults(key, state))
             self._books.tables += 1
             if ledger.receipts.get(state.id) != etag:
@@ -151,7 +153,7 @@ class _Audit:
         totals.house_result += state.staked - state.returned
         for player, member in state.members.items():
             listing = listings.pop(player, None)
-            totals.balances += member.balance
+            totals.balances += member.purse.balance
             if balances.visit_fault(listing, member):
                 self._doubtful.append((state.id, player))
             if member.transfer is None:
@@ -169,12 +171,12 @@ class _Audit:
         try:
             for _ in range(REREADS):
                 document = await self._store.load(key)
-                state = await read_table(self._store, table)
+                state = await get(self._store, TABLES, table)
                 if document == await self._store.load(key):
                     listings = unpack_account(document.body, key).listings if document else {}
                     members = state.members if state else {}
                     if fault := balances.visit_fault(listings.get(table), members.get(player)):
-                        self._note([key, table_key(table)], [fault])
+                        self._note([key, TABLES.key(table)], [fault])
                     return
         except Unreadable:
             return  # The walk has named it.

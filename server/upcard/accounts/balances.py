@@ -6,8 +6,10 @@ Each check gives a sentence for each thing that is wrong.
 from collections.abc import Iterator
 
 from upcard.accounts.account import Account, Listing, account_key
-from upcard.runtime.retirement import Ledger
-from upcard.table.state import Member, TableState, table_key
+from upcard.accounts.ledger import Ledger
+from upcard.table.member import Member
+from upcard.table.snapshot import TABLES
+from upcard.table.state import TableState
 from upcard_protocol.model import CREDIT
 
 
@@ -28,12 +30,12 @@ def account_faults(key: str, account: Account) -> Iterator[str]:
 
 
 def table_faults(key: str, state: TableState) -> Iterator[str]:
-    if key != table_key(state.id):
+    if key != TABLES.key(state.id):
         yield f"It holds the table {state.id!r}."
     yield from _running_total_faults(state, state.held())
     for player, member in state.members.items():
-        stake = min((stake.amount for stake in member.waiting_stakes()), default=0)
-        for fault in _negatives(balance=member.balance, bought_in=member.bought_in, stake=stake):
+        balance, stake = member.purse.balance, member.bet.total if member.bet else 0
+        for fault in _negatives(balance=balance, bought_in=member.bought_in, stake=stake):
             yield f"Player {player}: {fault}"
     for wager in state.deal.round.wagers() if state.deal else ():
         if wager.player not in state.members:

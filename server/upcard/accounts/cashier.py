@@ -1,141 +1,168 @@
-"""Keeping an account's list of tables true, and saying what the player has where."""
+"""Keeping an account's list of tables true, and saying what the player has where.
+
+A table is listed in the account before it is joined, and unlisted only after it has forgotten
+the player. So the list names every table that may hold something of theirs.
+"""
 
 import asyncio
-import time
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 
-from upcard.accounts.account import Account, Visit, visits_key
+from upcard.accounts.account import ACCOUNTS, Account, Visit, log_key, visits_key
+from upcard.accounts.accounts import Accounts
 from upcard.formats import Unreadable, pack
-from upcard.history.log_entry import log_key
-from upcard.runtime.services import Services
-from upcard.runtime.tables import Tables
-from upcard.store.interface import Append
-from upcard.table.seating import is_idle
-from upcard.table.state import TableState, read_table
+from upcard.settings import Settings
+from upcard.store import documents
+from upcard.store.documents import Draft
+from upcard.store.interface import Store
+from upcard.table.messages import AwaitTransfers, Remove, Request
+from upcard.table.snapshot import TABLES
+from upcard.table.state import TableState
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.model import CREDIT, Holding
 
 SEEN_PRECISION_SECONDS = 3600  # So that most `hello`s write nothing.
+JOINING_SECONDS = 10  # For so long, a listing counts although its table doesn't know the player.
+
+Ask = Callable[[str, Request], Awaitable[object]]
+"""Has a table's actor apply a request."""
+
+States = dict[str, TableState | None]
 
 
 class Cashier:
-    def __init__(self, services: Services, tables: Tables) -> None:
-        self._services = services
-        self._accounts = services.accounts
-        self._tables = tables
+    def __init__(self, settings: Settings, store: Store, ask: Ask) -> None:
+        self.accounts = Accounts(store)
+        self._settings = settings
+        self._store = store
+        self._ask = ask
 
     async def review(self, token: str) -> tuple[Account, list[Holding]]:
-        """The account and its holdings at one moment. A player with nothing left is refilled."""
-        settings = self._services.settings
+        """The account and its holdings at one moment. A player who can't bet is refilled."""
         while True:
-            account, etag = await self._accounts.authenticate(token)
+            draft, account = await self._authenticate(token)
             states = await self._read(account.listings)
-            if await self._tend(account.player, states):
+            if await self._finish_transfers(account.player, states):
                 continue
-            before = pack(account)
-            appends = await self._unlist(account, states)
+            before, now = draft.body(), self._store.now()
             holdings = _holdings(account.player, states)
-            all_read = account.listings.keys() <= states.keys()
-            if all_read and _is_broke(account, holdings, settings.min_stake * CREDIT):
-                account.credits += settings.refill_credits * CREDIT
-                account.issued += settings.refill_credits * CREDIT
-            if time.time() - account.seen_at > SEEN_PRECISION_SECONDS:
-                account.seen_at = time.time()
+            if account.listings.keys() <= states.keys() and self._is_broke(account, holdings):
+                account.credits += self._settings.refill_credits * CREDIT
+                account.issued += self._settings.refill_credits * CREDIT
+            await self._unlist(draft, account, states, now - JOINING_SECONDS)
+            if abs(now - account.seen_at) > SEEN_PRECISION_SECONDS:
+                account.seen_at = now
 
-            if pack(account) != before:
-                if await self._accounts.save(account, etag, appends):
+            if draft.body() != before:
+                if await draft.save():
                     return account, holdings
-            elif not states or (await self._accounts.authenticate(token))[1] == etag:
+            elif not states or (await self._authenticate(token))[0].etag == draft.etag:
                 return account, holdings  # No transfer came between the reads.
 
-    async def admit(self, token: str, table: str) -> None:
-        """List a table that the player is about to join, if they may have one more."""
-        most = self._services.settings.tables_per_player
-        tidied = False
+    async def admit(self, token: str, table: str) -> int:
+        """List a table that the player is about to join, and give the number of the visit."""
         while True:
-            account, etag = await self._accounts.authenticate(token)
-            if table in account.listings:
-                return
-            if len(account.listings) < most:
-                account.listing(table)
-                if await self._accounts.save(account, etag):
-                    return
-            elif tidied:
-                raise Refusal(
-                    ErrorCode.TOO_MANY_TABLES,
-                    f"You are at {most} tables, the most (`tables_per_player`). "
-                    f"Leave one first, such as {next(iter(account.listings))}.",
-                )
+            draft, account = await self._authenticate(token)
+            if (
+                table in account.listings
+                or len(account.listings) < self._settings.tables_per_player
+            ):
+                listing = account.listing(table)
+                listing.listed_at = self._store.now()
+                if await draft.save():
+                    return listing.visit
             else:
-                await self.review(token)
-                tidied = True
+                await self._make_room(account)
 
-    async def check_out(self, token: str, table: str) -> int:
-        """The account's credits, once a table that the player has left is off its list."""
+    async def check_out(self, player: str, table: str) -> Account | None:
+        """The account, once a table that the player has left is off its list."""
+
+        async def unlist(draft: Draft[Account]) -> Account | None:
+            if account := draft.value:
+                tables = account.listings.keys() & {table}
+                while await self._finish_transfers(player, states := await self._read(tables)):
+                    pass
+                await self._unlist(draft, account, states, float("inf"))
+            return account
+
         while True:
-            account, etag = await self._accounts.authenticate(token)
-            states = await self._read(account.listings.keys() & {table})
-            if await self._tend(account.player, states):
-                continue
-            listed = len(account.listings)
-            appends = await self._unlist(account, states)
-            if len(account.listings) == listed or await self._accounts.save(account, etag, appends):
-                return account.credits
+            account = await documents.update(self._store, ACCOUNTS, player, unlist)
+            current = await documents.get(self._store, ACCOUNTS, player)
+            if current == account:  # Otherwise a transfer closed after it was read.
+                return account
 
-    async def _read(self, tables: Collection[str]) -> dict[str, TableState | None]:
+    async def _authenticate(self, token: str) -> tuple[Draft[Account], Account]:
+        account, etag = await self.accounts.authenticate(token)
+        return Draft(self._store, ACCOUNTS.key(account.player), etag, account), account
+
+    async def _make_room(self, account: Account) -> None:
+        """Take the player from the table that they joined first, of those that hold nothing."""
+        player, states = account.player, await self._read(account.listings)
+        held = [holding.table for holding in _holdings(player, states)]
+        settled_by = self._store.now() - JOINING_SECONDS
+        for table in sorted(states.keys() - held, key=lambda it: account.listings[it].listed_at):
+            state = states[table]
+            if state and player in state.members:
+                await self._ask(table, Remove(player, "away", if_empty=True))
+            elif account.listings[table].listed_at > settled_by:
+                continue
+            await self.check_out(player, table)
+            return
+        if len(held) < len(states):
+            raise Refusal(ErrorCode.UNAVAILABLE, "You are joining too many tables at once.")
+        raise Refusal(
+            ErrorCode.TOO_MANY_TABLES,
+            f"You have credits or hands at {len(account.listings)} tables. Leave one first.",
+        )
+
+    async def _read(self, tables: Collection[str]) -> States:
         """A damaged table is left out, so it stays listed and troubles nothing else."""
-        store = self._services.store
-        reads = (read_table(store, table) for table in tables)
-        states: dict[str, TableState | None] = {}
+        reads = (documents.get(self._store, TABLES, table) for table in tables)
+        states: States = {}
         results = await asyncio.gather(*reads, return_exceptions=True)
         for table, result in zip(tables, results, strict=True):
             if not isinstance(result, BaseException):
-                states[table] = result
+                states[table] = None if result and result.status == "retired" else result
             elif not isinstance(result, Unreadable):
                 raise result
         return states
 
-    async def _tend(self, player: str, states: dict[str, TableState | None]) -> bool:
-        """Finish what a dead process left undone for this player. False if there is nothing."""
-        idle_seconds = self._services.settings.idle_seconds
+    async def _finish_transfers(self, player: str, states: States) -> bool:
+        """Finish one that a dead process left open for this player. False if there is none."""
         for table, state in states.items():
-            if state is None or state.retired or player not in state.members:
-                continue
-            member = state.members[player]
-            if member.transfer or (
-                member.boxes and is_idle(state, player, time.time(), idle_seconds)
-            ):
-                await self._tables.tend(table, player)
+            if state and (member := state.members.get(player)) and member.transfer:
+                await self._ask(table, AwaitTransfers(player))
                 return True
         return False
 
-    async def _unlist(self, account: Account, states: dict[str, TableState | None]) -> list[Append]:
-        """The receipt goes last: only once the table has forgotten the player."""
-        appends = []
+    async def _unlist(
+        self, draft: Draft[Account], account: Account, states: States, listed_before: float
+    ) -> None:
+        """A listing holds a transfer's receipt, so it goes only once the table has let go."""
+        player = account.player
         for table, state in states.items():
-            if state is None or account.player not in state.members:
-                listing = account.listings.pop(table)
-                rounds = log_key(table, account.player, listing.visit)
-                if listing.receipt and await self._services.store.read_log(rounds, limit=1):
-                    account.visits_logged += 1
-                    visit = Visit(table, listing.visit, int(time.time() * 1000))
-                    appends.append((visits_key(account.player), account.visits_logged, pack(visit)))
-        return appends
+            listing = account.listings[table]
+            if (state and player in state.members) or listing.listed_at > listed_before:
+                continue
+            del account.listings[table]
+            if await self._store.read_log(log_key(table, player, listing.visit), limit=1):
+                account.visits_logged += 1
+                visit = Visit(table, listing.visit, int(self._store.now() * 1000))
+                draft.appends.append((visits_key(player), account.visits_logged, pack(visit)))
+
+    def _is_broke(self, account: Account, holdings: list[Holding]) -> bool:
+        """Whether the account can bring no table's balance up to the lowest stake."""
+        most = account.credits + max((holding.balance for holding in holdings), default=0)
+        playing = any(holding.unfinished for holding in holdings)
+        return most < self._settings.min_stake * CREDIT and not playing
 
 
-def _holdings(player: str, states: dict[str, TableState | None]) -> list[Holding]:
+def _holdings(player: str, states: States) -> list[Holding]:
     holdings = []
     for table, state in states.items():
         if state is not None and (member := state.members.get(player)):
-            unfinished = state.has_hand(player) or member.seed is not None
-            if member.balance or unfinished:
-                shared = state.owner is None
-                holdings.append(
-                    Holding(table, member.balance, unfinished, state.rules.name, shared)
-                )
+            balance, playing = member.purse.balance, state.is_playing(player)
+            if balance or playing:
+                holding = Holding(table, balance, playing, state.rules.name, state.shared)
+                holding.leaving = member.leaving is not None
+                holdings.append(holding)
     return holdings
-
-
-def _is_broke(account: Account, holdings: list[Holding], min_stake: int) -> bool:
-    total = account.credits + sum(holding.balance for holding in holdings)
-    return total < min_stake and not any(holding.unfinished for holding in holdings)

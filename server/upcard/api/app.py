@@ -27,7 +27,7 @@ def casino_app(casino: Casino) -> ASGIApp:
     async def readyz(request: Request) -> PlainTextResponse:
         if casino.draining:
             return PlainTextResponse("shutting down\n", 503, _PROBE_HEADERS)
-        if not casino.services.health.ready:
+        if not casino.context.health.ready:
             return PlainTextResponse("the store is unavailable\n", 503, _PROBE_HEADERS)
         return PlainTextResponse("ready\n", 200, _PROBE_HEADERS)
 

@@ -18,8 +18,9 @@ from upcard.api.revocations import Revocations
 from upcard.api.turns import Turns
 from upcard.jobs.sweepers import start_sweepers
 from upcard.odds.analyst import Analyst
+from upcard.runtime.context import Context
 from upcard.runtime.lobby import Lobby
-from upcard.runtime.services import Services
+from upcard.runtime.quick_seat import QuickSeat
 from upcard.runtime.tables import Tables
 from upcard_protocol.codes import CloseCode
 from upcard_protocol.model import CREDIT, House, Terms
@@ -40,15 +41,16 @@ class OpenConnection(Protocol):
 
 
 class Casino:
-    def __init__(self, services: Services) -> None:
-        self.services = services
-        self.settings = settings = services.settings
-        self.tables = Tables(services)
-        self.cashier = Cashier(services, self.tables)
-        self.lobby = Lobby(services, self.cashier)
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.settings = settings = context.settings
+        self.tables = Tables(context)
+        self.cashier = Cashier(settings, context.store, self.tables.ask)
+        self.lobby = Lobby(context, self.cashier)
+        self.quick_seat = QuickSeat(context, self.lobby, self.cashier)
         self.limits = Limits(settings)
         self.connections: set[OpenConnection] = set()
-        self.revocations = Revocations(services, self.connections)
+        self.revocations = Revocations(context, self.connections)
         self.analyst = Analyst()
         self.draining = False  # Not ready, and lets nobody new in.
         self.closed = False  # Takes no more messages.
@@ -65,7 +67,7 @@ class Casino:
             log_days=settings.log_days,
             messages_per_second=settings.messages_per_second if settings.rate_limits else None,
         )
-        store, accounts = services.store, services.accounts
+        store, accounts = context.store, self.cashier.accounts
         logins = Logins(settings, store)
         self.sign_in = SignIn(
             settings, self.house, store, self.cashier, self.revocations, self.limits
@@ -81,11 +83,11 @@ class Casino:
         )
 
     def start(self) -> None:
-        spawn = self.services.background.spawn
-        spawn(self.services.health.watch())
+        spawn = self.context.background.spawn
+        spawn(self.context.health.watch())
         spawn(self._keep_beating())
         spawn(self.revocations.listen())
-        start_sweepers(self.services, self.tables)
+        start_sweepers(self.context, self.tables)
 
     async def finish(self) -> None:
         """Take no more messages, answer those in flight, and send everyone to another process."""

@@ -23,7 +23,7 @@ from upcard.api.session import PlayerSession
 from upcard.api.usage import WRITE_COST, Usage
 from upcard.api.wire import Wire
 from upcard.runtime.failures import error_reply, refusal_for
-from upcard.runtime.viewer import Identity
+from upcard.table.messages import Identity
 from upcard_protocol.codec import JSON, UNREADABLE
 from upcard_protocol.codes import CloseCode, ErrorCode, Refusal
 from upcard_protocol.replies import AnyAnswer, Error, Heartbeat, LoggedOut
@@ -63,7 +63,7 @@ class Connection:
         """Raises `Refusal` if the address has too many."""
         self._usage = Usage(casino.limits, address)
         casino.connections.add(self)
-        casino.services.metrics.connections += 1
+        casino.context.metrics.connections += 1
         self.token: str | None = None
         self._casino = casino
         self._wire = wire
@@ -112,7 +112,7 @@ class Connection:
         self._lost = True
         self._stop_awaiting_hello()
         self._casino.connections.remove(self)
-        self._casino.services.metrics.connections -= 1
+        self._casino.context.metrics.connections -= 1
         if self._backlog is None:
             self._step_away()
         self._release_if_done()
@@ -144,7 +144,7 @@ class Connection:
     def _defer(self, request: _Waiting) -> None:
         if self._backlog is None:
             self._backlog = deque()
-            self._casino.services.background.spawn(self._work_through(self._backlog))
+            self._casino.context.background.spawn(self._work_through(self._backlog))
         self._backlog.append(request)
         if len(self._backlog) == LONGEST_BACKLOG:
             self._wire.pause_reading()
@@ -260,7 +260,7 @@ class Connection:
         if self._session is None and not handler.before_hello:
             raise say_hello_first()
         if self._answering is None:
-            background = casino.services.background
+            background = casino.context.background
             self._answering = Answering(background, self._reply, self._refuse, self._all_answered)
         self._answering.start(handler, self._caller(casino.limits.queries), query)
 

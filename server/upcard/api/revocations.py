@@ -9,8 +9,9 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Protocol
 
+from upcard.accounts.accounts import Accounts
 from upcard.formats import Unreadable
-from upcard.runtime.services import Services
+from upcard.runtime.context import Context
 from upcard.store.interface import TIMEOUT_SECONDS, Unavailable
 from upcard_protocol.codes import Refusal
 
@@ -27,31 +28,31 @@ class Holder(Protocol):
 
 
 class Revocations:
-    def __init__(self, services: Services, connections: Collection[Holder]) -> None:
-        self._services = services
+    def __init__(self, context: Context, connections: Collection[Holder]) -> None:
+        self._context = context
         self._connections = connections
 
     async def listen(self) -> None:
-        await _persist(partial(self._services.store.subscribe, KEY, self._hear))
+        await _persist(partial(self._context.store.subscribe, KEY, self._hear))
         await self._check("")
 
     @asynccontextmanager
     async def announced(self, player: str) -> AsyncIterator[None]:
         """Around revoking a token. It notifies first too, in case this process dies in between."""
-        await self._services.store.publish(KEY, player.encode())
+        await self._context.store.publish(KEY, player.encode())
         try:
             yield
         finally:
             self.announce(player)
 
     def announce(self, player: str) -> None:
-        publish = partial(self._services.store.publish, KEY, player.encode())
-        self._services.background.spawn(_persist(publish))
+        publish = partial(self._context.store.publish, KEY, player.encode())
+        self._context.background.spawn(_persist(publish))
         self._hear(player.encode())
 
     def _hear(self, player: bytes | None) -> None:
         """After a lost subscription, any player's token may have been revoked."""
-        self._services.background.spawn(self._look_twice(f"{player.decode()}." if player else ""))
+        self._context.background.spawn(self._look_twice(f"{player.decode()}." if player else ""))
 
     async def _look_twice(self, prefix: str) -> None:
         await self._check(prefix)
@@ -70,7 +71,7 @@ class Revocations:
     async def _close_if_revoked(self, connection: Holder, token: str) -> None:
         try:
             with suppress(Unreadable):
-                await self._services.accounts.authenticate(token)
+                await Accounts(self._context.store).authenticate(token)
         except Refusal:
             connection.revoked()
 

@@ -8,11 +8,14 @@ from typing import Any
 
 from msgspec import Struct
 
-from upcard.formats import Unpacker
+from upcard.accounts.account import log_key
+from upcard.formats import Unpacker, pack
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet
 from upcard.game.wagers import WagerKind
 from upcard.history import format_1
+from upcard.store.interface import Append
+from upcard.table.effects import FinishedRound
 
 OWN = ""  # Stands for the log's own player.
 
@@ -56,8 +59,16 @@ class LogEntry(Struct, array_like=True, tag=2, gc=False):
         return [seed[1:] if seed[0] == "1" else seed[2:] for seed in padded]
 
 
-def log_key(table: str, player: str, visit: int) -> str:
-    return f"log:{{{table}}}:{player}:{visit}"
+def log_appends(table: str, rounds: list[FinishedRound]) -> list[Append]:
+    """What a table's commit adds to its players' logs."""
+    appends = []
+    for it in rounds:
+        deal = it.deal
+        shoe = (deal.rules, deal.server_seed, deal.client_seeds)
+        entries = log_entries(it.time_ms, *shoe, deal.round, it.balances, deal.void, it.tournament)
+        for player, entry in entries:
+            appends.append((log_key(table, player, it.visits[player]), deal.number, pack(entry)))
+    return appends
 
 
 def log_entries(

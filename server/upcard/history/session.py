@@ -2,12 +2,19 @@
 
 from msgspec import Struct
 
+from upcard.table.state import TableState
+
 
 class Session(Struct, frozen=True, gc=False):
     """A game session: the part of one visit's log that statistics cover."""
 
     table: str
     player: str
-    visit: int  # Zero before the first buy-in.
+    visit: int
     started_ms: int  # A later session of the same player at the table has a higher one.
     first_round: int
+
+
+def session_of(state: TableState, player: str) -> Session:
+    member = state.members[player]
+    return Session(state.id, player, member.visit, *member.session)

@@ -6,9 +6,10 @@ checkpoint that follows the log, so the cost doesn't grow with the session.
 
 from msgspec import Struct
 
+from upcard.accounts.account import log_key
 from upcard.formats import Kind
 from upcard.history.damage import log_damage, readable
-from upcard.history.log_entry import log_key, unpack_entry
+from upcard.history.log_entry import unpack_entry
 from upcard.history.session import Session
 from upcard.history.tally import Tally
 from upcard.store import documents

@@ -5,55 +5,55 @@ compare-and-set, so a player who turns up meanwhile loses nothing.
 """
 
 import asyncio
-import time
 from functools import partial
 
 from upcard.accounts import attempts
 from upcard.accounts.account import Account, account_key
-from upcard.formats import pack
+from upcard.accounts.accounts import Accounts
+from upcard.accounts.ledger import finish_retiring, read_ledger, retire
 from upcard.jobs import retention
 from upcard.jobs.lease import SweepLease
 from upcard.jobs.seats import is_neglected, tend
-from upcard.runtime.notifications import Changed
-from upcard.runtime.retirement import finish_retiring, is_empty, read_ledger, retire
-from upcard.runtime.services import Services
+from upcard.runtime import indexes
+from upcard.runtime.context import Context
 from upcard.runtime.tables import Tables
-from upcard.store.scan import ACCOUNTS, TABLES, tag_of
-from upcard.table import seating
-from upcard.table.state import TableState, read_table, table_key, unpack_table
-from upcard.table.table import Table
+from upcard.store import documents
+from upcard.store.scan import ACCOUNTS, tag_of
+from upcard.table.messages import Close
+from upcard.table.snapshot import TABLES
+from upcard.table.state import TableState
 
 DAY_SECONDS = 86_400
 
 
-async def sweep_expired(services: Services, tables: Tables, shift: SweepLease) -> None:
-    await _Pass(services, tables).run(shift)
+async def sweep_expired(context: Context, tables: Tables, lease: SweepLease) -> None:
+    await _Pass(context, tables).run(lease)
 
 
 class _Pass:
-    def __init__(self, services: Services, tables: Tables) -> None:
-        self._store = services.store
-        self._accounts = services.accounts
-        self._settings = settings = services.settings
+    def __init__(self, context: Context, tables: Tables) -> None:
+        self._store = context.store
+        self._accounts = Accounts(context.store)
+        self._settings = settings = context.settings
         self._tables = tables
-        now = time.time()
+        now = context.store.now()
         self._oldest_log_ms = int(1000 * (now - settings.log_days * DAY_SECONDS))
         self._oldest_table = now - settings.empty_table_days * DAY_SECONDS
         self._oldest_guest = now - settings.guest_days * DAY_SECONDS
         self._tables_with_logs: set[str] = set()
         self._ledger = asyncio.Lock()  # Retirements at once would only conflict over it.
 
-    async def run(self, shift: SweepLease) -> None:
+    async def run(self, lease: SweepLease) -> None:
         """Each step frees what the next may delete."""
         store = self._store
-        await shift.each(store.log_keys("log:"), self._trim_rounds)
-        await shift.each(store.log_keys("visits:"), self._trim_visits)
-        await shift.each(store.document_keys(TABLES), self._visit_table)
-        await shift.each(store.document_keys("ledger:"), self._clear_receipts)
-        await shift.each(store.document_keys("tally:"), self._drop_tally)
-        await shift.each(store.document_keys(ACCOUNTS), self._drop_guest)
-        await shift.each(store.document_keys("charts:"), self._drop_charts)
-        await shift.each(
+        await lease.each(store.log_keys("log:"), self._trim_rounds)
+        await lease.each(store.log_keys("visits:"), self._trim_visits)
+        await lease.each(store.document_keys(TABLES.prefix), self._visit_table)
+        await lease.each(store.document_keys("ledger:"), self._clear_receipts)
+        await lease.each(store.document_keys("tally:"), self._drop_tally)
+        await lease.each(store.document_keys(ACCOUNTS), self._drop_guest)
+        await lease.each(store.document_keys("charts:"), self._drop_charts)
+        await lease.each(
             store.document_keys(attempts.PREFIX), partial(attempts.forget_if_old, store)
         )
 
@@ -71,50 +71,26 @@ class _Pass:
         await retention.trim(self._store, key, retention.visit_time, self._oldest_log_ms)
 
     async def _visit_table(self, key: str) -> None:
-        document = await self._store.load(key)
-        if document is None:
+        state = await documents.get(self._store, TABLES, tag_of(key))
+        if state is None:
             return
-        state = unpack_table(document.body, key)
-        if state.retired:
+        if state.status == "retired" or self._has_expired(state):
+            if state.status == "open":
+                await self._tables.ask(state.id, Close(state.version))
             async with self._ledger:
-                await finish_retiring(self._store, state.id)
-        elif self._has_expired(state):
-            await self._retire(state, document.etag)
-        elif is_neglected(state, self._settings.idle_seconds):
+                await retire(self._store, state.id)
+            if state.shared and await self._store.load(key) is None:
+                await self._store.index_remove(indexes.SHARED, state.id)
+        elif is_neglected(state, self._settings, self._store.now()):
             await tend(self._tables, state.id)
 
     def _has_expired(self, state: TableState) -> bool:
         # The same key would make the same id again, whose rounds would start again from 1.
         might_repeat = state.keyed and state.id in self._tables_with_logs
-        return is_empty(state) and state.changed_at + 1 < self._oldest_table and not might_repeat
-
-    async def _retire(self, state: TableState, etag: bytes) -> None:
-        if any(member.bought_in for member in state.members.values()):
-            key = table_key(state.id)
-            await self._see_everyone_off(state, etag)
-            document = await self._store.load(key)
-            if document is None:
-                return
-            last_round, state, etag = state.round, unpack_table(document.body, key), document.etag
-            if state.members or state.retired or state.round != last_round:
-                return
-        async with self._ledger:
-            await retire(self._store, state, etag)
-        self._tables.refresh(state.id)
-
-    async def _see_everyone_off(self, state: TableState, etag: bytes) -> None:
-        """One who lost it all has nothing to take, but their account has the visit open."""
-        table = Table(state, self._settings, time.time())
-        for player, member in list(state.members.items()):
-            seating.leave(table, player, member)
-        state.version += 1
-        notification = pack(Changed(state.version, []))
-        if await self._store.commit(table_key(state.id), etag, pack(state), (), notification):
-            await tend(self._tables, state.id)
+        return state.is_empty() and state.changed_at + 1 < self._oldest_table and not might_repeat
 
     async def _clear_receipts(self, _: str) -> None:
-        ledger, _etag = await read_ledger(self._store)
-        for table in ledger.receipts:
+        for table in (await read_ledger(self._store)).receipts:
             await finish_retiring(self._store, table)
 
     async def _drop_tally(self, key: str) -> None:
@@ -141,5 +117,5 @@ class _Pass:
             await self._store.commit(key, document.etag, None)
 
     async def _is_member(self, table: str, player: str) -> bool:
-        state = await read_table(self._store, table)
+        state = await documents.get(self._store, TABLES, table)
         return state is not None and player in state.members

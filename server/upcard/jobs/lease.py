@@ -13,7 +13,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from upcard.formats import Unpacker, Unreadable, pack
-from upcard.runtime.services import Services
+from upcard.runtime.context import Context
 from upcard.store.interface import ABSENT, Unavailable
 from upcard.store.scan import batches
 from upcard_protocol.codes import Refusal
@@ -38,9 +38,9 @@ class _Interrupted(Exception):
 
 
 class SweepLease:
-    def __init__(self, services: Services, name: str, period: float) -> None:
-        self._store = services.store
-        self._health = services.health
+    def __init__(self, context: Context, name: str, period: float) -> None:
+        self._store = context.store
+        self._health = context.health
         self._name = name
         self._key = f"sweep:{{{name}}}"
         self._period = period
@@ -83,7 +83,7 @@ class SweepLease:
         log.debug("a sweep finished", extra={"sweep": self._name, "seconds": seconds})
 
     def _is_settled(self) -> bool:
-        return self._health.steady_since(time.monotonic() - self._settle)
+        return self._health.steady_for(self._settle)
 
     async def _claim(self) -> bool:
         document = await self._store.load(self._key)

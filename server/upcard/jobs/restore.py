@@ -1,23 +1,25 @@
 """Making a restored backup safe to serve.
 
-Play went on after the backup was taken. So players may know its seeds, and may have seen and sent
-numbers that it has not reached. Each counter jumps to the time in milliseconds: no table counts
-that fast, so that is also past all that followed an earlier restore of the same backup.
+The store's epoch has been raised, so a server would start each table afresh on loading it. This
+does so for all of them now, so that the operator can audit the result.
 """
 
 import asyncio
-import time
+import os
 
 from msgspec import Struct
 
-from upcard.errors import BadInput
-from upcard.formats import Unreadable, pack
+from upcard.formats import Unreadable
+from upcard.history.log_entry import log_appends
 from upcard.settings import Settings
+from upcard.store import documents
+from upcard.store.documents import Draft
 from upcard.store.interface import Store
-from upcard.store.scan import BATCH, TABLES, batches
-from upcard.table import deadlines as pace
-from upcard.table import rounds as deal
-from upcard.table.state import unpack_table
+from upcard.store.scan import BATCH, batches, tag_of
+from upcard.table import core
+from upcard.table.messages import Loaded
+from upcard.table.snapshot import TABLES
+from upcard.table.state import TableState
 from upcard.table.table import Table
 
 
@@ -30,40 +32,25 @@ class Restored(Struct):
 async def restore(store: Store, settings: Settings) -> Restored:
     restored = Restored()
 
+    def start_afresh(draft: Draft[TableState]) -> int | None:
+        """Gives the number of rounds voided."""
+        state = draft.value
+        if state is None or state.status == "retired":  # The ledger knows those by their etags.
+            return None
+        loaded = Loaded(store.epoch, went_back=True)
+        effects = core.apply(Table(state, settings), [loaded], store.now(), os.urandom)
+        draft.appends = log_appends(state.id, effects.finished)
+        return len(effects.finished)
+
     async def restore_table(key: str) -> None:
-        document = await store.load(key)
         try:
-            state = unpack_table(document.body, key) if document else None
+            voided = await documents.update(store, TABLES, tag_of(key), start_afresh)
         except Unreadable:
             restored.unreadable.append(key)
             return
-        # The ledger knows a retired table by its etag, which a commit would change.
-        if document is None or state is None or state.retired:
-            return
-        table = Table(state, settings, time.time())
-        _start_afresh(table)
-        if await store.commit(key, document.etag, pack(state), table.appends) is None:
-            raise BadInput("A server is using this store. Stop them all, and run this again.")
-        restored.tables += 1
-        restored.voided += len(table.finished)
+        restored.tables += voided is not None
+        restored.voided += voided or 0
 
-    async for keys in batches(store.document_keys(TABLES), BATCH):
+    async for keys in batches(store.document_keys(TABLES.prefix), BATCH):
         await asyncio.gather(*map(restore_table, keys))
     return restored
-
-
-def _start_afresh(table: Table) -> None:
-    state = table.state
-    if state.deal or any(member.seed for member in state.members.values()):
-        deal.void(table)
-    state.server_seed = deal.new_server_seed()
-    ahead = int(table.now * 1000)
-    state.version = max(state.version + 1, ahead)
-    state.round = max(state.round + 1, ahead)
-    state.last_prompt = max(state.last_prompt + 1, ahead)
-    state.changed_at = int(table.now)
-    for member in state.members.values():
-        member.seq = state.version
-        member.active_at = state.changed_at  # The time since the backup was not idleness.
-    if state.owner is None:
-        pace.advance(table)

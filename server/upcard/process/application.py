@@ -15,7 +15,7 @@ from upcard.api.app import casino_app
 from upcard.api.casino import Casino
 from upcard.api.metering import metered
 from upcard.errors import BadInput
-from upcard.runtime.services import Services
+from upcard.runtime.context import Context
 from upcard.settings import Settings
 from upcard.store.connect import open_store
 from upcard.store.interface import Store
@@ -56,25 +56,25 @@ async def running(settings: Settings, store: Store, worker: int = 0) -> AsyncIte
     """A casino with its background work. At the end it closes the store."""
     async with AsyncExitStack() as stack:
         stack.push_async_callback(store.close)
-        services = Services(settings, metered(store) if settings.rate_limits else store)
-        stack.push_async_callback(services.background.cancel)
+        context = Context(settings, metered(store) if settings.rate_limits else store)
+        stack.push_async_callback(context.background.cancel)
         if settings.metrics_port is not None:
             port = settings.metrics_port + worker
-            await stack.enter_async_context(_serving_metrics(services, port))
-        casino = Casino(services)
+            await stack.enter_async_context(_serving_metrics(context, port))
+        casino = Casino(context)
         casino.start()
         yield casino
 
 
 @asynccontextmanager
-async def _serving_metrics(services: Services, port: int) -> AsyncIterator[None]:
+async def _serving_metrics(context: Context, port: int) -> AsyncIterator[None]:
     registry = prometheus.CollectorRegistry()  # The global one may be the host's.
-    registry.register(services.metrics)
+    registry.register(context.metrics)
     prometheus.ProcessCollector(registry=registry)
     prometheus.PlatformCollector(registry=registry)
     prometheus.GCCollector(registry=registry)
     try:
-        server, _ = prometheus.start_http_server(port, services.settings.metrics_host, registry)
+        server, _ = prometheus.start_http_server(port, context.settings.metrics_host, registry)
     except OSError as error:
         raise BadInput(f"Can't serve metrics on port {port}: {error.strerror}.") from None
     with server:

@@ -32,7 +32,7 @@ class _Server(uvicorn.Server):
     ) -> None:
         config = uvicorn.Config(
             casino_app(casino),
-            http=http_protocol(websockets, casino.services.background),
+            http=http_protocol(websockets, casino.context.background),
             ws="none",
             timeout_keep_alive=math.ceil(casino.settings.hello_seconds),
             lifespan="off",
@@ -77,6 +77,6 @@ async def serve(
     async with running(settings, await open_store(settings, serving=True), worker) as casino:
         websockets: set[WebSocket] = set()
         server = _Server(casino, websockets, on_ready)
-        casino.services.background.spawn(keep_pinging(websockets, settings.ping_seconds))
-        casino.services.background.spawn(keep_collecting(casino.connections))
+        casino.context.background.spawn(keep_pinging(websockets, settings.ping_seconds))
+        casino.context.background.spawn(keep_collecting(casino.connections))
         await server.serve([listener])

@@ -1,6 +1,6 @@
-"""The actor: one task that takes a table's letters in turns.
+"""The actor: one task that takes a table's messages in batches.
 
-    letters -> (load) -> apply -> commit -> tell
+    messages -> (load) -> apply -> commit -> tell
 
 Nobody hears of a change before it is stored. The commit is a compare-and-set, and is the only
 lock: any number of processes may run the same table. On a conflict, or when the outcome is
@@ -10,33 +10,26 @@ a command had landed.
 
 import asyncio
 import logging
-from collections.abc import Callable
-from time import monotonic, time
+from collections.abc import Callable, Sequence
+from time import monotonic
 
 from upcard.formats import pack
-from upcard.runtime import effects as errands
+from upcard.history.log_entry import log_appends
+from upcard.runtime.context import Context
+from upcard.runtime.effects import FollowUps
 from upcard.runtime.failures import refusal_for
 from upcard.runtime.notifications import Changed, Said, read_notification
-from upcard.runtime.services import Services
-from upcard.runtime.subscribers import Audience, refuse
-from upcard.runtime.timers import Clock
-from upcard.store.interface import ABSENT, Unavailable
-from upcard.table.batch import Failed, Turn
-from upcard.table.messages import (
-    Depart,
-    Letter,
-    Order,
-    Refresh,
-    Tend,
-    Void,
-    needs_fresh_table,
-)
+from upcard.runtime.subscribers import Subscribers
+from upcard.runtime.timers import Timers
+from upcard.store.interface import ABSENT, Append, Unavailable
+from upcard.table import core
+from upcard.table.effects import Effects
+from upcard.table.messages import Command, Disconnect, Loaded, Message, Sweep, Void
 from upcard.table.rounds import Malfunction
 from upcard.table.seating import no_such_table
-from upcard.table.state import table_key, unpack_table
+from upcard.table.snapshot import TABLES
 from upcard.table.table import Table
 from upcard_protocol.events import Event
-from upcard_protocol.replies import ChatLine
 
 MAILBOX_SIZE = 64
 
@@ -44,178 +37,200 @@ log = logging.getLogger(__name__)
 
 
 class Actor:
-    def __init__(self, table_id: str, services: Services, on_exit: Callable[[str], object]) -> None:
+    __slots__ = (
+        *("_context", "_deferred", "_epoch", "_etag", "_follow_ups", "_heard", "_key", "_mailbox"),
+        *("_must_load", "_subscribed", "_table", "_timers", "_version", "_waiting_for_room"),
+        *("_wake", "_went_back", "id", "subscribers"),
+    )
+
+    def __init__(self, table_id: str, context: Context, on_exit: Callable[[str], object]) -> None:
         self.id = table_id
-        self.audience = Audience(services.metrics)
-        self._key = table_key(table_id)
-        self._services = services
-        self._loop = asyncio.get_running_loop()
-        self._mailbox: list[Letter] = []
-        self._parked: list[Letter] = []
+        self.subscribers = Subscribers(table_id, context)
+        self._key = TABLES.key(table_id)
+        self._context = context
+        self._mailbox: list[Message] = []
+        self._deferred: Sequence[Message] = ()
         self._wake: asyncio.Future[None] | None = None
-        self._waiting_for_room: list[asyncio.Future[None]] = []
+        self._waiting_for_room: tuple[asyncio.Future[None], ...] = ()
 
         self._table: Table | None = None
         self._etag = ABSENT
+        self._epoch = 0  # The store's, when the table was loaded.
         self._version = 0  # The latest known to be stored.
-        self._subscribed = False
-        self._must_load = False
+        self._subscribed = self._went_back = False
+        self._must_load = True
         self._heard: dict[int, list[Event]] = {}  # From other processes, by version.
-        self._transfers: set[str] = set()  # Those that this actor is seeing to.
-        self._clock: Clock | None = None
-        services.background.spawn(self._run(on_exit))
+        self._follow_ups = FollowUps(context)
+        self._timers: Timers | None = None  # Only a shared table has them.
+        context.background.spawn(self._run(on_exit))
 
     @property
     def busy(self) -> bool:
         return self._wake is None
 
-    def post(self, letter: Letter) -> bool:
+    def post(self, message: Message) -> bool:
         """False if the mailbox is now full: the sender must await `room` before another."""
-        if type(letter) is not Order and needs_fresh_table(letter):
-            self._must_load = True
-        self._mailbox.append(letter)
-        if (wake := self._wake) is not None:
-            self._wake = None
-            wake.set_result(None)
-        return len(self._mailbox) + len(self._parked) < MAILBOX_SIZE
+        self._mailbox.append(message)
+        self._rouse()
+        return len(self._mailbox) + len(self._deferred) < MAILBOX_SIZE
 
     def refresh(self) -> None:
-        """The stored table may have changed."""
+        """Load before the next batch: the stored table may have changed."""
         self._must_load = True
-        if not self._mailbox:
-            self.post(Refresh())
+        self._rouse()
 
     async def room(self) -> None:
-        self._waiting_for_room.append(waiter := self._loop.create_future())
+        self._waiting_for_room += (waiter := self._context.loop.create_future(),)
         await waiter
 
     async def say(self, said: Said) -> None:
-        await self._services.store.publish(self._key, pack(said))
-        self._relay(said)
+        await self._context.store.publish(self._key, pack(said))
+        self.subscribers.relay(said)
+
+    def _rouse(self) -> None:
+        if (wake := self._wake) is not None:
+            self._wake = None
+            wake.set_result(None)
 
     async def _run(self, on_exit: Callable[[str], object]) -> None:
+        context = self._context
         try:
             while self._mailbox or self._is_needed():
-                if not self._mailbox:
-                    self._wake = self._loop.create_future()
+                if not (self._mailbox or self._must_load):
+                    self._wake = context.loop.create_future()
                     await self._wake
-                letters = self._parked + self._mailbox if self._parked else self._mailbox
-                self._mailbox = []
+                messages, self._mailbox = self._mailbox, []
+                if self._deferred:
+                    messages[:0] = self._deferred
                 try:
-                    await self._take_turn(letters)
+                    await self._process(messages)
                 except Exception as error:
-                    self._give_up(letters, error)
-                if self._waiting_for_room and len(self._parked) < MAILBOX_SIZE:
+                    self._give_up(messages, error)
+                if self._waiting_for_room and len(self._deferred) < MAILBOX_SIZE:
                     self._make_room()
         finally:
             self._wake = None
             on_exit(self.id)
-            if self._clock:
-                self._clock.close()
-                self._clock = None  # It refers back to the actor.
-            self._services.store.unsubscribe(self._key)
-            self._services.health.waiting.discard(self.refresh)
+            if self._timers:
+                self._timers.close()
+                self._timers = None  # They refer back to the actor.
+            context.store.unsubscribe(self._key)
+            context.health.waiting.pop(self.refresh, None)
             self._make_room()
 
     def _is_needed(self) -> bool:
-        counting = self._clock is not None and self._clock.deadline is not None
-        return bool(self.audience.viewers or self._parked or self._transfers or counting)
+        if self.subscribers.connected or self._deferred or self._follow_ups.transfers:
+            return True
+        return self._timers is not None and self._timers.deadline is not None
 
-    async def _take_turn(self, letters: list[Letter]) -> None:
-        services, metrics = self._services, self._services.metrics
+    async def _process(self, messages: list[Message]) -> None:
+        context, store = self._context, self._context.store
         while True:
-            table = self._table
-            if table is None or self._must_load:
-                table = await self._load(letters)
-            table.now = time()
+            table, batch = self._table, messages
+            if table is None or self._must_load or self._epoch != store.epoch:
+                table, batch = await self._load(messages)
+            state, now = table.state, store.now()
             try:
-                turn = Turn(table, letters, self.audience)
-            except Failed as failure:
+                effects = core.apply(table, batch, now, context.entropy)
+            except core.Failure as failure:
                 self._table = None
-                self._recover(letters, failure, table.state.round)
+                self._recover(messages, failure, state.round)
                 continue
-            state = table.state
-            if not table.changed:
+            if not effects.changed:
                 break
-            state.version += 1
-            state.changed_at = int(table.now)
-            notification = pack(Changed(state.version, table.events)) if turn.notify else None
+            appends = log_appends(state.id, effects.finished) if effects.finished else []
+            if self._went_back:
+                appends = await self._not_yet_logged(appends)
+            notification = pack(Changed(state.version, effects.events)) if effects.notify else None
             started = monotonic()
-            etag = await services.store.commit(
-                self._key, self._etag, pack(state), tuple(table.appends), notification
-            )
-            metrics.commit_latency.observe(monotonic() - started)
+            etag = await store.commit(self._key, self._etag, pack(state), appends, notification)
+            context.metrics.commit_latency.observe(monotonic() - started)
             if etag is not None:
-                self._etag = etag
+                self._etag, self._went_back = etag, False
                 break
-            metrics.conflicts += 1
+            context.metrics.conflicts += 1
             self._table = None
+        self._carry_out(table, effects, now)
 
-        self._parked = turn.parked
-        events = self._events_heard(state.version) + table.events if self._heard else table.events
-        self._version = state.version
-        countdown = None
-        if self._clock:
-            self._clock.follow(state.deadline)
-            countdown = self._clock.countdown()
-        self.audience.tell(state, turn, events, countdown)
-        errands.after_turn(services, table, turn, self._transfers, self.post)
-        table.end_turn()
-
-    async def _load(self, letters: list[Letter]) -> Table:
-        services = self._services
-        store, settings, health = services.store, services.settings, services.health
+    async def _load(self, messages: list[Message]) -> tuple[Table, list[Message]]:
+        """A fresh table, and the batch with what the actor itself has to tell it."""
+        context, store = self._context, self._context.store
         self._table, self._must_load = None, False
         if not self._subscribed:  # First, so that no change falls between the two.
             await store.subscribe(self._key, self._hear)
             self._subscribed = True
         document = await store.load(self._key)
-        state = unpack_table(document.body, self._key) if document else None
-        if document is None or state is None or state.retired:
-            self.audience.dismiss_all()
+        state = TABLES.unpack(document.body, self._key) if document else None
+        if document is None or state is None or state.status == "retired":
+            self._version = 0
+            self.subscribers.dismiss_all()
             raise no_such_table()
-        if state.version < self._version:
+        self._went_back = state.version < self._version
+        if self._went_back:
             log.error("the store has lost commits", extra={"table": self.id})
-            self.audience.disconnect_all()
-        if state.owner is None and self._clock is None:
-            self._clock = Clock(self.post, health, settings.idle_seconds)
-            letters.insert(0, Tend())
-        if self._clock and self._clock.stop_if_unfair():
-            self.audience.retell()
-        self._etag = document.etag
-        self._table = Table(state, settings, time())
-        return self._table
+        self._etag, self._epoch = document.etag, store.epoch
+        batch: list[Message] = [Loaded(self._epoch, self._went_back)]
+        if state.shared and self._timers is None:
+            self._timers = Timers(context, self.refresh, self.post)
+            batch += [Sweep()] * context.may_judge_idleness()
+        batch += messages
+        if self._timers:
+            if self._timers.stop_if_unfair():
+                self.subscribers.retell()
+            batch += self._timers.time_outs()
+        self._table = Table(state, context.settings, self.subscribers.connected)
+        return self._table, batch
 
-    def _recover(self, letters: list[Letter], failure: Failed, round: int) -> None:
-        """Void the round if the game code failed. Otherwise, drop the letter that failed."""
-        letter, cause = failure.letter, failure.__cause__ or failure
-        index = next(i for i, other in enumerate(letters) if other is letter)
-        voided_already = index > 0 and isinstance(letters[index - 1], Void)
-        if isinstance(cause, Malfunction) and not voided_already:
+    def _carry_out(self, table: Table, effects: Effects, now: float) -> None:
+        state = table.state
+        self._deferred, self._version = effects.deferred, state.version
+        events = effects.events
+        if self._heard:
+            versions = sorted(version for version in self._heard if version <= state.version)
+            events = [it for version in versions for it in self._heard.pop(version)] + events
+        countdown = self._timers.follow(state.deadline) if self._timers else None
+        self.subscribers.tell(state, effects.answers, events, countdown, now)
+        self._follow_ups.start(state, effects, self)
+        del table.effects  # An idle table need not hold its last batch.
+
+    async def _not_yet_logged(self, appends: list[Append]) -> list[Append]:
+        """Where the snapshot went back and its logs did not, they have the round already."""
+        read = self._context.store.read_log
+        return [it for it in appends if not await read(it[0], after=it[1] - 1, limit=1)]
+
+    def _recover(self, messages: list[Message], failure: core.Failure, round: int) -> None:
+        """Void the round if the game code failed. Otherwise, drop the message that failed."""
+        failed, cause = failure.message, failure.__cause__ or failure
+        index = next((i for i, message in enumerate(messages) if message is failed), None)
+        voided = bool(messages) and isinstance(messages[0], Void)
+        if index and index > voided:  # Store what came before it, and meet it again by itself.
+            self._mailbox[:0] = messages[index:]
+            del messages[index:]
+        elif isinstance(cause, Malfunction) and not voided:
             log.error("malfunction", exc_info=cause, extra={"table": self.id, "round": round})
-            player = letter.viewer.who.player if isinstance(letter, Order) else None
-            letters.insert(index, Void(round, player))
-        elif isinstance(letter, Void):
+            messages.insert(0, Void(round, failed.who.player if type(failed) is Command else None))
+        elif index is None or isinstance(failed, Void):
             raise cause
         else:
-            refuse(letters.pop(index), refusal_for(cause))
+            self.subscribers.refuse(messages.pop(index), refusal_for(cause))
 
-    def _give_up(self, letters: list[Letter], error: Exception) -> None:
+    def _give_up(self, messages: list[Message], error: Exception) -> None:
         """Refuse all that is waiting, rather than have each wait for its own time-out."""
-        letters += self._mailbox
-        self._table, self._mailbox, self._parked, self._heard = None, [], [], {}
-        if self._clock:
-            self._clock.follow(None)
-            self.audience.retell()
+        messages += self._mailbox
+        self._table, self._mailbox, self._deferred, self._heard = None, [], [], {}
+        self._must_load = False
+        if self._timers:
+            self._timers.follow(None)
+            self.subscribers.retell()
         if isinstance(error, Unavailable):
-            self._parked = [letter for letter in letters if isinstance(letter, Depart)]
-            self._services.health.waiting.add(self.refresh)
+            self._context.health.waiting[self.refresh] = None
+            self._deferred = [it for it in messages if isinstance(it, Disconnect)]  # Never resent.
         refusal = refusal_for(error)
-        for letter in letters:
-            refuse(letter, refusal)
+        for message in messages:
+            self.subscribers.refuse(message, refusal)
 
     def _make_room(self) -> None:
-        waiters, self._waiting_for_room = self._waiting_for_room, []
+        waiters, self._waiting_for_room = self._waiting_for_room, ()
         for waiter in waiters:
             if not waiter.done():
                 waiter.set_result(None)
@@ -223,17 +238,10 @@ class Actor:
     def _hear(self, raw: bytes | None) -> None:
         notification = read_notification(raw)
         if isinstance(notification, Said):
-            self._relay(notification)
+            self.subscribers.relay(notification)
         elif notification is None:
             self._heard.clear()  # After a failover, they may be of commits that were lost.
             self.refresh()
         elif notification.version > self._version:
             self._heard[notification.version] = notification.events
             self.refresh()
-
-    def _events_heard(self, up_to: int) -> list[Event]:
-        versions = sorted(version for version in self._heard if version <= up_to)
-        return [event for version in versions for event in self._heard.pop(version)]
-
-    def _relay(self, said: Said) -> None:
-        self.audience.broadcast(ChatLine(self.id, said.player, said.name, said.text))

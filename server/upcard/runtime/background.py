@@ -14,11 +14,11 @@ class Background:
     """Holds tasks so that they aren't collected, and logs what they raise."""
 
     def __init__(self) -> None:
-        self._tasks: set[asyncio.Task[Any]] = set()
+        self._tasks: dict[asyncio.Task[Any], None] = {}
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> None:
         task = asyncio.create_task(work)
-        self._tasks.add(task)
+        self._tasks[task] = None
         task.add_done_callback(self._finished)
 
     async def cancel(self) -> None:
@@ -27,7 +27,7 @@ class Background:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
-        self._tasks.discard(task)
+        del self._tasks[task]
         error = None if task.cancelled() else task.exception()
         if error is not None and not isinstance(error, Unavailable):  # `Health` logs outages.
             log.error("a background task failed", exc_info=error)

@@ -1,72 +1,88 @@
-"""What a committed turn sets going outside the table, so that the mailbox never waits for it."""
+"""What a committed batch sets going outside the table, so that the mailbox never waits for it."""
 
 import asyncio
-from collections.abc import Callable
+from typing import Protocol
 
+from upcard.accounts.transfers import answer_transfer
 from upcard.history import statistics
+from upcard.history.session import session_of
 from upcard.runtime import indexes
+from upcard.runtime.context import Context
 from upcard.runtime.failures import refusal_for
-from upcard.runtime.services import Services
 from upcard.store.interface import Unavailable
-from upcard.table.batch import Turn
-from upcard.table.messages import Letter, Refresh, TransferFailed, Transferred
-from upcard.table.state import Deal, TableState, Transfer, read_table
-from upcard.table.table import Table
+from upcard.table.effects import Effects, FinishedRound
+from upcard.table.member import Transfer
+from upcard.table.messages import Message, TransferAnswered, TransferFailed
+from upcard.table.state import TableState
 
 RETRY_SECONDS = 1.0
 DAMAGED_SECONDS = 4.0  # Longer, but a command that waits on it still gets its answer within 5 s.
+RELIST_SECONDS = 10.0
 
-Post = Callable[[Letter], object]
+
+class Mailbox(Protocol):
+    def post(self, message: Message) -> object: ...
+
+    def refresh(self) -> None: ...
 
 
-def after_turn(
-    services: Services, table: Table, turn: Turn, under_way: set[str], post: Post
-) -> None:
-    state = table.state
-    for player, member in state.members.items():
-        if member.transfer is not None and member.transfer.id not in under_way:
-            under_way.add(member.transfer.id)
-            services.background.spawn(
-                _finish_transfer(services, state.id, player, member.transfer, under_way, post)
+class FollowUps:
+    __slots__ = ("_context", "_listed_as", "_relist_at", "transfers")
+
+    def __init__(self, context: Context) -> None:
+        self.transfers: tuple[str, ...] = ()  # The ids of those that this process is seeing to.
+        self._context = context
+        self._listed_as: str | None = None
+        self._relist_at = 0.0
+
+    def start(self, state: TableState, effects: Effects, mailbox: Mailbox) -> None:
+        for player, transfer in effects.transfers:
+            if transfer.id not in self.transfers:
+                self.transfers += (transfer.id,)
+                self._context.background.spawn(self._transfer(state.id, player, transfer, mailbox))
+        for finished in effects.finished:
+            self._after_round(state, finished)
+        if effects.timed_out:
+            self._context.metrics.timeouts += 1
+        if effects.seats_changed and state.access == "listed":
+            self._relist(state)
+
+    async def _transfer(
+        self, table: str, player: str, transfer: Transfer, mailbox: Mailbox
+    ) -> None:
+        context, receipt = self._context, None
+        try:
+            receipt = await answer_transfer(
+                context.store, context.settings, table, player, transfer
             )
-    for deal in table.finished:
-        _after_round(services, state, deal)
-    if turn.timed_out:
-        services.metrics.timeouts += 1
-    if table.freed_a_box and state.listed:
-        services.background.spawn(indexes.offer_boxes(services.store, state))
+        except Exception as error:
+            mailbox.post(TransferFailed(player, refusal_for(error)))
+            await asyncio.sleep(
+                RETRY_SECONDS if isinstance(error, Unavailable) else DAMAGED_SECONDS
+            )
+        if receipt is None:
+            mailbox.refresh()  # The load shows that it has closed, or starts it again.
+        else:
+            mailbox.post(TransferAnswered(player, transfer.id, receipt.accepted, receipt.visit))
+        self.transfers = tuple(other for other in self.transfers if other != transfer.id)
 
+    def _after_round(self, state: TableState, finished: FinishedRound) -> None:
+        context, deal = self._context, finished.deal
+        if deal.void:
+            context.metrics.voids += 1
+        elif not finished.tournament:
+            context.metrics.staked[deal.rules.name] += deal.round.staked()
+            context.metrics.returned[deal.rules.name] += deal.round.returned()
+        if deal.number % statistics.CHECKPOINT_ROUNDS == 0:
+            for player, member in state.members.items():
+                if member.bought_in:
+                    session = session_of(state, player)
+                    context.background.spawn(statistics.checkpoint(context.store, session))
 
-async def _finish_transfer(
-    services: Services, table: str, player: str, transfer: Transfer, under_way: set[str], post: Post
-) -> None:
-    async def still_open() -> bool:
-        state = await read_table(services.store, table)
-        member = state.members.get(player) if state else None
-        return member is not None and member.transfer == transfer
-
-    try:
-        receipt = await services.accounts.apply_transfer(
-            player, table, transfer.id, transfer.to_table, still_open
-        )
-    except Exception as error:
-        post(TransferFailed(player, refusal_for(error)))
-        await asyncio.sleep(RETRY_SECONDS if isinstance(error, Unavailable) else DAMAGED_SECONDS)
-        post(Refresh())  # That turn finds the transfer still open, and starts again.
-    else:
-        post(Transferred(player, receipt))
-    under_way.discard(transfer.id)
-
-
-def _after_round(services: Services, state: TableState, deal: Deal) -> None:
-    metrics = services.metrics
-    if deal.void:
-        metrics.voids += 1
-    else:
-        metrics.staked[deal.rules.name] += deal.round.staked()
-        metrics.returned[deal.rules.name] += deal.round.returned()
-    if deal.number % statistics.CHECKPOINT_ROUNDS == 0:
-        for player, member in state.members.items():
-            if member.visit:
-                session = member.session(state.id, player)
-                services.background.spawn(statistics.checkpoint(services.store, session))
+    def _relist(self, state: TableState) -> None:
+        """The index is no part of the commit, so it is also written again now and then."""
+        context = self._context
+        entry, now = indexes.lobby_entry(state, context.settings), context.loop.time()
+        if entry != self._listed_as or (entry and now > self._relist_at):
+            before, self._listed_as, self._relist_at = self._listed_as, entry, now + RELIST_SECONDS
+            context.background.spawn(indexes.relist(context.store, state.game, before, entry))

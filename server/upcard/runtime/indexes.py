@@ -1,31 +1,52 @@
-"""The lists that lead to shared tables. They hold only ids, and may name a table that is gone."""
+"""The indexes that lead to shared tables.
 
+An index is no part of a commit, so it may be out of date. Whoever reads one checks each entry
+against its table, and mends those that are wrong.
+"""
+
+import asyncio
+
+from upcard.settings import Settings
 from upcard.store.interface import Store
 from upcard.table.state import TableState
+from upcard.table.terms import is_offered
 
-SHARED = "shared:{all}"
-LISTED = "listed:{all}"
+SHARED = "shared:{all}"  # The id of every shared table, for the seat sweep.
+LOBBY = "listed:{all}"  # A rank and an id for each live, listed table.
 
-
-def with_room(rules: str) -> str:
-    return f"room:{{{rules}}}"
-
-
-def _indexes(state: TableState) -> list[str]:
-    if state.owner is not None:
-        return []
-    return [SHARED, LISTED, with_room(state.rules.name)] if state.listed else [SHARED]
+PLAYING_WITH_ROOM, EMPTY, FULL = "0:", "1:", "2:"
 
 
-async def enter(store: Store, state: TableState) -> None:
-    for index in _indexes(state):
-        await store.index_add(index, state.id)
+def with_room(game: str) -> str:
+    """Like `LOBBY`, for the tables of one game that have a free box."""
+    return f"room:{{{game}}}"
 
 
-async def withdraw(store: Store, state: TableState) -> None:
-    for index in _indexes(state):
-        await store.index_remove(index, state.id)
+def table_of(entry: str) -> str:
+    return entry.rpartition(":")[2]
 
 
-async def offer_boxes(store: Store, state: TableState) -> None:
-    await store.index_add(with_room(state.rules.name), state.id)
+def company(state: TableState) -> int:
+    """How many seated players are connected."""
+    return sum(it.dropped_at is None and not member.leaving for _, member, it in state.seated())
+
+
+def lobby_entry(state: TableState, settings: Settings) -> str | None:
+    """None for a table that is abandoned or closed. Standing tables need no index."""
+    if state.access != "listed" or state.standing or state.status != "open":
+        return None
+    if not is_offered(state, settings) or not (company(state) or state.watchers()):
+        return None
+    if not state.free_boxes():
+        return FULL + state.id
+    return (PLAYING_WITH_ROOM if company(state) else EMPTY) + state.id
+
+
+async def relist(store: Store, game: str, before: str | None, after: str | None) -> None:
+    writes = []
+    for index in (LOBBY, with_room(game)):
+        if before and before != after:
+            writes.append(store.index_remove(index, before))
+        if after and (index == LOBBY or not after.startswith(FULL)):
+            writes.append(store.index_add(index, after))
+    await asyncio.gather(*writes)

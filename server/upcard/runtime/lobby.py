@@ -1,148 +1,156 @@
-"""Making tables, and finding public ones."""
+"""Making tables, and listing the public ones."""
 
 import asyncio
+import hashlib
 import hmac
-import time
-from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Iterable
 
 from upcard.accounts.cashier import Cashier
-from upcard.formats import Unreadable, pack
+from upcard.accounts.ledger import finish_retiring
+from upcard.formats import Unreadable
 from upcard.game.rules import RuleSet
 from upcard.runtime import indexes
-from upcard.runtime.failures import refusal_for
-from upcard.runtime.retirement import finish_retiring
-from upcard.runtime.services import Services
+from upcard.runtime.context import Context
+from upcard.store import documents
 from upcard.store.ids import is_id, new_id
-from upcard.store.interface import ABSENT, Unavailable
-from upcard.table.rounds import new_server_seed
-from upcard.table.seating import admits, no_such_table
-from upcard.table.state import TableState, read_table, table_key
-from upcard_protocol.codes import ErrorCode, Refusal
-from upcard_protocol.model import CREDIT, LobbyTable
+from upcard.table import terms
+from upcard.table.seating import check_admission, no_such_table
+from upcard.table.snapshot import TABLES
+from upcard.table.state import Access, TableState
+from upcard.table.view import info_of
+from upcard_protocol.model import LobbyTable
 from upcard_protocol.requests import Open
 
 TABLE_ID_LENGTH = 16  # 80 bits: the id of an unlisted table is its invitation.
-QUICK_SEAT_CANDIDATES = 20
-
-SitAt = Callable[[str], Awaitable[None]]
+READS_PER_PAGE = 3  # Entries that were out of date are made up for, but not without end.
 
 
 class Lobby:
-    def __init__(self, services: Services, cashier: Cashier) -> None:
-        self._services = services
-        self._store = services.store
+    def __init__(self, context: Context, cashier: Cashier) -> None:
+        self._context = context
+        self._store = context.store
+        self._settings = context.settings
         self._cashier = cashier
-        self._outage_at = float("-inf")
-        self._quick_seat_turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._standing = {_standing_id(name): name for name in context.settings.tables}
 
     def rules(self, name: str) -> RuleSet:
-        offered = self._services.settings.rules
-        if name not in offered:
-            raise Refusal(
-                ErrorCode.NO_SUCH_RULES, f"No such rule set. There are: {', '.join(offered)}."
-            )
-        return offered[name]
+        return terms.offered_rules(self._settings, name)
 
-    async def open(self, token: str, request: Open) -> str:
-        """The id of a table that now exists, and that the player's account lists."""
-        settings = self._services.settings
-        rules = self.rules(request.rules)
-        account, _ = await self._services.accounts.authenticate(token)
+    def is_standing(self, table: str) -> bool:
+        return table in self._standing
+
+    async def open(self, token: str, request: Open) -> tuple[str, int]:
+        """The id of a table that now exists, and the number of the player's visit to it."""
+        self.rules(request.rules)
+        account, _ = await self._cashier.accounts.authenticate(token)
         digest = hmac.digest(account.salt, request.key.encode(), "sha256") if request.key else None
-        state = TableState(
-            id=new_id(TABLE_ID_LENGTH, digest),
-            owner=None if request.shared else account.player,
-            listed=request.shared and request.listed,
-            keyed=request.key is not None,
-            rules=rules,
-            min_stake=settings.min_stake * CREDIT,
-            max_stake=settings.max_stake * CREDIT,
-            server_seed=new_server_seed(),
-            changed_at=int(time.time()),
-        )
-        await self._cashier.admit(token, state.id)
-        while await self._store.commit(table_key(state.id), ABSENT, pack(state)) is None:
-            existing = await read_table(self._store, state.id)
-            if existing is not None and not existing.retired:
-                state = existing
-                break
-            await finish_retiring(self._store, state.id)
-        await indexes.enter(self._store, state)
-        return state.id
+        access: Access = "listed" if request.listed else "unlisted"
+        state = self.new_table(request.rules, access if request.shared else "private", digest)
+        if state.access != "listed":
+            state.host = account.player
+        visit = await self._cashier.admit(token, state.id)
+        await self.create(state)
+        return state.id, visit
 
-    async def let_in(self, token: str, player: str, table: str) -> None:
-        """Check that the player may join a table, and list it in their account."""
-        state = await read_table(self._store, table) if is_id(table) else None
-        if state is None or not admits(state, player):
+    async def let_in(self, token: str, player: str, table: str) -> int:
+        """Check that the player may join a table, and give the number of their visit."""
+        state = await documents.get(self._store, TABLES, table) if is_id(table) else None
+        if self.is_standing(table) and (state is None or state.status == "retired"):
+            await self.create(state := self._new_standing_table(table))
+        if state is None:
             raise no_such_table()
-        await self._cashier.admit(token, table)
-
-    async def exists(self, table: str) -> bool:
-        return bool(await self._read([table]))
+        check_admission(state, player, reopen=self.is_standing(table))
+        return await self._cashier.admit(token, table)
 
     async def page(self, cursor: str | None, limit: int) -> tuple[list[LobbyTable], str | None]:
-        ids = await self._store.index_page(indexes.LISTED, cursor or "", limit + 1)
-        states = await self._read(ids[:limit])
-        return [_summary(state) for state in states], ids[limit - 1] if len(ids) > limit else None
+        """The standing tables, then live ones with room, then the rest of the live ones."""
+        states = []
+        if cursor is None:
+            stored = await self.read(self._standing)
+            states = [stored.get(it) or self._new_standing_table(it) for it in self._standing]
+        live: list[TableState] = []
+        for _ in range(READS_PER_PAGE):
+            wanted = limit - len(live)
+            entries = await self._store.index_page(indexes.LOBBY, cursor or "", wanted + 1)
+            live += await self.check(indexes.LOBBY, entries[:wanted])
+            cursor = entries[wanted - 1] if len(entries) > wanted else None
+            if cursor is None or len(live) == limit:
+                break
+        return [self._summary(state) for state in states + live], cursor
 
-    async def quick_seat(self, token: str, rules: str, sit_at: SitAt) -> None:
-        """Seat the player at the fullest table with room, or at a new one."""
-        self.rules(rules)
-        account, _ = await self._services.accounts.authenticate(token)
-        for state in await self._read(list(account.listings)):
-            member = state.members.get(account.player)
-            if state.listed and state.rules.name == rules and member and member.boxes:
-                await sit_at(state.id)  # So that asking again is safe.
-                return
-        asked_at = time.monotonic()
-        # One at a time, or a crowd that arrives together would open a table each.
-        async with self._quick_seat_turns[rules]:
-            if self._outage_at > asked_at:  # Rather than each in the queue finding out in turn.
-                raise Unavailable("The store failed the player ahead.")
-            try:
-                await self._find_seat(token, rules, sit_at)
-            except (Unavailable, Refusal) as error:
-                if refusal_for(error).code == ErrorCode.UNAVAILABLE:
-                    self._outage_at = time.monotonic()
-                raise
+    async def check(self, index: str, entries: list[str]) -> list[TableState]:
+        """The live tables among an index's entries. Entries that are out of date are mended."""
+        states = await self.read(map(indexes.table_of, entries))
+        live, repairs = {}, []
+        for entry in entries:
+            state = states.get(indexes.table_of(entry))
+            due = indexes.lobby_entry(state, self._settings) if state else None
+            if state and due:
+                live[state.id] = state
+            if entry != due:
+                repairs.append(self._store.index_remove(index, entry))
+            if state and entry != due:
+                repairs.append(indexes.relist(self._store, state.game, None, due))
+        await asyncio.gather(*repairs)
+        return list(live.values())
 
-    async def _find_seat(self, token: str, rules: str, sit_at: SitAt) -> None:
-        index = indexes.with_room(rules)
-        while True:
-            ids = await self._store.index_page(index, "", QUICK_SEAT_CANDIDATES)
-            states = [state for state in await self._read(ids) if state.free_boxes()]
-            for full in set(ids) - {state.id for state in states}:
-                await self._store.index_remove(index, full)
-            if states:
-                table = max(states, key=_company).id
-                await self._cashier.admit(token, table)
-            elif ids:
-                continue
-            else:
-                table = await self.open(token, Open(rules, shared=True))
-            try:
-                return await sit_at(table)
-            except Refusal as refusal:
-                if refusal.code not in (ErrorCode.TABLE_FULL, ErrorCode.NO_SUCH_TABLE):
-                    raise
+    async def read(self, ids: Iterable[str]) -> dict[str, TableState]:
+        """The tables that exist. A damaged one is left out, so that it hides no other."""
 
-    async def _read(self, ids: list[str]) -> list[TableState]:
         async def readable(table: str) -> TableState | None:
             try:
-                return await read_table(self._store, table)
+                return await documents.get(self._store, TABLES, table)
             except Unreadable:
                 return None
 
         states = await asyncio.gather(*map(readable, ids))
-        return [state for state in states if state is not None and not state.retired]
+        return {state.id: state for state in states if state and state.status != "retired"}
+
+    def new_table(
+        self, game: str, access: Access, key: bytes | None = None, standing: str | None = None
+    ) -> TableState:
+        """A table that is not yet stored. The same `key` gives the same id."""
+        entropy = self._context.entropy
+        return terms.new_table(
+            self._settings,
+            new_id(TABLE_ID_LENGTH, key or entropy(TABLE_ID_LENGTH)),
+            game,
+            access,
+            keyed=key is not None,
+            standing=standing,
+            epoch=self._store.epoch,
+            now=self._store.now(),
+            entropy=entropy,
+        )
+
+    async def create(self, state: TableState) -> None:
+        """Store a new table, unless one with its id is there already."""
+        while not await documents.Draft(self._store, TABLES.key(state.id), value=state).save():
+            existing = await documents.get(self._store, TABLES, state.id)
+            if existing is not None and existing.status != "retired":
+                state = existing
+                break
+            await finish_retiring(self._store, state.id)
+        if state.shared:
+            await self._store.index_add(indexes.SHARED, state.id)
+
+    def _new_standing_table(self, table: str) -> TableState:
+        name = self._standing[table]
+        return self.new_table(self._settings.tables[name].rules, "listed", _key_of(name), name)
+
+    def _summary(self, state: TableState) -> LobbyTable:
+        names = [presence.name for _, _, presence in state.seated()]
+        if state.standing and not state.members:  # Its next player would get the current terms.
+            state = self._new_standing_table(state.id)
+        info = info_of(state, self._settings)
+        return LobbyTable(
+            state.id, info.terms, state.free_boxes(), names, state.watchers(), info.title
+        )
 
 
-def _company(state: TableState) -> tuple[int, int]:
-    present = sum(bool(member.boxes) and not member.away for member in state.members.values())
-    return present, -len(state.free_boxes())
+def _key_of(standing: str) -> bytes:
+    return hashlib.sha256(f"standing table {standing}".encode()).digest()
 
 
-def _summary(state: TableState) -> LobbyTable:
-    names = [member.name for member in state.members.values() if member.boxes]
-    return LobbyTable(state.id, state.terms(), state.free_boxes(), names, state.watchers())
+def _standing_id(name: str) -> str:
+    return new_id(TABLE_ID_LENGTH, _key_of(name))

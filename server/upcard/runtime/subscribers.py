@@ -1,124 +1,196 @@
-"""The viewers of one table in this process, and all that they are told."""
+"""The connections that this process has at one table, and all that they are told."""
 
 from asyncio import Future
+from collections.abc import Callable
+from itertools import count
 from time import monotonic
-from typing import Any
+from typing import Any, Protocol
 
+from msgspec import Raw
+
+from upcard.runtime.context import Context
 from upcard.runtime.failures import error_reply
-from upcard.runtime.metrics import Metrics
-from upcard.runtime.viewer import Viewer
-from upcard.table.batch import Turn
-from upcard.table.messages import Arrive, Letter, Order, Tend
-from upcard.table.seating import Arrival
+from upcard.runtime.notifications import Said
+from upcard.table.messages import Answer, Command, Identity, Join, Message, Outcome, Request
 from upcard.table.state import TableState
 from upcard.table.view import Commitments, info_of, view_of, you_of
+from upcard_protocol.codec import Codec
 from upcard_protocol.codes import CloseCode, Refusal
-from upcard_protocol.events import Event
-from upcard_protocol.model import Countdown, View
-from upcard_protocol.replies import Reply, State
+from upcard_protocol.events import Departed, Event
+from upcard_protocol.model import Countdown, LeaveReason, View
+from upcard_protocol.replies import ChatLine, Reply, State
 
 SEAT_TAKEN = "Another connection has your place at this table."
 
+_refs = count(1)
 
-class Audience:
-    __slots__ = ("_commitments", "_metrics", "_terms", "_told_version", "viewers")
 
-    def __init__(self, metrics: Metrics) -> None:
-        self.viewers: tuple[Viewer, ...] = ()  # Replaced, never changed, so loops are safe.
-        self._metrics = metrics
+class Subscriber(Protocol):
+    """None of these ever waits for the client, so a slow one can't hold up a table."""
+
+    who: Identity
+    codec: Codec
+
+    @property
+    def send(self) -> Callable[[Reply], None]: ...
+
+    @property
+    def close(self) -> Callable[[CloseCode, str], None]: ...
+
+    def entered(self, table: str, name: str) -> None:
+        """The first state of this table comes next. The player goes by this name there."""
+
+    def exited(self) -> None:
+        """No more states of this table will come."""
+
+    def dismissed(self, table: str, reason: LeaveReason | None) -> None:
+        """The player is no longer at this table, and did not ask to leave."""
+
+
+class Subscribers:
+    __slots__ = (
+        *("_askers", "_commitments", "_context", "_newcomers", "_table", "_terms"),
+        *("_told_version", "connected"),
+    )
+
+    def __init__(self, table: str, context: Context) -> None:
+        self.connected: dict[int, Subscriber] = {}  # By connection id.
+        self._table = table
+        self._context = context
+        self._askers: dict[int, tuple[Subscriber | None, Future[Outcome] | None, float]] = {}
+        self._newcomers: tuple[int, ...] = ()  # Those whose next state must have `info`.
         self._commitments = Commitments()
         self._told_version: int | None = None
         self._terms: object = None
 
-    def __contains__(self, place: object) -> bool:
-        return any(viewer.who.place == place for viewer in self.viewers)
+    def expect(self, sender: Subscriber | None, done: Future[Outcome] | None = None) -> int:
+        """The `ref` for a request. Its answer goes to `done`, or else to the sender's client."""
+        ref = next(_refs)
+        self._askers[ref] = (sender, done, monotonic())
+        return ref
 
-    def remove(self, viewer: Viewer) -> None:
-        self.viewers = tuple(other for other in self.viewers if other is not viewer)
+    def remove(self, subscriber: Subscriber) -> None:
+        if self.connected.pop(subscriber.who.connection_id, None):
+            subscriber.exited()
 
     def retell(self) -> None:
         """Have the next `tell` send the state even if its version is the same."""
         self._told_version = None
 
     def tell(
-        self, state: TableState, turn: Turn, events: list[Event], countdown: Countdown | None
+        self,
+        state: TableState,
+        answers: list[tuple[Request, Answer]],
+        events: list[Event],
+        countdown: Countdown | None,
+        now: float,
     ) -> None:
         """Call only with a state that is in the store."""
-        for letter, answer in turn.answers:
-            self._seat(letter, answer)
-        terms = (state.rules, state.min_stake, state.max_stake)
+        for request, answer in answers:
+            if type(request) is Join or answer == "gone":
+                self._seat(state, request, answer)
+        terms = (state.rules, state.limits, state.status)
         if terms != self._terms:
-            self._terms = terms
-            for viewer in self.viewers:
-                viewer.knows_terms = False
+            self._terms, self._newcomers = terms, tuple(self.connected)
 
         view = view_of(state, countdown, self._commitments)
         if state.version != self._told_version:
             self._told_version = state.version
-            for viewer in self.viewers:
-                self._show(viewer, state, view, events)
+            self._broadcast(state, view, events, now)
 
-        for letter, answer in turn.answers:
+        for request, answer in answers:
             if isinstance(answer, Refusal):
-                refuse(letter, answer)
-            elif isinstance(letter, Order | Arrive | Tend):
-                if isinstance(letter, Order) and answer != "gone":
-                    self._show(letter.viewer, state, view, [])
-                _resolve(letter.done, answer)
-        now = monotonic()
-        for received in turn.applied:
-            self._metrics.action_latency.observe(now - received)
+                self.refuse(request, answer)
+                continue
+            sender, done, asked_at = self._askers.pop(request.ref)
+            if answer == "done" and type(request) is Command:  # The new state acknowledged it.
+                self._context.metrics.action_latency.observe(monotonic() - asked_at)
+            elif answer == "repeated" and sender and sender.who.connection_id in self.connected:
+                self._show(sender, state, view, [], now)
+            elif answer == "displaced" and sender:
+                self._displace(sender)
+            if done is not None and not done.done():
+                done.set_result(answer)
 
-    def broadcast(self, reply: Reply) -> None:
-        for viewer in self.viewers:
-            viewer.link.send(reply)
+    def refuse(self, message: Message, refusal: Refusal) -> None:
+        if not isinstance(message, Request) or message.ref not in self._askers:
+            return
+        sender, done, _ = self._askers.pop(message.ref)
+        if done is None and sender and isinstance(message, Command):
+            sender.send(error_reply(refusal, message.command))
+        elif done is not None and not done.done():
+            done.set_exception(Refusal(refusal.code, refusal.message))
+
+    def relay(self, said: Said) -> None:
+        line = ChatLine(self._table, said.player, said.name, said.text)
+        for subscriber in list(self.connected.values()):
+            subscriber.send(line)
 
     def dismiss_all(self) -> None:
-        viewers, self.viewers = self.viewers, ()
-        for viewer in viewers:
-            viewer.link.dismissed(viewer)
+        for subscriber in list(self.connected.values()):
+            self.remove(subscriber)
+            subscriber.dismissed(self._table, "closed")
 
-    def disconnect_all(self) -> None:
-        """So that no connection sees a version go down."""
-        viewers, self.viewers = self.viewers, ()
-        for viewer in viewers:
-            viewer.link.close(CloseCode.RESTARTING, "The table must be joined again.")
+    def _seat(self, state: TableState, request: Request, answer: Answer) -> None:
+        sender = self._askers[request.ref][0]
+        if sender and answer == "gone":
+            self.remove(sender)  # Its connection is waiting to send `left` itself.
+        elif sender and answer == "done" and isinstance(request, Join):
+            self.connected[sender.who.connection_id] = sender
+            self._newcomers += (sender.who.connection_id,)
+            self._context.metrics.resumes += request.resume
+            member = state.members.get(sender.who.player)
+            name = member.presence.name if member and member.presence else sender.who.name
+            sender.entered(self._table, name)
 
-    def _seat(self, letter: Letter, answer: Refusal | Arrival | None) -> None:
-        if isinstance(letter, Arrive) and answer == "joined":
-            viewer = letter.viewer
-            self.remove(viewer)
-            self.viewers += (viewer,)
-            viewer.knows_terms = False
-            viewer.link.joined(viewer)
-            self._metrics.resumes += letter.resume
-        elif isinstance(letter, Order | Arrive) and answer == "gone":
-            self.remove(letter.viewer)  # Its connection is waiting to send `left` itself.
+    def _broadcast(self, state: TableState, view: View, events: list[Event], now: float) -> None:
+        """What all have in common is encoded once for each encoding."""
+        subscribers = list(self.connected.values())
+        if len(subscribers) == 1:
+            self._show(subscribers[0], state, view, events, now)
+            return
+        encoded: dict[str, tuple[Raw, Raw]] = {}
+        for subscriber in subscribers:
+            codec = subscriber.codec
+            if (parts := encoded.get(codec.subprotocol)) is None:
+                parts = Raw(codec.encode(events)), Raw(codec.encode(view))
+                encoded[codec.subprotocol] = parts
+            self._show(subscriber, state, view, events, now, parts)
 
-    def _show(self, viewer: Viewer, state: TableState, view: View, events: list[Event]) -> None:
-        who = viewer.who
+    def _show(
+        self,
+        subscriber: Subscriber,
+        state: TableState,
+        view: View,
+        events: list[Event],
+        now: float,
+        encoded: tuple[Any, Any] | None = None,
+    ) -> None:
+        who, settings = subscriber.who, self._context.settings
         member = state.members.get(who.player)
-        if member is not None and member.place != who.place:
-            self.remove(viewer)
-            if viewer.current:
-                viewer.link.close(CloseCode.SEAT_TAKEN, SEAT_TAKEN)
-        elif member is None or (member.leaving and member.transfer is None):
-            self.remove(viewer)
-            viewer.link.dismissed(viewer)
-        elif viewer.current and (member.transfer is None or not viewer.knows_terms):
-            you = you_of(state, who.player, member)
-            info = None if viewer.knows_terms else info_of(state)
-            viewer.knows_terms = True
-            viewer.link.send(State(state.id, state.version, events, view, you, info))
+        if member is not None and member.connection.id != who.connection_id:
+            self._displace(subscriber)
+            return
+        if member is None or (member.leaving and member.transfer is None):
+            self.remove(subscriber)
+            reason = member.leaving if member else _why_gone(who.player, events)
+            subscriber.dismissed(self._table, reason)
+            return
+        info = None
+        if who.connection_id in self._newcomers:
+            self._newcomers = tuple(it for it in self._newcomers if it != who.connection_id)
+            info = info_of(state, settings)
+        elif member.transfer is not None and member.leaving in (None, "asked"):
+            return  # The state that closes their transfer acknowledges it.
+        you = you_of(state, who.player, member, settings, now)
+        events, view = encoded or (events, view)
+        subscriber.send(State(state.id, state.version, events, view, you, info))
+
+    def _displace(self, subscriber: Subscriber) -> None:
+        self.remove(subscriber)
+        subscriber.close(CloseCode.SEAT_TAKEN, SEAT_TAKEN)
 
 
-def refuse(letter: Letter, refusal: Refusal) -> None:
-    if isinstance(letter, Order) and letter.done is None:
-        letter.viewer.link.send(error_reply(refusal, letter.command))
-    elif isinstance(letter, Order | Arrive | Tend) and letter.done and not letter.done.done():
-        letter.done.set_exception(Refusal(refusal.code, refusal.message))
-
-
-def _resolve(done: Future[Any] | None, answer: object) -> None:
-    if done is not None and not done.done():
-        done.set_result(answer)
+def _why_gone(player: str, events: list[Event]) -> LeaveReason | None:
+    reasons = (it.reason for it in events if type(it) is Departed and it.player == player)
+    return next(reasons, None)

@@ -1,42 +1,46 @@
 """The actors of this process, each started on demand."""
 
-import asyncio
-
 from upcard.runtime.actor import Actor
-from upcard.runtime.services import Services
-from upcard.table.messages import Tend
+from upcard.runtime.context import Context
+from upcard.runtime.subscribers import Subscriber
+from upcard.table.messages import AwaitTransfers, Outcome, Request, Sweep
 
 
 class Tables:
-    def __init__(self, services: Services) -> None:
-        self._services = services
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._actors: dict[str, Actor] = {}
 
     def actor(self, table: str) -> Actor:
-        """Post to it before the next await: an actor with no letter and no viewer exits."""
+        """Post to it before the next await: an actor with no message and no subscriber exits."""
         actor = self._actors.get(table)
         if actor is None:
-            actor = self._actors[table] = Actor(table, self._services, self._forget)
-            self._services.metrics.tables += 1
+            actor = self._actors[table] = Actor(table, self._context, self._forget)
+            self._context.metrics.tables += 1
         return actor
 
-    async def tend(self, table: str, player: str | None = None) -> None:
-        """Finish the table's open transfers, free its idle seats and start its deadline.
+    async def ask(self, table: str, request: Request, sender: Subscriber | None = None) -> Outcome:
+        """Apply a request and give its outcome, or raise its refusal.
 
-        Given a player, it waits for their transfer only.
+        The table is loaded first, since a request that is decided without a commit would not
+        otherwise show that what the actor holds is out of date.
         """
-        done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self.actor(table).post(Tend(done, player))
-        await done
+        actor, done = self.actor(table), self._context.loop.create_future()
+        request.ref = actor.subscribers.expect(sender, done)
+        actor.refresh()
+        actor.post(request)
+        outcome: Outcome = await done
+        return outcome
 
-    def refresh(self, table: str) -> None:
-        """For a change that this process made without the actor, which is not notified of it."""
-        if table in self._actors:
-            self._actors[table].refresh()
+    async def sweep(self, table: str) -> None:
+        """Finish the table's open transfers, free its idle seats and start its deadline."""
+        if self._context.may_judge_idleness():
+            self.actor(table).post(Sweep())
+        await self.ask(table, AwaitTransfers())
 
     def busy(self) -> bool:
         return any(actor.busy for actor in self._actors.values())
 
     def _forget(self, table: str) -> None:
         del self._actors[table]
-        self._services.metrics.tables -= 1
+        self._context.metrics.tables -= 1

@@ -2,71 +2,81 @@
 
 import asyncio
 from collections.abc import Callable
-from time import monotonic, time
 
-from upcard.store.health import Health
-from upcard.table.messages import Letter, Tend, TimeOut
+from upcard.runtime.context import Context
+from upcard.table.messages import Message, Sweep, TimeOut
 from upcard.table.state import Deadline
 from upcard_protocol.model import Countdown
 
-IDLE_CHECKS = 20  # In each `idle_seconds`.
+SWEEPS = 20  # In each `idle_seconds`.
 
 
-class Clock:
-    def __init__(self, post: Callable[[Letter], object], health: Health, idle_seconds: float):
+class Timers:
+    """A deadline that passes only has the actor load the table, and then ask for `time_outs`."""
+
+    def __init__(
+        self, context: Context, refresh: Callable[[], None], post: Callable[[Message], object]
+    ) -> None:
         self.deadline: Deadline | None = None
+        self._context = context
+        self._refresh = refresh
         self._post = post
-        self._health = health
-        self._loop = asyncio.get_running_loop()
-        self._made = self._started = monotonic()
+        self._made = self._started = context.loop.time()
         self._head_start = 0.0
-        self._alarm: tuple[asyncio.TimerHandle, TimeOut] | None = None
-        self._idle_seconds = idle_seconds
-        self._idle_check = self._loop.call_later(idle_seconds / IDLE_CHECKS, self._check_idle)
+        self._alarm: asyncio.Handle | None = None
+        self._has_passed = False
+        self._sweeper = self._sweep_later()
 
-    def follow(self, deadline: Deadline | None) -> None:
+    def follow(self, deadline: Deadline | None) -> Countdown | None:
         """Count down to this deadline, from now if it is a new one."""
-        if deadline == self.deadline:
-            return
-        if self._alarm:
-            timer, letter = self._alarm
-            timer.cancel()
-            letter.withdrawn = True  # It may be in the mailbox already.
-        self.deadline, self._started, self._alarm = deadline, monotonic(), None
-        if deadline:
-            letter = TimeOut(deadline.id)
-            self._alarm = self._loop.call_later(deadline.seconds, self._post, letter), letter
-            self._head_start = self._others_head_start(deadline)
+        loop, before = self._context.loop, self.deadline
+        now = loop.time()
+        if deadline != before:
+            if self._alarm:
+                self._alarm.cancel()
+            self.deadline, self._alarm, self._has_passed = deadline, None, False
+            if deadline:
+                if before is None or before.id != deadline.id:
+                    self._started, self._head_start = now, self._others_head_start(deadline, now)
+                self._alarm = loop.call_at(self._started + deadline.seconds, self._ring)
+        if deadline is None:
+            return None
+        left = self._started - self._head_start + deadline.seconds - now
+        return Countdown(max(0, int(left * 1000)), int(deadline.seconds * 1000))
 
     def stop_if_unfair(self) -> bool:
         """An outage costs nobody their turn: the next `follow` starts the count again."""
-        unfair = self.deadline is not None and not self._health.steady_since(self._started)
+        running_for = self._context.loop.time() - self._started
+        unfair = self.deadline is not None and not self._context.health.steady_for(running_for)
         if unfair:
             self.follow(None)
         return unfair
 
-    def countdown(self) -> Countdown | None:
-        if self.deadline is None:
-            return None
-        left = self._started - self._head_start + self.deadline.seconds - monotonic()
-        return Countdown(max(0, int(left * 1000)), int(self.deadline.seconds * 1000))
+    def time_outs(self) -> list[TimeOut]:
+        return [TimeOut(self.deadline)] if self.deadline and self._has_passed else []
 
     def close(self) -> None:
         self.follow(None)
-        self._idle_check.cancel()
+        self._sweeper.cancel()
 
-    def _others_head_start(self, deadline: Deadline) -> float:
+    def _ring(self) -> None:
+        self._has_passed = True
+        self._refresh()
+
+    def _others_head_start(self, deadline: Deadline, now: float) -> float:
         """How long another process has been counting, if this one came late to the table.
 
         It goes by the time of day, so it shortens only what is shown, and never a turn.
         """
-        age = time() - deadline.began
-        began = self._started - age
-        late = began < self._made and age < deadline.seconds
-        return age if late and self._health.steady_since(began) else 0.0
+        age = self._context.store.now() - deadline.began
+        late = now - age < self._made and 0 < age < deadline.seconds
+        return age if late and self._context.health.steady_for(age) else 0.0
 
-    def _check_idle(self) -> None:
-        # Players who were kept waiting by an outage get a while to show that they are there.
-        if self._health.steady_since(monotonic() - self._idle_seconds / 5):
-            self._post(Tend())
-        self._idle_check = self._loop.call_later(self._idle_seconds / IDLE_CHECKS, self._check_idle)
+    def _sweep_later(self) -> asyncio.Handle:
+        context = self._context
+        return context.loop.call_later(context.settings.idle_seconds / SWEEPS, self._sweep)
+
+    def _sweep(self) -> None:
+        if self._context.may_judge_idleness():
+            self._post(Sweep())
+        self._sweeper = self._sweep_later()

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from inspect import isawaitable
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, overload
 
 from upcard.formats import Kind, pack
 from upcard.store.interface import ABSENT, Append, Store
@@ -46,6 +46,12 @@ async def get(store: Store, kind: Kind[T], *id: str) -> T | None:
     return (await read(store, kind, *id)).value
 
 
+@overload
+async def update(
+    store: Store, kind: Kind[T], id: str, change: Callable[[Draft[T]], Awaitable[R]]
+) -> R: ...
+@overload
+async def update(store: Store, kind: Kind[T], id: str, change: Callable[[Draft[T]], R]) -> R: ...
 async def update(
     store: Store, kind: Kind[T], id: str, change: Callable[[Draft[T]], R | Awaitable[R]]
 ) -> R:

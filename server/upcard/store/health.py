@@ -3,12 +3,12 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from time import monotonic
 
 from upcard.store.interface import Full, Store, Unavailable
 
 PROBE_SECONDS = 0.5
 GAP_SECONDS = 1.5  # Longer between good probes, and the store or this process was stalled.
+JUMP_SECONDS = 5.0
 
 log = logging.getLogger(__name__)
 
@@ -16,24 +16,40 @@ log = logging.getLogger(__name__)
 class Health:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._time = asyncio.get_running_loop().time
+        self._clock_offset: float | None = None
+        self._jumped_at = float("-inf")
         self._failure: str | None = None
-        self._good_at = self._trouble_at = monotonic()  # Nothing is known of the time before.
+        self._good_at = self._trouble_at = self._time()  # Nothing is known of the time before.
         self._answered_at = self._silent_at = self._good_at
         # Each is called after the next good probe, so that ten thousand tables needn't each poll.
-        self.waiting: set[Callable[[], None]] = set()
+        self.waiting: dict[Callable[[], None], None] = {}
 
     @property
     def ready(self) -> bool:
         return self._failure is None
 
-    def steady_since(self, moment: float) -> bool:
-        """Whether a player could have acted at any time from `moment` until now."""
-        fresh = monotonic() - self._good_at < GAP_SECONDS
-        return fresh and self.ready and self._trouble_at < moment
+    def steady_for(self, seconds: float) -> bool:
+        """Whether a player could have acted at any time in the last so many seconds."""
+        fresh = self._time() - self._good_at < GAP_SECONDS
+        return fresh and self.ready and self._trouble_at < self._time() - seconds
 
-    def answering_since(self, moment: float) -> bool:
-        """Like `steady_since`, but a store that is only `Full` counts: a sweep can make room."""
-        return monotonic() - self._answered_at < GAP_SECONDS and self._silent_at < moment
+    def answering_for(self, seconds: float) -> bool:
+        """Like `steady_for`, but a store that is only `Full` counts: a sweep can make room."""
+        return (
+            self._time() - self._answered_at < GAP_SECONDS
+            and self._silent_at < self._time() - seconds
+        )
+
+    def on_time_for(self, seconds: float) -> bool:
+        """Whether the store's clock has made no jump in the last so many seconds."""
+        now = self._time()
+        offset = self._store.now() - now
+        if self._clock_offset is not None and abs(offset - self._clock_offset) > JUMP_SECONDS:
+            log.warning("the store's clock jumped", extra={"seconds": offset - self._clock_offset})
+            self._jumped_at = now
+        self._clock_offset = offset
+        return self._jumped_at < now - seconds
 
     async def watch(self) -> None:
         while True:
@@ -47,22 +63,23 @@ class Health:
             else:
                 self._probed(answered=True)
                 self._succeeded()
+            self.on_time_for(0)  # It notes a jump when asked.
             await asyncio.sleep(PROBE_SECONDS)
 
     def _probed(self, answered: bool) -> None:
-        now = monotonic()
+        now = self._time()
         if not answered or now - self._answered_at >= GAP_SECONDS:
             self._silent_at = now
         if answered:
             self._answered_at = now
 
     def _succeeded(self) -> None:
-        now = monotonic()
+        now = self._time()
         if not self.ready:
             log.info("the store is back")
         if not self.ready or now - self._good_at >= GAP_SECONDS:
             self._trouble_at = now
         self._failure, self._good_at = None, now
-        waiting, self.waiting = self.waiting, set()
+        waiting, self.waiting = self.waiting, {}
         for callback in waiting:
             callback()

@@ -1,59 +1,103 @@
-"""What goes into a table's mailbox."""
+"""What can happen to a table. Messages are plain data."""
 
-from asyncio import Future
+from typing import Literal
 
 from msgspec import Struct
 
-from upcard.accounts.account import Receipt
-from upcard.runtime.viewer import Identity, Viewer
-from upcard.table.seating import Arrival
+from upcard.table.state import Deadline
 from upcard_protocol.codes import Refusal
+from upcard_protocol.model import LeaveReason
 from upcard_protocol.requests import TableCommand
 
+Outcome = Literal["done", "repeated", "gone", "displaced"]
+"""`gone`: the player is not at the table. `displaced`: another connection has their place."""
 
-class Order(Struct):
-    """A player's command."""
 
-    viewer: Viewer
+class Identity(Struct, gc=False):
+    """A player on one connection."""
+
+    player: str
+    name: str
+    client: bytes
+    attempt: int | None
+    connection_id: int  # Random.
+
+
+class Request(Struct, gc=False, kw_only=True):
+    """A message that gets exactly one answer, which names its `ref`."""
+
+    ref: int = 0
+
+
+class Command(Request):
+    who: Identity
     command: TableCommand
-    received: float
-    begun: bool = False  # Its transfer's intent is stored.
-    done: Future[Arrival] | None = None  # Only for `leave`, which the connection itself answers.
+    transfer: str | None = None  # The id of the transfer that it began, once that is stored.
 
 
-class Arrive(Struct):
-    viewer: Viewer
-    resume: bool
-    take_a_box: bool
-    done: Future[Arrival]
+class Join(Request):
+    who: Identity
+    visit: int = 0  # From the account's listing of this table. A resume needs none.
+    resume: bool = False
+    take_a_box: bool = False
+    reopen: bool = False  # The player asked for this table by its key, or it is a standing one.
 
 
-class Depart(Struct):
+class Remove(Request):
+    """Send a player home, playing out their hands. `if_empty` spares one with anything here."""
+
+    player: str
+    reason: LeaveReason
+    if_empty: bool = False
+
+
+class Close(Request):
+    """Send everyone home after this round. `if_version` spares a table that has changed since."""
+
+    if_version: int | None = None
+
+
+class AwaitTransfers(Request):
+    """Answered once this player, or else everyone, has no transfer open."""
+
+    player: str | None = None
+
+
+class Loaded(Struct):
+    """The table has just been read from a store that is in this epoch."""
+
+    epoch: int
+    went_back: bool = False  # It is older than a version that was confirmed.
+
+
+class Disconnect(Struct):
     who: Identity
 
 
-class Transferred(Struct):
-    """The account has answered a transfer. With no receipt, another process has closed it."""
+class Chatted(Struct):
+    who: Identity
 
+
+class TransferAnswered(Struct):
     player: str
-    receipt: Receipt | None
+    transfer: str
+    accepted: bool
+    visit: int
 
 
 class TransferFailed(Struct):
+    """The account could not be asked. The transfer stays open, and its waiters are refused."""
+
     player: str
     refusal: Refusal
 
 
 class TimeOut(Struct):
-    deadline: str
-    withdrawn: bool = False
+    deadline: Deadline
 
 
-class Tend(Struct):
-    """Remove the idle. `done` is set once this player, or else everyone, has no transfer open."""
-
-    done: Future[None] | None = None
-    player: str | None = None
+class Sweep(Struct):
+    """Free the seats and boxes that nobody is using."""
 
 
 class Void(Struct):
@@ -63,18 +107,15 @@ class Void(Struct):
     player: str | None
 
 
-class Refresh(Struct):
-    """Nothing to apply: load the table if need be, and tell what is new."""
-
-
-Letter = Refresh | Order | Arrive | Depart | Transferred | TransferFailed | TimeOut | Tend | Void
-
-
-def needs_fresh_table(letter: Letter) -> bool:
-    """Whether it might be decided without a commit, which would have shown memory to be stale."""
-    match letter:
-        case Arrive() | TimeOut() | Transferred(receipt=None):
-            return True
-        case Tend(done):
-            return done is not None
-    return False
+Message = (
+    Request
+    | Loaded
+    | Disconnect
+    | Chatted
+    | TransferAnswered
+    | TransferFailed
+    | TimeOut
+    | Sweep
+    | Void
+)
+Answer = Outcome | Refusal

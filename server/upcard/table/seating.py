@@ -1,16 +1,15 @@
-"""Who is at a table: arriving, sitting, going away and leaving."""
+"""Joining a table and leaving it."""
 
-from collections.abc import Container
-from typing import Literal
-
-from upcard.runtime.viewer import Identity
-from upcard.table import rounds as deal
-from upcard.table import transfers
-from upcard.table.state import Member, TableState
+from upcard.table import boxes, rounds, terms, tournament, transfers
+from upcard.table.member import Connection, Member, Presence
+from upcard.table.messages import Join, Outcome
+from upcard.table.names import distinct_name
+from upcard.table.state import TableState
 from upcard.table.table import Table
 from upcard_protocol.codes import ErrorCode, Refusal
+from upcard_protocol.model import LeaveReason
 
-Arrival = Literal["joined", "gone", "displaced"]
+LEAVERS_REMEMBERED = 20
 
 
 def no_such_table() -> Refusal:
@@ -21,143 +20,111 @@ def not_at_table() -> Refusal:
     return Refusal(ErrorCode.NOT_AT_TABLE, "You are not at a table. Open or join one.")
 
 
-def admits(state: TableState, player: str) -> bool:
-    return not state.retired and state.owner in (None, player)
-
-
-def arrive(table: Table, who: Identity, resume: bool, take_a_box: bool) -> Arrival:
-    """Give the player's place to this connection."""
-    state = table.state
-    if not admits(state, who.player):
+def check_admission(state: TableState, player: str, reopen: bool = False) -> None:
+    if state.status == "retired" or not (state.shared or state.host == player):
         raise no_such_table()
-    member = state.members.get(who.player)
-    if resume and (member is None or member.leaving):
-        return "gone"
-    if member is not None and member.client != who.client:
-        if resume:
-            return "displaced"
-    elif member is not None and who.attempt is not None and who.attempt < member.attempt:
-        return "displaced"  # This client has connected again since, and this message was delayed.
+    if player in state.barred:
+        raise Refusal(ErrorCode.TABLE_CLOSED, "The host has removed you from this table.")
+    reopens = reopen and state.status == "closed"
+    if state.status != "open" and player not in state.members and not reopens:
+        raise Refusal(ErrorCode.TABLE_CLOSED, "This table has closed.")
 
-    needs_a_box = take_a_box and not (member and member.boxes)
+
+def join(table: Table, message: Join) -> Outcome:
+    """Give the player's place to this connection."""
+    state, who = table.state, message.who
+    member = state.members.get(who.player)
+    if message.resume and (member is None or member.leaving):
+        if not (state.shared or state.host == who.player):
+            raise no_such_table()
+        return "gone"
+    check_admission(state, who.player, message.reopen)
+    if member is not None and _is_displaced(member.connection, message):
+        return "displaced"
+    needs_a_box = message.take_a_box and not (member and member.presence and member.presence.boxes)
     if needs_a_box and not state.free_boxes():
         raise Refusal(ErrorCode.TABLE_FULL, "Every box at this table is taken.")
+
     if member is None:
-        if not needs_a_box:
+        if state.shared and not needs_a_box:
             _make_room_for_a_watcher(table)
-        member = state.members[who.player] = Member(seq=state.version + 1)
-    if member.client != who.client or member.leaving:
+        member = state.members[who.player] = _new_member(table, who.player)
+    if member.connection.client != who.client or member.leaving:
         begin_session(table, member)
-    if needs_a_box:
-        sit(table, member, state.free_boxes()[0])
-    if not resume:  # A client resumes by itself, which is no sign of a person.
-        member.active_at = int(table.now)
-    member.place, member.client, member.attempt = who.place, who.client, who.attempt or 0
-    member.name = who.name if state.owner is None else ""
-    member.away = member.leaving = False
-    if state.deal is None and not any(other.seed for other in state.members.values()):
-        deal.adopt_terms(table)
-    table.changed = True
-    return "joined"
-
-
-def depart(table: Table, who: Identity) -> None:
-    """The connection has gone. The player keeps everything, and may come back."""
-    member = table.state.members.get(who.player)
-    if table.state.owner is None and member and member.place == who.place and not member.away:
-        member.away = table.changed = True
-
-
-def vouch(table: Table, connected: Container[int]) -> None:
-    """Another process marks away whoever misses a deadline. This one knows its own better."""
-    for member in table.state.members.values():
-        if member.away and member.place in connected:
-            member.away, table.changed = False, True
+    member.connection = Connection(who.connection_id, who.client, who.attempt or 0)
+    member.visit = member.visit or message.visit
+    member.leaving = None
+    if state.status == "closed":
+        state.status = "open"
+    terms.adopt(table)
+    if presence := member.presence:
+        others = (it.presence for it in state.members.values() if it is not member)
+        presence.name = distinct_name(who.name, [other.name for other in others if other])
+        presence.dropped_at, presence.seen_at = None, int(table.now)
+        if needs_a_box:
+            boxes.sit(table, presence, state.free_boxes()[0])
+            member.active_at = int(table.now)
+    table.effects.changed = True
+    return "done"
 
 
 def begin_session(table: Table, member: Member) -> None:
-    member.session_ms = max(int(table.now * 1000), member.session_ms + 1)
-    member.session_round = table.state.round
+    """A later session has a later time, whatever the clock has done."""
+    member.session = (max(int(table.now * 1000), member.session[0] + 1), table.state.round)
 
 
-def sit(table: Table, member: Member, box: int) -> None:
-    state = _shared(table)
-    if box not in state.free_boxes():
-        raise Refusal(ErrorCode.BOX_TAKEN, f"Box {box} is taken.")
-    if len(member.boxes) >= state.rules.boxes_per_player:
-        most = state.rules.boxes_per_player
-        raise Refusal(ErrorCode.ILLEGAL_CHOICE, f"You hold all the boxes that one may: {most}.")
-    if not member.boxes:
-        member.missed_rounds = 0
-    member.boxes = sorted([*member.boxes, box])
-
-
-def unsit(table: Table, player: str, member: Member, box: int) -> None:
-    state = _shared(table)
-    if box not in member.boxes:
-        raise Refusal(ErrorCode.ILLEGAL_CHOICE, f"You are not sitting at box {box}.")
-    wagers = state.deal.round.hands if state.deal else member.waiting_stakes()
-    if any(wager.box == box for wager in wagers):
-        raise Refusal(ErrorCode.HAND_IN_PLAY, f"Box {box} has a stake in this round.")
-    member.boxes.remove(box)
-    table.freed_a_box = True
-
-
-def leave(table: Table, player: str, member: Member) -> None:
+def leave(table: Table, player: str, reason: LeaveReason) -> None:
     """The balance goes back now or, with a hand in the round, when that is settled."""
-    has_hand = table.state.has_hand(player)
-    if has_hand and table.state.owner is not None:
-        raise Refusal(ErrorCode.HAND_IN_PLAY, "Finish the round first. It waits for you.")
-    member.leaving = table.changed = True
-    if not has_hand:
-        see_off(table, player, member)
+    member = table.state.members[player]
+    member.leaving = member.leaving or reason
+    table.effects.changed = True
+    if not table.state.has_hand(player):
+        see_off(table, player)
 
 
-def see_off(table: Table, player: str, member: Member) -> None:
-    deal.withdraw_bet(member)
-    table.freed_a_box |= bool(member.boxes)
-    member.boxes = []
-    transfers.begin_cash_out(table, player, member)
+def see_off(table: Table, player: str) -> None:
+    """Free the boxes of a leaving player who has no hand, and send their balance home."""
+    state, member = table.state, table.state.members[player]
+    rounds.withdraw_bet(state, player)
+    if presence := member.presence:
+        presence.boxes = {}
+        if presence.missed_rounds:
+            leavers = [*state.missed_by_leavers.items(), (player, presence.missed_rounds)]
+            state.missed_by_leavers = dict(leavers[-LEAVERS_REMEMBERED:])
+        if state.host == player:
+            state.host = None
+        tournament.forfeit(table, player)
+    table.effects.seats_changed = True
+    transfers.begin_cash_out(table, player)
 
 
-def is_idle(state: TableState, player: str, now: float, idle_seconds: float) -> bool:
-    """One with something at stake never is: deadlines deal with them, and allow for outages."""
-    member = state.members[player]
-    return (
-        state.owner is None
-        and now - member.active_at > idle_seconds + 1  # `active_at` was rounded down.
-        and not (member.transfer or member.seed or state.has_hand(player))
-    )
+def _is_displaced(current: Connection, message: Join) -> bool:
+    who = message.who
+    if current.client != who.client:
+        return message.resume
+    # This client may have connected again since, and this message been delayed.
+    return who.attempt is not None and who.attempt < current.attempt
 
 
-def remove_the_idle(table: Table, connected: Container[int]) -> None:
-    """A watcher may watch for ever: their own process vouches for them, while it lives."""
-    state, idle_seconds = table.state, table.settings.idle_seconds
-    for player, member in list(state.members.items()):
-        if member.place in connected and not member.boxes:
-            if is_idle(state, player, table.now, idle_seconds / 2 - 1):
-                member.active_at = int(table.now)
-                table.changed = True
-        elif is_idle(state, player, table.now, idle_seconds):
-            leave(table, player, member)
+def _new_member(table: Table, player: str) -> Member:
+    state, now = table.state, int(table.now)
+    member = Member(state.version + 1, Connection(), active_at=now, visit=0)
+    if state.shared:
+        member.presence = Presence("", now, missed_rounds=state.missed_by_leavers.pop(player, 0))
+    return member
 
 
 def _make_room_for_a_watcher(table: Table) -> None:
-    members, most = table.state.members, table.settings.watchers_per_table
-    watchers = [player for player, member in members.items() if not member.boxes]
-    if len(watchers) < most:
+    """The watcher who has been gone longest gives way, and their balance goes home."""
+    watchers = {
+        player: member.presence.dropped_at
+        for player, member in table.state.members.items()
+        if member.presence and not (member.presence.boxes or member.leaving)
+    }
+    if len(watchers) < table.settings.watchers_per_table:
         return
-    for player in watchers:
-        member = members[player]
-        if member.away and not (member.bought_in or member.transfer):
-            del members[player]
-            return
-    raise Refusal(
-        ErrorCode.TABLE_FULL, f"This table has {most} watchers, the most (`watchers_per_table`)."
-    )
-
-
-def _shared(table: Table) -> TableState:
-    if table.state.owner is not None:
-        raise Refusal(ErrorCode.ILLEGAL_CHOICE, "All the boxes of a private table are yours.")
-    return table.state
+    members = table.state.members
+    gone = [(at, it) for it, at in watchers.items() if at is not None and not members[it].transfer]
+    if not gone:
+        raise Refusal(ErrorCode.TABLE_FULL, "This table has no room for another watcher.")
+    leave(table, min(gone)[1], "away")

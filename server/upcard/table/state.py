@@ -1,61 +1,21 @@
 """A table's snapshot: all that is stored of it, secrets included."""
 
-from msgspec import Struct
-from msgspec.structs import astuple
+from collections.abc import Iterator
+from typing import Literal
 
-from upcard.formats import Kind
-from upcard.game import format_1
+from msgspec import Struct
+
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet
-from upcard.history.session import Session
-from upcard.store.interface import Store
-from upcard_protocol.model import BOXES, Stake, Terms
+from upcard.table.member import Member, Presence, Purse, Row
+from upcard_protocol.model import BOXES
+
+Access = Literal["private", "unlisted", "listed"]
+Status = Literal["open", "closing", "closed", "retired"]
+"""A closing table finishes its round and sends everyone home. A retired one is being deleted."""
 
 
-class Transfer(Struct, array_like=True, frozen=True, gc=False):
-    """An intent to move credits from or to the account. Whoever finds one finishes it."""
-
-    id: str
-    to_table: int  # Negative when leaving; those credits are then here, not in the balance.
-
-
-class Member(Struct, array_like=True, gc=False):
-    """Someone at the table: its owner, a seated player or a watcher."""
-
-    seq: int
-    place: int = 0  # The one connection whose commands count.
-    client: bytes = b""  # A hash of that connection's `client`.
-    attempt: int = 0
-    active_at: int = 0
-
-    balance: int = 0
-    bought_in: int = 0
-    visit: int = 0  # From the account, with the first buy-in.
-    transfer: Transfer | None = None
-
-    stakes: list[Stake] = []  # Of the latest bet.
-    seed: str | None = None  # Set from the bet until the deal.
-    balance_before_bet: int = 0
-    bought_in_since_bet: int = 0
-    carried: int = 0  # The balance after their latest round, which links one log entry to the next.
-
-    session_ms: int = 0  # When the game session began, which also identifies it.
-    session_round: int = 0  # The first round that counts in it.
-
-    name: str = ""  # This and the rest matter only at a shared table.
-    boxes: list[int] = []
-    away: bool = False  # Disconnected, or silent at a deadline with no process to vouch for them.
-    leaving: bool = False
-    missed_rounds: int = 0
-
-    def waiting_stakes(self) -> list[Stake]:
-        return self.stakes if self.seed else []
-
-    def session(self, table: str, player: str) -> Session:
-        return Session(table, player, self.visit, self.session_ms, self.session_round)
-
-
-class Deal(Struct, array_like=True, gc=False):
+class Deal(Row):
     """A round, with what its shoe was made from."""
 
     number: int
@@ -66,25 +26,54 @@ class Deal(Struct, array_like=True, gc=False):
     void: bool = False
 
 
-class Deadline(Struct, array_like=True, frozen=True, gc=False):
-    """Each actor counts from when it first sees it, so no two clocks need agree."""
+class Deadline(Row):
+    """Each actor counts `seconds` from when it first sees this `id`, so no clocks need agree."""
 
     id: str
     seconds: float
-    began: float  # Only for the countdown that a latecomer is shown.
+    began: float
 
 
-class TableState(Struct, array_like=True, tag=2, gc=False):
+class Limits(Row):
+    """The limits of a round. Amounts are for the initial stake of one box."""
+
+    min_stake: int
+    max_stake: int
+    boxes_per_player: int
+    bet_seconds: float = 0  # A private table has no clocks.
+    offer_seconds: float = 0
+    decision_seconds: float = 0
+
+
+class Entrant(Row):
+    name: str
+    box: int
+    chips: int  # As of the last finished round, so that it gives away no sealed bet.
+    purse: Purse
+    out_in: int | None = None  # The round of the tournament in which they went out.
+
+
+class Tournament(Row):
+    rules: RuleSet
+    rounds: int
+    entrants: dict[str, Entrant]
+    played: int = 0
+    finished: bool = False  # It is then kept for its podium, until the next deal.
+
+
+class TableState(Struct, array_like=True, omit_defaults=True, tag=2, gc=False):
     """It balances by itself: paid_in - paid_out = held() + staked - returned."""
 
     id: str
-    owner: str | None  # None at a shared table.
-    listed: bool
-    keyed: bool  # Opened with a `key`, so its id can come back.
+    access: Access
+    host: str | None  # A private table's owner, or an unlisted table's host.
+    keyed: bool  # Its id can be asked for again, after it has been deleted.
+    game: str  # The name of its rule set. A tournament may be played under another.
     rules: RuleSet
-    min_stake: int
-    max_stake: int
+    limits: Limits
     server_seed: bytes
+    epoch: int  # The store's, when the seed was last known to be secret.
+    changed_at: int
 
     version: int = 0
     round: int = 1
@@ -92,72 +81,82 @@ class TableState(Struct, array_like=True, tag=2, gc=False):
     members: dict[str, Member] = {}
     deal: Deal | None = None  # None while betting.
     last: Deal | None = None  # Only while betting.
-    deadline: Deadline | None = None
 
     paid_in: int = 0
     paid_out: int = 0
     staked: int = 0  # In settled rounds.
     returned: int = 0
 
-    changed_at: int = 0
-    retired: bool = False  # About to be deleted. To players it no longer exists.
+    deadline: Deadline | None = None
+    status: Status = "open"
+    standing: str | None = None  # The name of the operator's definition of it.
+    chosen: dict[str, int] = {}  # The host's choices, by field of `Limits`.
+    tournament: Tournament | None = None
+    missed_by_leavers: dict[str, int] = {}  # So that leaving and joining clears no count.
+    barred: list[str] = []  # Those whom a host removed.
 
-    def terms(self) -> Terms:
-        return Terms(self.rules.public(), self.min_stake, self.max_stake)
+    @property
+    def shared(self) -> bool:
+        return self.access != "private"
+
+    @property
+    def running(self) -> Tournament | None:
+        """The tournament, while chips and not credits are in play."""
+        return self.tournament if self.tournament and not self.tournament.finished else None
+
+    def purse(self, player: str) -> Purse:
+        """What the player bets from: their chips in a tournament, and otherwise their credits."""
+        if self.tournament is not None and (running := self.running):
+            entrant = running.entrants.get(player)
+            return entrant.purse if entrant else Purse()
+        return self.members[player].purse
+
+    def seated(self) -> Iterator[tuple[str, Member, Presence]]:
+        for player, member in self.members.items():
+            if member.presence and member.presence.boxes:
+                yield player, member, member.presence
+
+    def free_boxes(self) -> list[int]:
+        if self.running:
+            return []
+        taken = {box for _, _, presence in self.seated() for box in presence.boxes}
+        return [box for box in range(BOXES) if box not in taken]
+
+    def watchers(self) -> int:
+        count = 0
+        for member in self.members.values():
+            if (presence := member.presence) and not presence.boxes:
+                count += presence.dropped_at is None
+        return count
 
     def has_hand(self, player: str) -> bool:
         return self.deal is not None and any(
             hand.player == player for hand in self.deal.round.hands
         )
 
-    def free_boxes(self) -> list[int]:
-        taken = {box for member in self.members.values() for box in member.boxes}
-        return [box for box in range(BOXES) if box not in taken]
+    def is_playing(self, player: str) -> bool:
+        """Whether the player has a bet, a hand, or chips in a tournament."""
+        entrant = running.entrants.get(player) if (running := self.running) else None
+        in_tournament = entrant is not None and entrant.out_in is None
+        return in_tournament or self.members[player].bet is not None or self.has_hand(player)
 
-    def watchers(self) -> int:
-        return sum(not (member.boxes or member.away) for member in self.members.values())
+    def has_wagers(self) -> bool:
+        return self.deal is not None or any(member.bet for member in self.members.values())
+
+    def is_empty(self) -> bool:
+        """Whether nobody would lose anything if it were deleted."""
+        holds = any(member.purse.balance or member.transfer for member in self.members.values())
+        return not (holds or self.has_wagers() or self.running)
 
     def in_play(self) -> int:
-        """Wagers placed and not yet settled, less what the open round has paid already."""
-        waiting = sum(s.total() for m in self.members.values() for s in m.waiting_stakes())
+        """Credits wagered and not yet settled, less what the open round has paid already."""
+        if self.running:
+            return 0
+        waiting = sum(member.bet.total for member in self.members.values() if member.bet)
         return waiting + (self.deal.round.staked() - self.deal.round.returned() if self.deal else 0)
 
     def held(self) -> int:
         """Balances, wagers in play, and balances on their way back to accounts."""
         members = self.members.values()
         leaving = sum(-m.transfer.to_table for m in members if m.transfer and m.leaving)
-        return sum(member.balance for member in members) + self.in_play() + leaving
-
-
-class _Deal1(Deal):
-    round: format_1.Round  # type: ignore[assignment]
-
-    def migrated(self) -> Deal:
-        round = format_1.migrated_round(self.round, self.rules)
-        return Deal(self.number, self.rules, self.server_seed, self.client_seeds, round, self.void)
-
-
-class _Format1(TableState, tag=1):
-    deal: _Deal1 | None = None
-    last: _Deal1 | None = None
-
-    def migrated(self) -> TableState:
-        state = TableState(*astuple(self))
-        state.deal = self.deal.migrated() if self.deal else None
-        state.last = self.last.migrated() if self.last else None
-        return state
-
-
-TABLES = Kind("table", TableState, {_Format1: _Format1.migrated})
-unpack_table = TABLES.unpack
-
-
-def table_key(table: str) -> str:
-    return f"table:{{{table}}}"
-
-
-async def read_table(store: Store, table: str) -> TableState | None:
-    """The stored snapshot, for a reader that changes nothing."""
-    key = table_key(table)
-    document = await store.load(key)
-    return unpack_table(document.body, key) if document else None
+        return sum(member.purse.balance for member in members) + self.in_play() + leaving

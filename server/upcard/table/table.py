@@ -1,40 +1,43 @@
-"""A table in memory: its snapshot, and what has happened to it since it was last stored."""
+"""A table in memory."""
+
+from collections.abc import Callable, Container
 
 from upcard.game.dealer import Dealer
 from upcard.settings import Settings
-from upcard.store.interface import Append
-from upcard.table.state import Deal, TableState
-from upcard_protocol.events import Event
+from upcard.table.effects import Effects
+from upcard.table.state import TableState
+
+Entropy = Callable[[int], bytes]
+"""Gives that many random bytes."""
+
+SEED_BYTES = 32
 
 
 class Table:
-    """It is changed in place. If the commit fails, it is thrown away and loaded again."""
+    """It is changed in place. If the commit fails, it is thrown away and loaded again.
+
+    `connected` holds the ids of the connections that this process has at the table. `now`,
+    `entropy` and `effects` are those of the batch that is being applied.
+    """
 
     __slots__ = (
-        "appends",
-        "changed",
+        "connected",
         "dealer",
-        "events",
-        "finished",
-        "freed_a_box",
+        "effects",
+        "entropy",
+        "has_current_terms",
         "now",
         "settings",
         "state",
     )
 
-    def __init__(self, state: TableState, settings: Settings, now: float) -> None:
+    now: float
+    entropy: Entropy
+    effects: Effects
+
+    def __init__(self, state: TableState, settings: Settings, connected: Container[int] = ()):
         self.state = state
         self.settings = settings
+        self.connected = connected
         self.dealer: Dealer | None = None  # Keeps the shoe's place between commands.
-        self.now = now
-        self.changed = False
-        self.freed_a_box = False
-        self.events: list[Event] = []
-        self.appends: list[Append] = []
-        self.finished: list[Deal] = []
-
-    def end_turn(self) -> None:
-        self.changed = self.freed_a_box = False
-        self.events.clear()
-        self.appends.clear()
-        self.finished.clear()
+        self.has_current_terms = False  # Spares each round a look at the settings.

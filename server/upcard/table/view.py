@@ -1,7 +1,13 @@
 """What may be seen of a table. Views are built up from that, never cut down from the snapshot."""
 
-from upcard.table.state import Deal, Member, TableState
-from upcard_protocol.model import Countdown, Phase, Record, Seat, TableInfo, View, You
+from msgspec.structs import replace
+
+from upcard.settings import Settings
+from upcard.table import boxes, idleness, terms, tournament
+from upcard.table.member import Member, Presence
+from upcard.table.state import Deal, TableState, Tournament
+from upcard_protocol import model
+from upcard_protocol.model import CREDIT, Countdown, Record, Seat, TableInfo, Terms, View, You
 from upcard_protocol.shuffle import commitment
 
 
@@ -17,52 +23,82 @@ class Commitments(dict[bytes, str]):
 
 
 def view_of(state: TableState, countdown: Countdown | None, commitments: Commitments) -> View:
-    shared = state.owner is None
-    seats = _seats(state) if shared else []
-    watchers = state.watchers() if shared else 0
     last = _record(state.id, state.last, commitments) if state.last else None
     promised = commitments[state.server_seed]
-    if state.deal is None:
-        return View(
-            state.round, "betting", promised, [], [], None, last, seats, watchers, countdown
-        )
-    round = state.deal.round
-    phase: Phase = "offers" if round.phase == "offers" else "playing"
-    return View(
-        state.round,
-        phase,
-        promised,
-        round.visible_dealer(),
-        round.public_hands(),
-        round.active if phase == "playing" else None,
-        None,
-        seats,
-        watchers,
-        countdown,
+    view = View(state.round, "betting", promised, [], [], None, last, [], 0, countdown)
+    if state.deal is not None:
+        round = state.deal.round
+        view.dealer = round.visible_dealer()
+        view.hands = round.public_hands()
+        if round.phase == "offers":
+            view.phase = "offers"
+        else:
+            view.phase, view.active = "playing", round.active
+    if state.access != "private":
+        sealed = state.running is not None
+        view.seats = [_seat(*seat, sealed) for seat in state.seated()]
+        view.watchers, view.host = state.watchers(), state.host
+        view.tournament = _standings(state.tournament) if state.tournament else None
+    return view
+
+
+def you_of(state: TableState, player: str, member: Member, settings: Settings, now: float) -> You:
+    prompt = state.deal.round.prompts.get(player) if state.deal else None
+    you = You(member.seq, member.purse.balance, prompt, member.last_stakes)
+    presence = member.presence
+    if presence is None:
+        return you
+    if running := state.running:
+        you.balance, you.credits = state.purse(player).balance, member.purse.balance
+    if presence.boxes or member.purse.balance or presence.freed_boxes:
+        you.early_moves, you.freed_boxes = presence.early_moves, presence.freed_boxes
+        if not running and any(presence.boxes.values()):
+            you.boxes_at_risk = boxes.at_risk(presence, settings.missed_rounds)
+        if prompt is None and (due := idleness.idle_at(state, player, settings)) is not None:
+            you.idle_ms = max(0, int((due - now) * 1000))
+    return you
+
+
+def terms_of(state: TableState) -> Terms:
+    limits = state.limits
+    rules = replace(state.rules.public(), boxes_per_player=limits.boxes_per_player)
+    return Terms(rules, limits.min_stake, limits.max_stake)
+
+
+def info_of(state: TableState, settings: Settings) -> TableInfo:
+    info = TableInfo(terms_of(state), state.shared, state.access == "listed")
+    info.closing = state.status != "open" or not terms.is_offered(state, settings)
+    if state.shared:
+        info.clocks = model.Clocks(*(getattr(state.limits, name) for name in terms.CLOCKS))
+    if standing := settings.tables.get(state.standing or ""):
+        info.title = standing.title
+        info.chips = sorted({chip * CREDIT for chip in standing.chips or ()})
+    return info
+
+
+def _seat(player: str, member: Member, presence: Presence, sealed: bool) -> Seat:
+    return Seat(
+        player,
+        presence.name,
+        sorted(presence.boxes),
+        presence.dropped_at is not None or member.leaving is not None,
+        member.bet.stakes if member.bet and not sealed else [],
+        presence.net,
+        presence.sitting_out,
+        sealed and member.bet is not None,
     )
 
 
-def you_of(state: TableState, player: str, member: Member) -> You:
-    prompt = state.deal.round.prompts.get(player) if state.deal else None
-    return You(member.seq, member.balance, prompt, member.stakes)
-
-
-def info_of(state: TableState) -> TableInfo:
-    return TableInfo(state.terms(), state.owner is None, state.listed)
-
-
-def _seats(state: TableState) -> list[Seat]:
-    return [
-        Seat(
-            player,
-            member.name,
-            member.boxes,
-            member.away or member.leaving,
-            member.stakes if member.seed else [],
-        )
-        for player, member in state.members.items()
-        if member.boxes
+def _standings(contest: Tournament) -> model.Tournament:
+    places = tournament.places(contest)
+    standings = [
+        model.Standing(player, it.name, it.chips, places[player], it.out_in is not None)
+        for player, it in contest.entrants.items()
     ]
+    standings.sort(key=lambda standing: standing.place)
+    return model.Tournament(
+        contest.rules.name, contest.rounds, contest.played, contest.finished, standings
+    )
 
 
 def _record(table: str, deal: Deal, commitments: Commitments) -> Record:

@@ -16,8 +16,10 @@ from upcard.odds.analyst import Analyst, OptionValues
 from upcard.odds.chart_file import chart_csv, checked_chart, parse_chart
 from upcard.runtime.lobby import Lobby
 from upcard.settings import Settings
+from upcard.store import documents
 from upcard.store.interface import Store
-from upcard.table.state import Deal, read_table
+from upcard.table.snapshot import TABLES
+from upcard.table.state import Deal
 from upcard_protocol.chart import Chart, chart_move
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.model import Choice, Prompt
@@ -59,7 +61,7 @@ class Coaching:
     async def get_hint(self, caller: Caller, query: GetHint) -> Later:
         if not self._settings.hints:
             raise Refusal(ErrorCode.SWITCHED_OFF, "Hints are switched off on this server.")
-        state = await read_table(self._store, caller.session.table)
+        state = await documents.get(self._store, TABLES, caller.session.table)
         deal = state.deal if state else None
         prompt = deal.round.prompts.get(caller.player) if deal else None
         if deal is None or prompt is None or prompt.id != query.prompt:

@@ -8,10 +8,12 @@ from upcard.api.queries import answers
 from upcard.history import export
 from upcard.history.logged_round import events_of, logged_round
 from upcard.history.pages import History
+from upcard.history.session import session_of
 from upcard.history.statistics import session_statistics
+from upcard.store import documents
 from upcard.store.interface import Store
 from upcard.table.seating import not_at_table
-from upcard.table.state import read_table
+from upcard.table.snapshot import TABLES
 from upcard_protocol.replies import Export, Logs, Statistics
 from upcard_protocol.requests import GetExport, GetLogs, GetStatistics
 
@@ -56,10 +58,10 @@ class Records:
     @answers(GetStatistics, cost_ms=0.5)
     async def get_statistics(self, caller: Caller, query: GetStatistics) -> Statistics:
         table, player = caller.session.table, caller.player
-        state = await read_table(self._store, table)
+        state = await documents.get(self._store, TABLES, table)
         if state is None or player not in state.members:
             raise not_at_table()
-        session = state.members[player].session(table, player)
+        session = session_of(state, player)
         return Statistics(await session_statistics(self._store, session, state.rules))
 
     async def _history(self, caller: Caller, cursor: str | None) -> History:

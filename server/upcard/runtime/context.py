@@ -1,0 +1,31 @@
+"""What the actors of one process have in common."""
+
+import asyncio
+import os
+from dataclasses import dataclass, field
+
+from upcard.runtime.background import Background
+from upcard.runtime.metrics import Metrics
+from upcard.settings import Settings
+from upcard.store.health import Health
+from upcard.store.interface import Store
+from upcard.table.table import Entropy
+
+
+@dataclass(slots=True)
+class Context:
+    settings: Settings
+    store: Store
+    metrics: Metrics = field(default_factory=Metrics)
+    background: Background = field(default_factory=Background)
+    entropy: Entropy = os.urandom
+    loop: asyncio.AbstractEventLoop = field(default_factory=asyncio.get_running_loop)
+    health: Health = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.health = Health(self.store)
+
+    def may_judge_idleness(self) -> bool:
+        """After an outage, or a jump of the clock, players get a while to show they are there."""
+        idle_seconds = self.settings.idle_seconds
+        return self.health.steady_for(idle_seconds / 5) and self.health.on_time_for(idle_seconds)

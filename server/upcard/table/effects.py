@@ -1,0 +1,30 @@
+"""What a batch of messages asks of the world outside the table."""
+
+from msgspec import Struct
+
+from upcard.table.member import Transfer
+from upcard.table.messages import Answer, Request
+from upcard.table.state import Deal
+from upcard_protocol.events import Event
+
+
+class FinishedRound(Struct, gc=False):
+    deal: Deal
+    time_ms: int
+    tournament: bool
+    balances: dict[str, tuple[int, int, int, int]]  # Before, bought in since, after, and carried.
+    visits: dict[str, int]  # Both are by player.
+
+
+class Effects(Struct, gc=False):
+    """`finished` is logged in the same commit as the snapshot. The rest waits for that commit."""
+
+    changed: bool = False  # The snapshot must be stored.
+    notify: bool = False  # Other processes must hear of it.
+    timed_out: bool = False
+    seats_changed: bool = False  # The lobby may have to list it anew.
+    events: list[Event] = []
+    answers: list[tuple[Request, Answer]] = []
+    deferred: list[Request] = []  # Waiting for a transfer. They go into the next batch.
+    finished: list[FinishedRound] = []
+    transfers: list[tuple[str, Transfer]] = []  # Open ones, for the players' accounts to answer.

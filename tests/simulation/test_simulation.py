@@ -1,0 +1,33 @@
+from collections import Counter
+
+import pytest
+
+from tests.simulation.world import simulate
+from upcard.table import commands, recovery
+
+
+def test_the_promise_holds_through_every_kind_of_fault():
+    counts = sum(map(simulate, range(16)), Counter())
+    assert counts.keys() >= {
+        *("crashes", "dropped connections", "lost requests", "lost replies", "late writes"),
+        *("lost notifications", "conflicts", "time-outs", "rollbacks", "tournament rounds"),
+    }
+    assert counts["rounds"] > 200
+
+
+def test_a_seed_replays_exactly():
+    assert simulate(99) == simulate(99)
+
+
+@pytest.mark.parametrize(
+    ("module", "safeguard", "finding"),
+    [
+        (commands, "already_applied", "applied twice"),
+        (recovery, "start_afresh", "revealed seed|went back"),
+    ],
+)
+def test_it_notices_a_missing_safeguard_and_names_the_seed(monkeypatch, module, safeguard, finding):
+    monkeypatch.setattr(module, safeguard, lambda *_: False)
+    with pytest.raises(AssertionError, match=rf"(?s)({finding}).*--seed \d+"):
+        for seed in range(16):
+            simulate(seed)

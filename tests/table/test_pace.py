@@ -1,0 +1,195 @@
+"""Nobody can hold a shared table up for long, and nobody loses a seat to a short absence."""
+
+import pytest
+
+from tests.table.room import Room, who
+from upcard.table.messages import Chatted, Disconnect, Sweep
+from upcard_protocol.codes import Refusal
+from upcard_protocol.events import Decided
+from upcard_protocol.requests import BuyIn, Leave, PlayEarly, Sit, SitOut, Unsit
+
+
+@pytest.fixture
+def room():
+    room = Room()
+    room.seat("ann", 0)
+    room.seat("bob", 1)
+    return room
+
+
+def drop(room, player):
+    room.connected.discard(who(player).connection_id)
+    room.apply(Disconnect(who(player)))
+
+
+def round_without_bob(room, *boxes):
+    """Gives how long the table waited for him."""
+    room.bet("ann", *boxes)
+    waited = 0 if room.state.deal else room.time_out()
+    while room.state.deal:
+        room.answer("ann", "stand")
+    return waited
+
+
+def test_four_boxes_and_a_dropped_connection_cost_one_time_out(room, shoes):
+    for box in (2, 3, 4):
+        room.command("bob", Sit, box)
+    room.bet("ann")
+    room.bet("bob")
+    drop(room, "bob")
+    room.answer("ann", "stand")
+    assert room.time_out() == 20
+    assert room.view.round == 2
+
+
+def test_a_command_after_a_time_out_brings_the_clock_back(room):
+    room.command("ann", Sit, 2)
+    room.bet("ann")
+    room.bet("bob")
+    room.time_out()
+    room.command("ann", SitOut, False)
+    room.answer("bob", "stand")
+    assert room.you("ann").prompt.boxes == (2,)
+
+
+def test_the_server_hits_eleven_or_less_and_otherwise_stands(room, shoes):
+    shoes[1] = "2S TS 9H 3S 2D 9C 6S 2C"
+    room.bet("ann")
+    room.bet("bob")
+    room.time_out()
+    room.time_out()
+    decisions = [(it.hand, it.move, it.by_server) for it in room.events if type(it) is Decided]
+    assert decisions == [(0, "hit", True), (0, "hit", True), (0, "stand", True), (1, "stand", True)]
+
+
+def test_the_wait_shrinks_with_each_miss_and_only_a_bet_clears_the_count(room):
+    assert [round_without_bob(room) for _ in range(3)] == [15, 5, 5]
+    assert room.boxes() == {"ann": [0]}
+    assert (room.you("bob").balance, room.you("bob").freed_boxes) == (100_000, [1])
+    room.command("bob", Leave)
+    room.seat("bob", 1)
+    assert round_without_bob(room) == 0
+    room.command("bob", Sit, 1)
+    room.bet("bob")
+    room.bet("ann")
+    room.answer("ann", "stand")
+    room.answer("bob", "stand")
+    assert round_without_bob(room) == 15
+
+
+def test_a_reload_during_the_countdown_costs_no_round(room):
+    room.bet("ann")
+    room.now += 2
+    drop(room, "bob")
+    window = room.state.deadline
+    assert (room.view.phase, window.seconds) == ("betting", 7)
+    room.join("bob", resume=True)
+    assert (room.state.deadline.id, room.state.deadline.seconds) == (window.id, 15)
+
+
+def test_nobody_waits_for_a_player_who_dropped_long_ago_or_sits_out(room):
+    room.seat("cy", 2)
+    room.command("cy", SitOut)
+    drop(room, "bob")
+    room.now += 6
+    assert round_without_bob(room) == 0
+
+
+def test_unstaked_boxes_are_freed_after_a_warning(room):
+    room.command("bob", Leave)
+    for box in (1, 2, 3, 4):
+        room.command("ann", Sit, box)
+    for _ in range(2):
+        round_without_bob(room, 2)
+    assert room.you("ann").boxes_at_risk == [0, 1, 3, 4]
+    room.command("ann", Unsit, 0)
+    room.command("ann", Sit, 0)
+    round_without_bob(room, 2)
+    assert room.boxes() == {"ann": [2]}
+
+
+def test_a_dropped_player_keeps_one_box_for_a_minute_however_fast_the_play(room):
+    room.command("bob", Sit, 3)
+    drop(room, "bob")
+    for _ in range(10):
+        round_without_bob(room)
+    room.join("bob", resume=True)
+    drop(room, "bob")  # This earns no more time.
+    room.now = 1059
+    room.apply(Sweep())
+    assert room.boxes()["bob"] == [1]
+    room.now = 1061
+    room.apply(Sweep())
+    assert "bob" not in room.boxes() and room.you("bob").balance == 100_000
+
+
+def test_chat_is_activity_and_joining_again_is_not(room):
+    room.now += 200
+    room.apply(Chatted(who("ann")))
+    room.join("bob")
+    assert room.you("bob").idle_ms == 101_000
+    room.now += 200
+    room.apply(Sweep())
+    assert list(room.state.members) == ["ann"]
+    assert room.paid_back == {"bob": (100_000, "idle")}
+
+
+def test_a_player_who_only_chats_cannot_keep_a_table_full():
+    room = Room()
+    room.seat("ann", 0, 1, 2, 3, 4)
+    room.now += 301
+    room.apply(Chatted(who("ann")))
+    room.apply(Sweep())
+    assert room.boxes() == {"ann": [0]}
+
+
+def test_watchers_who_bought_in_and_went_away_give_up_their_places():
+    room = Room(watchers_per_table=2)
+    for player in ("ann", "bob"):
+        room.join(player)
+        room.command(player, BuyIn, 1)
+    with pytest.raises(Refusal, match="no room"):
+        room.join("cy")
+    drop(room, "bob")
+    room.join("cy")
+    assert (list(room.state.members), room.paid_back) == (["ann", "cy"], {"bob": (1, "away")})
+
+
+def test_an_early_move_is_secret_changeable_and_played_at_its_hands_turn(room, shoes):
+    shoes[1] = "8S 5S 9H 8D 6S 9C"
+    room.bet("ann")
+    room.bet("bob")
+    seen = room.view
+    room.command("bob", PlayEarly, 1, 1, "hit")
+    room.command("bob", PlayEarly, 1, 1, "double")
+    assert room.view == seen and not room.you("ann").early_moves
+    assert [it.choice for it in room.you("bob").early_moves] == ["double"]
+    with pytest.raises(Refusal, match="not waiting"):
+        room.command("bob", PlayEarly, 1, 0, "hit")
+    for choice in ("split", "stand", "stand"):
+        room.answer("ann", choice)
+    assert Decided(2, "double", 1000, False) in room.events
+    assert [seat.net for seat in room.view.seats] == [0, 2000]
+
+
+@pytest.mark.parametrize("choices", [["split"], ["hit", None]])
+def test_an_early_move_that_is_not_offered_or_taken_back_leaves_the_turn(room, shoes, choices):
+    shoes[1] = "8S 5S 9H 8D 6S 9C"
+    room.bet("ann")
+    room.bet("bob")
+    for choice in choices:
+        room.command("bob", PlayEarly, 1, 1, choice)
+    room.answer("ann", "stand")
+    assert room.you("bob").prompt and not room.you("bob").early_moves
+
+
+def test_a_buy_in_adds_options_to_the_open_prompt(shoes):
+    room = Room("private")
+    room.seat("ann", credits=10)
+    shoes[1] = "8S 9H 8D 9C"
+    room.bet("ann", 0)
+    before = room.you("ann").prompt
+    room.command("ann", BuyIn, 1000)
+    after = room.you("ann").prompt
+    assert after.id == before.id
+    assert set(after.options) - set(before.options) == {"double", "split"}
