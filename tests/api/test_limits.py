@@ -1,6 +1,5 @@
 import asyncio
 from contextlib import suppress
-from contextlib import suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosed

@@ -3,9 +3,9 @@
 import hashlib
 import os
 import secrets
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 
-from upcard.accounts.account import ACCOUNTS, Account, Receipt, Token, guest_name
+from upcard.accounts.account import ACCOUNTS, Account, Token, guest_name
 from upcard.store.documents import Draft, read, update
 from upcard.store.ids import is_id, new_id
 from upcard.store.interface import ABSENT, Append, Store
@@ -119,4 +119,3 @@ class Accounts:
             account.name = name
 
         return await self.change(token, edit)
-
