@@ -20,10 +20,9 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import Scope
 
-import upcard
 import upcard_protocol
 
-_WEB = Path(upcard.__file__).parent / "web"
+_WEB = Path(__file__).parents[1] / "web"
 _CLIENT = Path(upcard_protocol.__file__).parent / "js"
 _PAGES = ("/", "/play/{rules}", "/table/{table}")
 
