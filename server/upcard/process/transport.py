@@ -8,6 +8,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from upcard.errors import BadInput
 from upcard.process.handshake import shake_hands
+from upcard.process.outbox import Outbox
 from upcard.process.websocket import WebSocket
 from upcard.runtime.background import Background
 
@@ -16,6 +17,8 @@ BACKLOG = 16_384  # Every client of a process that died comes back at once.
 
 
 def http_protocol(sockets: set[WebSocket], background: Background) -> type[H11Protocol]:
+    outbox = Outbox()
+
     class HttpProtocol(H11Protocol):
         """uvicorn's HTTP, with a time limit on the first request, and our own WebSockets."""
 
@@ -34,7 +37,7 @@ def http_protocol(sockets: set[WebSocket], background: Background) -> type[H11Pr
         def handle_websocket_upgrade(self, event: h11.Request) -> None:
             self._first_request.cancel()
             self.connections.discard(self)
-            websocket = WebSocket(self.transport, sockets)
+            websocket = WebSocket(self.transport, outbox, sockets)
             background.spawn(shake_hands(self.app, dict(self.scope), self.transport, websocket))
 
     return HttpProtocol

@@ -12,6 +12,7 @@ from websockets.frames import Close, CloseCode
 
 from upcard.api.limits import TokenBucket
 from upcard.api.wire import MAX_UNREAD_BYTES, TOO_BIG, Wire
+from upcard.process.outbox import Outbox
 from upcard_protocol.requests import MAX_FRAME_BYTES
 
 # A frame's first byte is FINAL, three reserved bits and one of these.
@@ -32,13 +33,24 @@ class _Fault(Exception):
 
 
 class WebSocket(Wire, asyncio.Protocol):
-    __slots__ = ("_extras", "_fragments", "_others", "_transport", "_unparsed", "silence")
+    __slots__ = (
+        "_extras",
+        "_fragments",
+        "_others",
+        "_outbox",
+        "_transport",
+        "_unparsed",
+        "silence",
+    )
 
-    def __init__(self, transport: asyncio.Transport, others: set["WebSocket"]) -> None:
+    def __init__(
+        self, transport: asyncio.Transport, outbox: Outbox, others: set["WebSocket"]
+    ) -> None:
         """It takes the socket over, but reads nothing until `run`."""
         super().__init__()
         self.silence = 0  # Ticks of `keepalive.py` since the client last sent anything.
         self._transport = transport
+        self._outbox = outbox
         self._others = others
         self._unparsed = b""
         self._fragments: bytes | None = None  # The first one's opcode, then all their payloads.
@@ -57,16 +69,17 @@ class WebSocket(Wire, asyncio.Protocol):
     # Writing.
 
     def write(self, frame: bytes, text: bool) -> None:
-        if not self.open or self._transport.is_closing():
+        if not self.open:
             return
         self.quiet = False
         first, size = 0x81 if text else 0x82, len(frame)
         if size < 126:
-            self._transport.write(_short_header(first, size) + frame)
+            header = _short_header(first, size)
         elif size < 65536:
-            self._transport.write(_medium_header(first, 126, size) + frame)
+            header = _medium_header(first, 126, size)
         else:
-            self._transport.write(_long_header(first, 127, size) + frame)
+            header = _long_header(first, 127, size)
+        self._outbox.put(self._transport, header + frame)
 
     def ping(self) -> None:
         if self.open:
@@ -85,8 +98,7 @@ class WebSocket(Wire, asyncio.Protocol):
         loop.call_later(CLOSE_SECONDS, self.abort)
 
     def _send_control(self, opcode: int, payload: bytes) -> None:
-        if not self._transport.is_closing():
-            self._transport.write(_short_header(FINAL | opcode, len(payload)) + payload)
+        self._outbox.put(self._transport, _short_header(FINAL | opcode, len(payload)) + payload)
 
     # Reading.
 
@@ -179,12 +191,14 @@ class WebSocket(Wire, asyncio.Protocol):
         if self.open:
             self.open = False
             self._send_control(CLOSE, payload)
+        self._outbox.flush()
         self._transport.close()
         asyncio.get_running_loop().call_soon(self._tell_lost)
 
     def _fail(self, code: int, reason: str) -> None:
         """Closing with bytes unread would reset the link, and the client could miss the reason."""
         self.close(code, reason)
+        self._outbox.flush()
         if not self._transport.is_closing():
             self._transport.pause_reading()
             self._transport.write_eof()
