@@ -1,7 +1,16 @@
 import asyncio
 from collections import Counter
 
-from tests.support.wire import Player, at_private_table, at_shared_table
+import pytest
+from redis import Redis
+
+from tests.support.casino import ROOT
+from tests.support.operating import eventually
+from tests.support.wire import Player, at_private_table, at_shared_table, refusal
+from upcard.errors import BadInput
+from upcard.settings import load_settings
+
+MANUAL = (ROOT / "docs/tables.md").read_text()
 
 
 async def test_lobby_pages_through_listed_tables_only(each_casino):
@@ -51,3 +60,77 @@ async def test_quick_seat_sent_again_gives_the_same_seat_at_a_table_now_full(cas
         await player.enter("quick_seat", rules="american")
     assert (await player.enter("quick_seat", rules="american"))["table"] == crowd[0].table
     assert [seat["boxes"] for seat in player.view["seats"]] == [[0], [1], [2], [3], [4]]
+
+
+async def lobby_of(player, **page):
+    return (await player.ask("get_lobby", "lobby", **page))["tables"]
+
+
+async def test_abandoned_tables_hide_no_live_one_and_those_with_room_come_first(redis_casino):
+    server = redis_casino.serve("--no-rate-limits")
+    (full,) = await at_shared_table(server)
+    for box in range(1, 5):
+        await full.command("sit", box=box)
+    wanderer = await Player(server).hello()
+    for _ in range(30):
+        await wanderer.open(shared=True)
+    (live,) = await at_shared_table(server)
+    with Redis.from_url(redis_casino.redis.url) as redis:  # As a crash, or 0.1.0, would leave it.
+        for index in ("listed:{all}", "room:{american}"):
+            redis.zadd(f"upcard:{index}", {f"0:{name}": 0 for name in "abcdefghijklmnopqrstuvw"})
+
+    async def is_tidy():
+        shown = [entry["table"] for entry in await lobby_of(full)]
+        return shown == [live.table, wanderer.table, full.table]
+
+    await eventually(is_tidy)
+    newcomer = await Player(server).hello()
+    assert (await newcomer.enter("quick_seat", rules="american"))["table"] == live.table
+
+
+async def test_people_who_quick_seat_together_meet_whichever_process_they_reach(redis_casino):
+    servers = [redis_casino.serve() for _ in range(2)]
+    for game in ("american", "atlantic-city"):
+        crowd = [await Player(server).hello() for server in servers * 5]
+        await asyncio.gather(*(player.enter("quick_seat", rules=game) for player in crowd))
+        assert sorted(Counter(player.table for player in crowd).values()) == [5, 5]
+
+
+async def test_standing_tables_are_always_listed_and_follow_the_settings(casino):
+    config = casino.folder / "upcard.toml"
+    config.write_text(MANUAL.split("```toml\n")[1].split("```")[0])
+    server = casino.serve("--config", str(config))
+    player = await Player(server).hello()
+    games = [it["rules"]["name"] for it in player.welcome["house"]["rule_sets"]]
+    [listed] = await lobby_of(player)
+    assert (games, listed["title"]) == (["american", "atlantic-city"], "High rollers")
+    info = (await player.join(listed["table"]))["info"]
+    assert (info["terms"], info["chips"]) == (listed["terms"], [10_000, 50_000, 100_000])
+    assert (info["terms"]["max_stake"], info["clocks"]["decision_seconds"]) == (500_000, 10)
+    await player.buy_in(500_000)
+    await player.command("sit", box=0)
+    assert (await refusal(player.bet(9900))).code == "bad_stake"
+
+    server.kill()
+    config.write_text('games = ["american"]')
+    await player.resume(casino.serve("--config", str(config)))
+    assert player.state["info"]["closing"] and await lobby_of(player) == []
+    assert (await refusal(player.bet(10_000))).code == "no_such_rules"
+    assert (await refusal(player.open("atlantic-city"))).code == "no_such_rules"
+    assert (await player.leave())["account"] == 1_000_000
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('games = ["roulette"]', "there is no 'roulette'"),
+        ('games = ["american"]\n[tables.a]\nrules = "atlantic-city"', "tables.a: `rules` must"),
+        ("[tables.a]\nmin_stake = 600", "tables.a: `min_stake` is above"),
+        ("[tables.a]\nstakes = 5", "tables.a: .*`stakes`"),
+        ('tables = ["a"]', r"as \[tables.NAME\]"),
+    ],
+)
+def test_a_bad_standing_table_is_named(tmp_path, text, cause):
+    (tmp_path / "upcard.toml").write_text(text)
+    with pytest.raises(BadInput, match=cause):
+        load_settings(tmp_path / "upcard.toml", {})

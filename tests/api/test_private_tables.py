@@ -196,3 +196,11 @@ async def test_token_is_stored_only_as_a_hash(server, lasting_casino):
 async def test_resume_at_a_table_that_has_expired_gets_left(server):
     player = await Player(server).hello()
     assert (await player.ask("join", "left", table="a" * 16, resume=True))["account"] == START
+
+
+async def test_a_player_with_only_small_change_at_each_table_is_refilled(casino):
+    player = await Player(casino.serve(starting_credits=3)).hello()
+    for _ in range(4):
+        await player.open()
+        await player.buy_in(75)
+    assert (await player.ask("get_account", "account"))["account"] == 1_000_000

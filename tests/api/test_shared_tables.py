@@ -1,6 +1,8 @@
 import asyncio
 import json
 
+from tests.support.casino import upcard
+from tests.support.operating import clean_audit
 from tests.support.wire import Player, at_shared_table, refusal
 
 START = 1_000_000
@@ -230,3 +232,42 @@ async def test_missed_deadline_marks_away_only_a_player_whom_no_process_vouches_
     await ann.until(in_round(2))
     await ann.until(lambda state: away("Player 1", False)(state) and away("Player 2")(state))
     assert (await ann.bet(100))["view"]["countdown"]["total_ms"] == 300
+
+
+async def test_a_tournament_goes_on_through_a_kill_and_its_rounds_verify(redis_casino):
+    casino = redis_casino
+    doomed, lasting = casino.serve(), casino.serve()
+    ann, bob = (
+        await Player(doomed, name="Robin").hello(),
+        await Player(lasting, name="Robin").hello(),
+    )
+    await ann.open(shared=True, listed=False)
+    await bob.join(ann.table)
+    for box, player in enumerate((ann, bob)):
+        await player.command("sit", box=box)
+    await ann.command("start_tournament", rules="atlantic-city", rounds=5)
+
+    async def play(player):
+        while True:
+            state = await player.until(lambda state: "tournament" in state["view"])
+            [seat] = [it for it in player.view["seats"] if it["player"] == player.id]
+            if player.view["tournament"]["finished"]:
+                return
+            if player is ann and player.view["round"] == 3 and player.url == doomed.url:
+                doomed.kill()
+                await player.resume(lasting)
+            elif player.prompt:
+                await player.answer(player.prompt["options"][1])
+            elif state["view"]["phase"] == "betting" and not seat.get("sealed"):
+                await player.bet((seat["boxes"][0], 5000))
+            else:
+                await player.expect("state")
+
+    await asyncio.gather(play(ann), play(bob))
+    assert {it["name"] for it in ann.view["tournament"]["standings"]} == {"Robin", "Robin (2)"}
+    assert (await ann.leave())["account"] == START
+    export = casino.folder / "ann.jsonl"
+    export.write_text((await ann.ask("get_export", "export", format="jsonl"))["text"])
+    assert [json.loads(it)["tournament"] for it in export.read_text().splitlines()] == [True] * 5
+    assert "5 rounds verified" in upcard("verify", export).stdout
+    assert (await clean_audit(casino))["totals"]["house_result"] == 0

@@ -9,13 +9,14 @@ from jsonschema import Draft202012Validator
 
 from tests.protocol.support import CHART, TEN, eventually, recorded, refused
 from tests.support.casino import ROOT
+from tests.support.operating import store_of
 from tests.support.wire import Player
 from upcard_protocol.client import Client
 from upcard_protocol.codec import JSON
 from upcard_protocol.codes import CloseCode, ErrorCode
 from upcard_protocol.events import Event
 from upcard_protocol.history import LoggedRound
-from upcard_protocol.model import Record
+from upcard_protocol.model import Record, Stake
 from upcard_protocol.reading import tags
 from upcard_protocol.replies import Answer, Reply
 from upcard_protocol.requests import Query, Request
@@ -146,7 +147,18 @@ async def test_real_frames_of_every_type_fit_the_schema(house):
         await client.remove_player("nobody")
     with refused("illegal_choice"):
         await client.start_tournament("american", 5)
+    async with Client(house.url) as watcher:
+        await watcher.join(client.table)
+        await watcher.leave()
+    await client.until(lambda state: not state.view.watchers)
     await client.leave()
+    await client.open("no-hole-card")
+    await client.buy_in(100_00)
+    await client.bet([Stake(0, 100, {"pairs": 100})])
+    async with store_of(house) as store:
+        await store.raise_epoch()
+    while client.state.view.round < 100:
+        await client.reset_statistics()
     await client.log_out()
 
     for sent, direction, union in [(True, "Request", Request), (False, "Reply", Reply)]:
