@@ -1,10 +1,33 @@
 import pytest
 
-from tests.store.helpers import new_tag
-from tests.support.redis_topologies import Cluster
+from tests.store.helpers import new_tag, until
+from tests.support.redis_topologies import Cluster, ask, detach, is_following, replicas_online
 from upcard.settings import Settings
 from upcard.store.connect import open_store
-from upcard_loadtest.processes import RedisProcess
+from upcard_loadtest.processes import LOOPBACK, RedisProcess
+from upcard_loadtest.relay import Relay
+
+
+class Failover:
+    """A primary behind an address that can be led to its replica."""
+
+    def __init__(self, primary, replica, relay):
+        self.primary, self.replica, self._relay = primary, replica, relay
+        self.url = f"redis://{LOOPBACK}:{relay.port}"
+
+    async def attach(self):
+        ask(self.primary, "CONFIG", "SET", "repl-diskless-sync-delay", 0)
+        ask(self.replica, "REPLICAOF", LOOPBACK, self.primary.port)
+        await until(lambda: is_following(self.replica) and replicas_online(self.primary))
+
+    async def detach(self):
+        detach(self.replica)
+        await until(lambda: not replicas_online(self.primary))
+
+    def promote(self):
+        self.primary.kill()
+        ask(self.replica, "REPLICAOF", "NO", "ONE")
+        self._relay.targets = [self.replica.port]
 
 
 @pytest.fixture
@@ -31,6 +54,13 @@ def redis(tmp_path):
     """A Redis of the test's own, to break."""
     with RedisProcess(tmp_path / "redis") as process:
         yield process
+
+
+@pytest.fixture
+async def failover(redis, tmp_path):
+    with RedisProcess(tmp_path / "replica") as replica:
+        async with Relay(redis.port) as relay:
+            yield Failover(redis, replica, relay)
 
 
 @pytest.fixture(scope="session")

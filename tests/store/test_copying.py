@@ -90,3 +90,4 @@ async def test_wrong_books_are_not_copied(connect, tmp_path):
     result = upcard("copy", "--data", tmp_path / "data", "--to", tmp_path / "target")
     assert result.returncode == 1 and "table:{a}" in result.stderr
     assert not (tmp_path / "target").exists()
+    assert "same store" in upcard("copy", "--data", tmp_path, "--to", tmp_path / "data/..").stderr

@@ -9,44 +9,9 @@ import pytest
 
 from tests.store.helpers import assert_counted, count_once, eventually, probing, until
 from tests.support.redis_topologies import (
-    SYNC_AT_ONCE,
     ask,
-    detach,
-    is_following,
-    replicas_online,
 )
 from upcard.store.interface import ABSENT, Unavailable
-from upcard_loadtest.processes import LOOPBACK, RedisProcess
-from upcard_loadtest.relay import Relay
-
-
-class Failover:
-    """A primary behind an address that can be led to its replica."""
-
-    def __init__(self, primary, replica, relay):
-        self.primary, self.replica, self._relay = primary, replica, relay
-        self.url = f"redis://{LOOPBACK}:{relay.port}"
-
-    async def attach(self):
-        ask(self.primary, "CONFIG", "SET", SYNC_AT_ONCE[0].lstrip("-"), 0)
-        ask(self.replica, "REPLICAOF", LOOPBACK, self.primary.port)
-        await until(lambda: is_following(self.replica) and replicas_online(self.primary))
-
-    async def detach(self):
-        detach(self.replica)
-        await until(lambda: not replicas_online(self.primary))
-
-    def promote(self):
-        self.primary.kill()
-        ask(self.replica, "REPLICAOF", "NO", "ONE")
-        self._relay.targets = [self.replica.port]
-
-
-@pytest.fixture
-async def failover(redis, tmp_path):
-    with RedisProcess(tmp_path / "replica") as replica:
-        async with Relay(redis.port) as relay:
-            yield Failover(redis, replica, relay)
 
 
 async def epochs_after_a_probe(*stores):

@@ -1,6 +1,7 @@
 """Which Redis a store accepts, and what it says of the others."""
 
 import asyncio
+import io
 import time
 import traceback
 
@@ -12,6 +13,8 @@ from tests.support.redis_topologies import ask
 from upcard.errors import BadInput
 from upcard.store.interface import TIMEOUT_SECONDS
 from upcard.store.redis import clock
+from upcard.store.redis.snapshot import save_snapshot
+from upcard.store.redis.url import RedisUrl
 from upcard_loadtest.processes import LOOPBACK, RedisProcess, free_port
 
 PASSWORD = "hunter2"
@@ -166,6 +169,9 @@ async def test_tls_is_used_and_the_certificate_checked(connect, refusal, tmp_pat
         assert "certificate verify failed" in await refusal(url)
         assert str(port) in await refusal(f"redis://{LOOPBACK}:{port}")
         await assert_works(connect, f"{url}&ssl_ca_certs={ca}", tag)
+        ask(redis, "CONFIG", "SET", "repl-diskless-sync-delay", 0)
+        await save_snapshot(RedisUrl(f"{url}&ssl_ca_certs={ca}"), snapshot := io.BytesIO())
+        assert snapshot.getvalue().startswith(b"REDIS")
         ask(redis, "CONFIG", "SET", "tls-cert-file", str(misnamed), "tls-key-file", str(misnamed))
         assert "mismatch" in await refusal(f"{url}&ssl_ca_certs={ca}")
 

@@ -12,6 +12,7 @@ from upcard.cli.operator import opened
 from upcard.cli.store_options import store_options
 from upcard.errors import BadInput
 from upcard.settings import Settings, load_settings
+from upcard.store.connect import data_folder
 from upcard.store.copying import copy_store, finish_copy
 from upcard.store.interface import Store, Use
 
@@ -41,7 +42,13 @@ def command(config: Path | None, to: str, **options: object) -> None:
     target = (
         replace(source, redis=to, data=None) if ":" in to else replace(source, redis=None, data=to)
     )
+    if _place(source) == _place(target):
+        raise BadInput("The source and the target are the same store.")
     asyncio.run(_copy(source, target))
+
+
+def _place(settings: Settings) -> str | Path:
+    return settings.redis or data_folder(settings).resolve()
 
 
 async def _copy(source_settings: Settings, target_settings: Settings) -> None:

@@ -12,7 +12,7 @@ from upcard.store.interface import ABSENT, Document, WholeStore
 from upcard.store.numbering import FORMAT, HALF_COPIED
 from upcard.store.scan import batches
 
-KEYS_AT_ONCE = 50
+KEYS_AT_ONCE = 200
 PAGE = 50
 
 Entries = list[tuple[int, bytes]]
