@@ -4,13 +4,17 @@ import asyncio
 
 import pytest
 
+from tests.store.helpers import until
 from tests.support.casino import Casino
-from tests.support.operating import WIN, clean_audit, eventually, play_round
+from tests.support.operating import WIN, clean_audit, play_round
+from tests.support.redis_topologies import ask
 from tests.support.wire import at_private_table
 
 
-async def is_ready(server):
-    return await asyncio.to_thread(server.status, "/readyz") == 200
+async def back_in_play(server, promoted):
+    """The server has met the promoted replica, and its roll call is over."""
+    await until(lambda: ask(promoted, "HMGET", "upcard:node:{0}", "copy", "awaited") == [None] * 2)
+    await until(lambda: server.status("/readyz") == 200)
 
 
 @pytest.mark.parametrize("restarted", [False, True], ids=["same server", "new server"])
@@ -30,7 +34,7 @@ async def test_a_round_that_a_promoted_replica_missed_is_not_dealt_again(
         failover.promote()
         if restarted:
             await asyncio.to_thread(server.start)
-        await eventually(lambda: is_ready(server))
+        await back_in_play(server, failover.replica)
 
         await player.resume()
         assert player.view["commitment"] != seen["commitment"]
@@ -49,7 +53,7 @@ async def test_a_hand_goes_on_across_a_promotion_that_lost_nothing(failover, tmp
         await player.bet(500)
         view = player.view
         failover.promote()
-        await eventually(lambda: is_ready(server))
+        await back_in_play(server, failover.replica)
 
         await player.resume()
         assert player.view == view
