@@ -145,6 +145,13 @@ async def test_format_1_password_can_be_changed_and_its_hash_is_then_gone(store,
     assert b"argon2" not in (await store.load(key)).body
 
 
+async def test_format_1_attempts_still_count(store, logins):
+    key = f"attempts:{{{hashlib.sha256(b'ann').hexdigest()[:32]}}}"
+    spent = format_1.Attempts([store.now()] * (3 * SHARED_ALLOWANCES - 1))
+    await store.commit(key, ABSENT, pack(spent))
+    assert await guesses(logins, 2) == ["bad_login", "rate_limited"]
+
+
 async def test_store_holds_no_secret_or_address_and_no_key_holds_a_login(store, logins):
     code = await logins.register(await guest(store), "ann}{x", PASSWORD, HOME)
     await guesses(logins, 1, login="ann}{x")

@@ -8,7 +8,7 @@ from playwright.async_api import expect
 from tests.support.casino import Casino
 from tests.support.site import BY_SECRET, site_jwt
 from tests.support.wire import Player as WirePlayer
-from tests.web.player import LAN_NAME, Player
+from tests.web.player import DESKTOP, LAN_NAME, Player
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -46,7 +46,9 @@ async def submit(player, fields):
 
 
 async def shown_code(player):
-    code = await player.dialog("Your recovery code").get_by_role("textbox").input_value()
+    field = player.dialog("Your recovery code").get_by_role("textbox")
+    code = await field.input_value()
+    assert await field.evaluate("it => it.scrollWidth <= it.clientWidth")
     await player.press("I have kept it")
     return code
 
@@ -72,10 +74,12 @@ async def test_a_guest_from_local_storage_moves_to_a_cookie_and_outlasts_it(visi
     assert await player_id(player) == guest.id
 
 
-async def test_a_round_is_played_with_storage_blocked(visit, house):
+async def test_a_round_is_played_with_site_data_blocked(visit, house):
     player = await visit("about:blank")
     await player.page.add_init_script(BLOCK_SITE_DATA)
+    await player.page.route("**/session", lambda route: route.fulfill(json={"token": None}))
     await player.page.goto("/play/american")
+    await expect(player.notices).to_contain_text("blocks site data")
     await player.buy_in()
     house.stack(WIN)
     await player.bet(3)
@@ -124,7 +128,9 @@ async def test_a_password_is_shown_changed_and_recovered(visit):
     await submit(phone, {"Current password": "a wrong one"})
     await expect(phone.page.get_by_role("alert")).to_contain_text("not this account's password")
     await submit(phone, {"Current password": "first password"})
+    await phone.page.set_viewport_size({"width": 320, "height": 640})
     code = await shown_code(phone)
+    await phone.page.set_viewport_size(DESKTOP["viewport"])
 
     other_tab = await another_tab(laptop, "/")
     await expect(other_tab.button("Log in")).to_be_enabled()

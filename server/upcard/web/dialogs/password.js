@@ -49,7 +49,7 @@ export function RecoveryCodeDialog({ code, login, news }) {
   return html`
     <${Dialog} title="Your recovery code" footer=${footer}>
       <p>${news}</p>
-      <${Copyable} label="Recovery code" text=${code} />
+      <div class="recovery-code"><${Copyable} label="Recovery code" text=${code} /></div>
       <p class="muted">
         If you forget your password, this code is the only way back in. It works once, and is shown
         only now. Keep it where nobody else can see it.

@@ -19,7 +19,10 @@ const Hero = () => html`
   <div class="hero">
     <div>
       <h2>Blackjack, dealt fair</h2>
-      <p>Play alone or with friends, with no sign-up. Credits are for play only.</p>
+      <p>
+        Play alone or with friends${account.value?.sub ? "" : ", with no sign-up"}. Credits are for
+        play only.
+      </p>
       <button
         class="account-button"
         disabled=${!isOnline.value}

@@ -40,13 +40,16 @@ export async function keptToken() {
 
 export const isKeptLocally = () => browserStorage.get(LOCAL) !== null;
 
-/** @param {string} token */
+/** False if the browser would keep it in neither place. @param {string} token */
 export async function keepToken(token) {
   browserStorage.set(LOCAL, token);
   try {
     await cookie(token);
-    if ((await cookie()) === browserStorage.get(LOCAL)) browserStorage.set(LOCAL, null);
+    const kept = await cookie();
+    if (kept === browserStorage.get(LOCAL)) browserStorage.set(LOCAL, null);
+    if (kept) return true;
   } catch {
     // Local storage has it, and the next visit tries the cookie again.
   }
+  return isKeptLocally();
 }

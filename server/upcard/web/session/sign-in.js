@@ -3,7 +3,7 @@
 import { Refusal } from "/client/codes.js";
 import { basePath } from "../base-path.js";
 import { notify } from "../ui/notices.js";
-import { client, me } from "./connection.js";
+import { client, isGuest, me } from "./connection.js";
 import { isKeptLocally, keepToken, keptToken, pause } from "./kept-token.js";
 import { siteJwt } from "./site-jwt.js";
 import { tabStorage } from "./storage.js";
@@ -11,6 +11,7 @@ import { tabStorage } from "./storage.js";
 // A site's user is kept for this tab only, so the next person at the browser isn't signed in.
 const SITE_TOKEN = `site-token${basePath}`;
 const TABS = `upcard.player${basePath}`;
+const NOT_KEPT = "This browser blocks site data, so add a login if you want to keep your credits.";
 
 /** @type {Promise<unknown> | null} */
 let signingIn = null;
@@ -26,7 +27,8 @@ export function signIn() {
 
 /** Makes the player who has just logged in the one that this browser keeps. */
 export async function keepPlayer() {
-  if (client.token) await keepToken(client.token);
+  const isKept = client.token && (await keepToken(client.token));
+  if (!isKept && isGuest.value) notify(NOT_KEPT);
   otherTabs?.postMessage("changed");
 }
 
