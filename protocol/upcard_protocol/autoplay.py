@@ -13,7 +13,9 @@ from upcard_protocol.replies import State
 from upcard_protocol.session import NOT_AT_TABLE
 from upcard_protocol.signals import Signal
 
-Reason = Literal["rounds", "loss_limit", "win_limit", "single_win", "balance", "requested", "error"]
+Reason = Literal[
+    "rounds", "loss_limit", "win_limit", "single_win", "balance", "requested", "tournament", "error"
+]
 Action = Literal["bet"] | Choice
 Raise = Literal["double", "split"]
 
@@ -74,6 +76,7 @@ class AutoPlay:
         self.on_round = Signal[int]()  # What the round gained; negative for a loss.
         self._client = client
         self._table = client.table
+        self._for_chips = self._is_tournament()
         self._chart = chart
         self._stakes = stakes
         self._bet = sum(stake.total() for stake in stakes)
@@ -125,6 +128,8 @@ class AutoPlay:
             return "rounds"
         if self._stopping:
             return "requested"
+        if self._is_tournament() != self._for_chips:
+            return "tournament"
         if not self._may_lose(self._bet):
             return "loss_limit"
         return "balance" if balance < self._bet else None
@@ -183,7 +188,7 @@ class AutoPlay:
         if self._before_action is not None:
             await self._before_action(action)
             await self._until(lambda _: True)
-            if action == "bet" and self._stopping:
+            if action == "bet" and (self._stopping or self._is_tournament() != self._for_chips):
                 return False
         try:
             await send()
@@ -198,6 +203,10 @@ class AutoPlay:
         if self._client.table not in (self._table, None):
             raise Refusal(*NOT_AT_TABLE.args)
         return await self._client.until(condition)
+
+    def _is_tournament(self) -> bool:
+        state = self._client.state
+        return bool(state and state.view.tournament and not state.view.tournament.finished)
 
     def _may_lose(self, amount: int) -> bool:
         return self._loss_limit is None or amount - self.net <= self._loss_limit

@@ -202,6 +202,22 @@ async def test_two_play_one_shared_table_through_cuts(house, tap, players):
     assert len(tap.sent("hello")) >= 5
 
 
+async def test_it_takes_over_a_sealed_bet_and_stops_when_the_tournament_ends(house, players):
+    ann = await players.connected(house.url)
+    await ann.open("american", shared=True, listed=False)
+    await ann.sit(0)
+    bob = await players.seated(house.url, table=ann.table, box=1)
+    seats = (await ann.start_tournament("american", 5)).view.seats
+    stakes = {seat.player: [Stake(seat.boxes[0], 10_00)] for seat in seats}
+    await ann.bet(stakes[ann.welcome.player])
+    await eventually(lambda: bob.state.view.tournament)
+    runs = [players.library.autoplay(it, CHART, stakes[it.welcome.player], 9) for it in (ann, bob)]
+    assert await asyncio.gather(*(auto.run() for auto in runs)) == ["tournament"] * 2
+    assert ([auto.rounds_left for auto in runs], bob.state.you.balance) == ([4, 4], 100_00)
+    chips = {it.player: it.chips for it in ann.state.view.tournament.standings}
+    assert [chips[it.welcome.player] for it in (ann, bob)] == [1000_00 + it.net for it in runs]
+
+
 async def test_it_sits_out_a_round_in_play_and_can_be_stopped_there(house, players):
     ann = await players.seated(house.url, box=1)
     house.stack(WIN)

@@ -119,6 +119,29 @@ async def test_players_find_each_other_and_chat(house, players):
     await ann.leave()
 
 
+async def test_a_host_and_a_guest_use_the_shared_tables_commands(house, players):
+    host = await players.connected(house.url)
+    await host.open("american", shared=True, listed=False)
+    await host.sit(0)
+    await host.buy_in(100_00)
+    guest = await players.seated(house.url, table=host.table, box=1)
+    for out in (True, False):
+        assert (await guest.sit_out(out)).view.seats[1].sitting_out == out
+    await host.set_terms(max_stake=20_00)
+    await eventually(lambda: guest.info.terms.max_stake == 20_00)
+
+    house.stack("TS TH 9H TD 9D 9C")
+    await guest.bet([Stake(1, 10_00)])
+    prompt = (await host.bet(TEN)).you.prompt
+    assert (await guest.play_early(1, "stand")).you.early_moves[0].choice == "stand"
+    assert (await host.answer(prompt, "stand")).you.balance == 110_00
+
+    assert (await host.start_tournament("american", 5)).view.tournament.rounds == 5
+    left = recorded(guest.on_left)
+    await host.remove_player(guest.welcome.player)
+    await eventually(lambda: left)
+
+
 async def test_queries_in_flight_together_get_their_own_answers(house, players):
     client = await players.seated(house.url)
     house.stack(ELEVEN + " TS 9D")

@@ -163,8 +163,8 @@ async def test_real_frames_of_every_type_fit_the_schema(house):
 
     for sent, direction, union in [(True, "Request", Request), (False, "Reply", Reply)]:
         messages = [json.loads(frame.data) for frame in frames if frame.sent == sent]
-        # A heartbeat comes only after a silence.
-        assert set(tags(union)) - {message["type"] for message in messages} <= {"heartbeat"}
+        # These two come only after a silence.
+        assert set(tags(union)) - {message["type"] for message in messages} <= {"heartbeat", "ping"}
         for message in messages:
             validator(direction).validate(message)
     events = {event["type"] for message in messages for event in message.get("events", ())}

@@ -8,7 +8,7 @@ import { signal } from "./signals.js";
 /** @import { Hand, Prompt, Rules, Stake, State } from "./types.js" */
 /** @import { Choice, Client } from "./client.js" */
 
-/** @typedef {"rounds" | "loss_limit" | "win_limit" | "single_win" | "balance" | "requested" | "error"} Reason */
+/** @typedef {"rounds" | "loss_limit" | "win_limit" | "single_win" | "balance" | "requested" | "tournament" | "error"} Reason */
 /** @typedef {"bet" | Choice} Action */
 /** @typedef {"double" | "split"} Raise */
 
@@ -68,6 +68,7 @@ export class AutoPlay {
 
   #client;
   #table;
+  #forChips;
   #chart;
   #stakes;
   #options;
@@ -86,6 +87,7 @@ export class AutoPlay {
     this.roundsLeft = rounds;
     this.#client = client;
     this.#table = client.table;
+    this.#forChips = this.#isTournament;
     this.#chart = chart;
     this.#stakes = stakes;
     this.#options = options;
@@ -138,6 +140,7 @@ export class AutoPlay {
     if (this.net >= (this.#options.winLimit ?? Infinity)) return "win_limit";
     if (!(this.roundsLeft > 0)) return "rounds";
     if (this.#stopping) return "requested";
+    if (this.#isTournament !== this.#forChips) return "tournament";
     if (!this.#mayLose(bet)) return "loss_limit";
     return balance < bet ? "balance" : null;
   }
@@ -207,7 +210,7 @@ export class AutoPlay {
   async #act(action, seen, send) {
     await this.#options.beforeAction?.(action);
     await this.#until(() => true);
-    if (action === "bet" && this.#stopping) return false;
+    if (action === "bet" && (this.#stopping || this.#isTournament !== this.#forChips)) return false;
     try {
       await send();
       return true;
@@ -222,6 +225,10 @@ export class AutoPlay {
   async #until(condition) {
     if (this.#client.table !== null && this.#client.table !== this.#table) throw notAtTable();
     return this.#client.until(condition);
+  }
+
+  get #isTournament() {
+    return this.#client.state?.view.tournament?.finished === false;
   }
 
   /** @param {number} amount */

@@ -22,6 +22,7 @@ const REASONS = {
   win_limit: "you reached your win limit",
   single_win: "one round's net win was above your limit",
   balance: "your balance doesn't cover the bet",
+  tournament: "a tournament began or ended",
   requested: "you asked it to",
   error: "something went wrong",
 };
