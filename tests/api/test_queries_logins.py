@@ -93,6 +93,13 @@ async def test_name_that_cannot_be_seen_or_passes_for_the_dealer_is_refused(serv
         assert (await refusal(player.ask("rename", "account", name=name))).code == "bad_message"
 
 
+async def test_second_robin_at_a_table_is_told_apart_in_chat(server):
+    first, second = [await Player(server, name=it).hello() for it in ("Robin", "R\u043ebin")]
+    await second.join((await first.open(shared=True))["table"])
+    await second.send("chat", text="Hello")
+    assert (await first.expect("chat"))["name"] == "R\u043ebin (2)"
+
+
 async def test_jwt_is_refused_where_no_site_signs_players_in(server):
     assert (await refusal(signed_in(server, site_jwt("ann", SECRET)))).code == "bad_token"
 
