@@ -12,8 +12,12 @@ import pytest
 
 import upcard
 from tests.support.host import hosted
-from tests.support.wire import Player, at_private_table, at_shared_table, refusal
+from tests.support.wire import Player, at_private_table, at_shared_table
 from upcard.errors import BadInput
+from upcard.settings import Settings
+from upcard.store.connect import open_store
+from upcard.store.documents import get
+from upcard.table.snapshot import TABLES
 
 fetch = build_opener(ProxyHandler({})).open
 
@@ -76,11 +80,12 @@ async def test_sweeps_run_in_a_mounted_casino(tmp_path):
     quickly = {"empty_table_days": 1e-6, "expiry_sweep_seconds": 0.2}
     with hosted("starlette", "/a/b", data=tmp_path, **quickly) as host:
         [player] = await at_shared_table(host.url)
-        table = player.table
+        store = await open_store(Settings(data=str(tmp_path)), serving=False)
+        assert await get(store, TABLES, player.table)
         await player.leave()
-        while (await player.ask("get_lobby", "lobby"))["tables"]:
+        while await get(store, TABLES, player.table):
             await asyncio.sleep(0.1)
-        assert (await refusal(player.join(table))).code == "no_such_table"
+        await store.close()
 
 
 def test_a_mount_path_with_a_parameter_stays_text_in_the_page(tmp_path):

@@ -1,53 +1,73 @@
 """Fair shares of a process's time. Costs are in seconds, and a share is a fraction of the time.
 
 Nobody is refused here. Work past a share waits, and waiting work is served by start-time fair
-queueing, so that whoever has used least goes first.
+queueing, so that whoever has used least goes first. Players who are new, or who stopped to think
+since their last request, have a short line of their own that gets every other turn. So a person
+does not wait behind a crowd of clients that ask again at once.
 """
 
 import asyncio
 from heapq import heappop, heappush
 from itertools import count
 from time import monotonic
+from typing import NamedTuple
 
 BURST = 0.003  # Of work from one queue at once. Others' moves wait for no longer than this.
 PLAYER_BURST = 0.1
+THINKING = 0.1
 TIMER_GRAIN = 0.001
 MOST_WAITING = 4096
 
 _arrivals = count()
 
 
+class _Waiter(NamedTuple):
+    start: float  # In virtual time.
+    arrival: int
+    player: str
+    cost: float
+    turn: asyncio.Future[None]
+
+
 class FairQueue:
     """One share of time, divided between the players who want it."""
 
-    __slots__ = ("_finish", "_free_at", "_share", "_virtual_time", "_waiting")
+    __slots__ = (
+        *("_busy", "_finish", "_free_at", "_rested", "_rested_next", "_served_at", "_share"),
+        "_virtual_time",
+    )
 
     def __init__(self, share: float) -> None:
         self._share = share
         self._free_at = float("-inf")  # When the work so far will have been paid for.
-        self._waiting: list[tuple[float, float, int, float, asyncio.Future[None]]] = []
-        self._virtual_time = 0.0  # The start of the work that was let in last.
-        self._finish: dict[str, float] = {}  # Each player's virtual time, while any must wait.
+        self._busy: list[_Waiter] = []  # Both lines are heaps.
+        self._rested: list[_Waiter] = []
+        self._rested_next = True
+        self._virtual_time = 0.0  # The start of the busy line's latest work.
+        self._finish: dict[str, float] = {}  # The virtual time of each player who has had to wait.
+        self._served_at: dict[str, float] = {}
 
     def __len__(self) -> int:
-        return len(self._waiting)
+        return len(self._busy) + len(self._rested)
 
     def try_spend(self, cost: float, now: float) -> bool:
-        if self._waiting or self._free_at > now:
+        if self._busy or self._rested or self._free_at > now:
             return False
         self._pay(cost, now)
         return True
 
     async def spend(self, player: str, cost: float) -> None:
-        if self.try_spend(cost, monotonic()):
+        now = monotonic()
+        if self.try_spend(cost, now):
             return
-        if not self._waiting:
+        if not self:
             self._wake_when_free()
-        finish = self._finish.get(player, -1.0)
-        start = max(finish, self._virtual_time)
+        rested = player not in self._finish or now - self._served_at.pop(player, now) >= THINKING
+        start = self._virtual_time if rested else max(self._finish[player], self._virtual_time)
         self._finish[player] = start + cost
         turn = asyncio.get_running_loop().create_future()
-        heappush(self._waiting, (start, finish, next(_arrivals), cost, turn))
+        waiter = _Waiter(start, next(_arrivals), player, cost, turn)
+        heappush(self._rested if rested else self._busy, waiter)
         await turn
 
     def charge(self, player: str, cost: float) -> None:
@@ -58,8 +78,10 @@ class FairQueue:
 
     def forget_idle(self, now: float) -> bool:
         """True if nothing is left to remember."""
-        self._finish = {it: at for it, at in self._finish.items() if at >= self._virtual_time}
-        return not self._waiting and self._free_at < now - BURST / self._share
+        for player in [it for it, at in self._served_at.items() if now - at >= THINKING]:
+            del self._served_at[player]
+            self._finish.pop(player, None)
+        return not self and self._free_at < now - BURST / self._share
 
     def _pay(self, cost: float, now: float) -> None:
         self._free_at = max(self._free_at, now - BURST / self._share) + cost / self._share
@@ -70,12 +92,17 @@ class FairQueue:
 
     def _let_in(self) -> None:
         now = monotonic()
-        while self._waiting and self._free_at <= now:
-            self._virtual_time, _, _, cost, turn = heappop(self._waiting)
-            if not turn.cancelled():
-                self._pay(cost, now)
-                turn.set_result(None)
-        if self._waiting:
+        while self and self._free_at <= now:
+            if self._rested and (self._rested_next or not self._busy):
+                waiter, self._rested_next = heappop(self._rested), False
+            else:
+                waiter, self._rested_next = heappop(self._busy), True
+                self._virtual_time = waiter.start
+            self._served_at[waiter.player] = now
+            if not waiter.turn.cancelled():
+                self._pay(waiter.cost, now)
+                waiter.turn.set_result(None)
+        if self:
             self._wake_when_free()
 
 

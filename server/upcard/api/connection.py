@@ -11,6 +11,7 @@ import hashlib
 import secrets
 from collections import deque
 from contextlib import suppress
+from typing import Any, get_args
 
 from upcard.accounts.accounts import bad_token
 from upcard.api import bad_frames
@@ -36,11 +37,13 @@ from upcard_protocol.requests import (
     Ping,
     Query,
     Request,
+    TableCommand,
 )
 
 LONGEST_BACKLOG = 64  # Then the socket is not read until the backlog is done.
 MOST_TOO_FAST = 32  # Messages that may wait for the rate limit. More are a flood.
 
+_POSTED = frozenset(get_args(TableCommand)) - {Leave}  # A set is faster than `isinstance`.
 _Waiting = Request | Error | None  # None stands for a wait for room at the table.
 
 
@@ -93,14 +96,15 @@ class Connection:
         rate, session = self._rate, self._session
         if rate is not None and (self._too_fast or not rate.take()):
             self._slow_down(request)
-        elif isinstance(request, Command) and not isinstance(request, Leave):
+        elif type(request) in _POSTED:
+            command: Any = request
             # Without a rate there are no limits at all.
-            if session and self._backlog is None and (not rate or self._usage.try_spend(request)):
+            if session and self._backlog is None and (not rate or self._usage.try_spend(command)):
                 try:
-                    if not session.submit(request):
+                    if not session.submit(command):
                         self._defer(None)
                 except Exception as error:
-                    self._refuse(request, error)
+                    self._refuse(command, error)
             else:
                 self._defer(request)
         elif isinstance(request, Ping) and self._usage.try_spend(request):

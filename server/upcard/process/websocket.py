@@ -23,6 +23,7 @@ CLOSE_SECONDS = 2  # For the client's half of a closing handshake.
 # Fragments and control frames count towards no limit on messages, so they have their own.
 EXTRAS_PER_SECOND, EXTRAS_AT_ONCE = 10, 500
 
+_number = int.from_bytes
 _short_header = struct.Struct("!BB").pack
 _medium_header = struct.Struct("!BBH").pack
 _long_header = struct.Struct("!BBQ").pack
@@ -126,7 +127,7 @@ class WebSocket(Wire, asyncio.Protocol):
                     start += 2 if size == 126 else 8
                     if start - 4 > end:
                         break
-                    size = int.from_bytes(data[at + 2 : start - 4])
+                    size = _number(data[at + 2 : start - 4])
                     if size > MAX_FRAME_BYTES:
                         raise _Fault(CloseCode.MESSAGE_TOO_BIG, TOO_BIG)
                 elif size < 0:
@@ -135,7 +136,7 @@ class WebSocket(Wire, asyncio.Protocol):
                     break
                 at = start + size
                 mask = (data[start - 4 : start] * (size // 4 + 1))[:size]
-                payload = (int.from_bytes(data[start:at]) ^ int.from_bytes(mask)).to_bytes(size)
+                payload = (_number(data[start:at]) ^ _number(mask)).to_bytes(size)
                 if (first == 0x82 or first == 0x81) and self._fragments is None and self.open:
                     self._deliver(payload, first == 0x81)
                 elif not self._take_extra(first, payload):
