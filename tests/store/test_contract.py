@@ -139,6 +139,29 @@ async def test_a_log_trimmed_to_nothing_ceases_to_exist(store, key, log):
     assert await collect(store.log_keys(log)) == []
 
 
+@pytest.mark.parametrize("length", [99, 100, 101, 250])
+async def test_short_and_long_logs_behave_alike(store, tag, length):
+    """Redis changes how it keeps a log after 100 entries."""
+    log, none = f"log:{tag}:name", f"none:{tag}"
+    entries = [(2**52 + 2 * n, b"%d:\0\n\xff" % n) for n in range(length)]
+    await store.commit(none, ABSENT, None, [(log, *it) for it in entries[:95]])
+    for entry in entries[95:]:
+        await store.commit(none, ABSENT, None, [(log, *entry)])
+    with pytest.raises(Unavailable):
+        await store.commit(none, ABSENT, None, [(log, *entries[-1])])
+    assert await store.read_log(log, limit=999) == entries
+    span = {"after": entries[3][0], "before": entries[9][0], "newest_first": True}
+    assert await store.read_log(log, limit=3, **span) == entries[8:5:-1]
+    await store.trim_log(log, entries[49][0] + 1)
+    assert await store.read_log(log, limit=999) == entries[50:]
+    assert await store.log_length(log) == length - 50
+    assert await collect(store.log_keys(f"log:{tag}:")) == [log]
+    assert await collect(store.document_keys(f"log:{tag}")) == []
+    await store.trim_log(log, entries[-1][0])
+    assert await collect(store.log_keys(f"log:{tag}:")) == []
+    assert await store.log_length(log) == 0
+
+
 async def test_walks_give_each_key_of_their_kind_and_prefix_once(store, tag):
     prefix = f"{tag[1:-1]}:"
     keys = sorted(f"{prefix}{{{n}}}" for n in range(600))

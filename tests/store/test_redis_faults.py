@@ -174,7 +174,7 @@ async def test_memory_running_out_within_a_commit_leaves_no_half(connect, redis,
             appends = [(f"log:{tag}:{n}", position, bytes(30_000)) for n in range(5)]
             etag = await store.commit(tag, etag, b"%d" % position, appends)
     assert await store.load(tag) == Document(etag, b"%d" % (position - 1))
-    assert {ask(redis, "XLEN", f"upcard:log:{tag}:{n}") for n in range(5)} == {position - 1}
+    assert {await store.log_length(f"log:{tag}:{n}") for n in range(5)} == {position - 1}
 
 
 @pytest.mark.parametrize("damage", [("SET", ""), ("SET", "x" * 40), ("RPUSH", "item")], ids=str)

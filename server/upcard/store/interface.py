@@ -105,14 +105,16 @@ class Store(Protocol):
     ) -> list[tuple[int, bytes]]:
         """Up to `limit` positions and entries, strictly between `after` and `before`."""
 
-    async def trim_log(self, key: str, through: int) -> None:
+    async def log_length(self, key: str) -> int: ...
+
+    def trim_log(self, key: str, through: int) -> Awaitable[None]:
         """Drop the entries up to and including a position. An emptied log ceases to exist."""
 
     def document_keys(self, prefix: str) -> AsyncIterator[str]:
         """Once each, every key that exists throughout the scan. Each step has its own timeout."""
 
     def log_keys(self, prefix: str) -> AsyncIterator[str]:
-        """Like `document_keys`, for logs."""
+        """Like `document_keys`, for logs. A prefix like `log:{tag}:` costs only what it finds."""
 
     async def subscribe(self, key: str, listener: Listener) -> None:
         """Set the one listener on a key. It hears of all that is sent after this returns."""

@@ -22,7 +22,8 @@ NEEDED = [
     *(f"{verb} upcard:key 0 0" for verb in ("XRANGE", "XREVRANGE", "XTRIM", "ZADD", "ZRANGE")),
     *(f"{verb} upcard:key" for verb in ("SSUBSCRIBE", "SUNSUBSCRIBE", "PUBSUB SHARDNUMSUB")),
     *("XADD upcard:key 1 e entry", "HSET upcard:key field value", "HGETALL upcard:key"),
-    *("SCAN 0", "PING", "TIME", "INFO"),
+    *(f"{verb} upcard:key 0 0" for verb in ("RPUSH", "LRANGE", "LTRIM")),
+    *("LINDEX upcard:key 0", "SCAN 0", "PING", "TIME", "INFO"),
 ]
 IS_ALLOWED = "#!lua flags=no-writes\nreturn redis.acl_check_cmd(unpack(ARGV))"
 

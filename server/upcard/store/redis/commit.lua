@@ -7,7 +7,7 @@
 -- Returns {index, reason, ...} for the commits that changed nothing. The reason is 0 for a
 -- conflict, or else the number of the append that its log refused.
 
-local ETAG_BYTES, LAST_POSITION, DAMAGED = 16, 2 ^ 53 - 1, 'damaged'
+local ETAG_BYTES, DAMAGED = 16, 'damaged'
 local commits = cmsgpack.unpack(ARGV[1])
 local stored = redis.call('MGET', unpack(KEYS, 1, #commits))
 local changed = {} -- Key to new value, or false once deleted. Written at the end, in one MSET.
@@ -22,18 +22,8 @@ local function etag_of(key, value)
   return #value < ETAG_BYTES and DAMAGED or string.sub(value, 1, ETAG_BYTES)
 end
 
-local function last_position(log)
-  local kind = redis.call('TYPE', log).ok
-  if kind == 'none' then return 0 end
-  if kind ~= 'stream' then return LAST_POSITION end
-  local info = redis.call('XINFO', 'STREAM', log)
-  for i = 1, #info, 2 do
-    if info[i] == 'last-generated-id' then return tonumber(string.match(info[i + 1], '%d+')) end
-  end
-end
-
 -- Adds all of a commit's entries, or none and gives the number of the one at fault. Lua undoes
--- nothing, so several entries are checked first. A lone XADD is its own check.
+-- nothing, so several entries are checked first. A lone entry is its own check.
 local function append(entries, logs_before)
   local count, ends = #entries / 2, nil
   for n = 1, count do
@@ -41,13 +31,12 @@ local function append(entries, logs_before)
     if position > LAST_POSITION then return n end
     if count > 1 then
       ends = ends or {}
-      if position <= (ends[log] or last_position(log)) then return n end
+      if position <= (ends[log] or last_position(log, kind_of(log))) then return n end
       ends[log] = position
     end
   end
   for n = 1, count do
-    local id = redis.pcall('XADD', KEYS[logs_before + n], entries[2 * n - 1], 'e', entries[2 * n])
-    if type(id) == 'table' then return n end
+    if not add_entry(KEYS[logs_before + n], entries[2 * n - 1], entries[2 * n]) then return n end
   end
 end
 

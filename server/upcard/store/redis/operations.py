@@ -27,20 +27,24 @@ def plain_key(key: bytes) -> str:
 
 
 class Script:
-    def __init__(self, name: str, flags: str = "") -> None:
+    def __init__(self, name: str, flags: str = "", uses_logs: bool = False) -> None:
         """With a `#!lua` line, Redis refuses a whole script when it can't write, never a part."""
         header = f"#!lua flags={flags}\nlocal WRITES = {str(flags != 'no-writes').lower()}\n"
-        self.source = header.encode() + (files(__package__) / f"{name}.lua").read_bytes()
+        parts = [files(__package__) / f"{it}.lua" for it in ["logs"] * uses_logs + [name]]
+        self.source = header.encode() + b"".join(part.read_bytes() for part in parts)
         self._sha = hashlib.sha1(self.source, usedforsecurity=False).hexdigest().encode()
 
     def command(self, keys: Sequence[bytes], *arguments: bytes | str | int) -> Command:
         return (b"EVALSHA", self._sha, len(keys), *keys, *arguments)
 
 
-COMMIT, COMMIT_WHEN_FULL = Script("commit"), Script("commit", "allow-oom")
+COMMIT = Script("commit", uses_logs=True)
+COMMIT_WHEN_FULL = Script("commit", "allow-oom", uses_logs=True)
 BARRIER, READ_ONLY_BARRIER = Script("barrier", "allow-oom"), Script("barrier", "no-writes")
-LOAD, TRIM = Script("load", "no-writes"), Script("trim", "allow-oom")
-SCRIPTS = (COMMIT, COMMIT_WHEN_FULL, BARRIER, READ_ONLY_BARRIER, LOAD, TRIM)
+LOAD = Script("load", "no-writes")
+READ_LOG = Script("read_log", "no-writes", uses_logs=True)
+TRIM = Script("trim", "allow-oom", uses_logs=True)
+SCRIPTS = (COMMIT, COMMIT_WHEN_FULL, BARRIER, READ_ONLY_BARRIER, LOAD, READ_LOG, TRIM)
 
 
 class Request(Call, gc=False):
@@ -97,6 +101,38 @@ class Load:
                 request.resolve(Document(value[:ETAG_BYTES], value[ETAG_BYTES:]))
 
 
+class ReadLog:
+    """The payload is a span for `read_log.lua`. The result is the log's length, and the entries."""
+
+    most = 50
+    writes = False
+
+    def command(self, requests: list[Request]) -> Command:
+        spans = msgpack.packb([request.payload for request in requests])
+        return READ_LOG.command([request.key for request in requests], spans)
+
+    def settle(self, requests: list[Request], reply: list[Any]) -> None:
+        for request, found in zip(requests, reply, strict=True):
+            if found is None:
+                request.fail(Unavailable(f"{plain_key(request.key)} is not a log."))
+            else:
+                request.resolve((found[0], list(zip(found[1::2], found[2::2], strict=True))))
+
+
+class Trim:
+    """The payload is the first position to keep."""
+
+    most = 500
+    writes = True
+
+    def command(self, requests: list[Request]) -> Command:
+        return TRIM.command([it.key for it in requests], *(it.payload for it in requests))
+
+    def settle(self, requests: list[Request], reply: object) -> None:
+        for request in requests:
+            request.resolve(None)
+
+
 class Commit:
     """The payload is one commit as `commit.lua` reads it."""
 
@@ -129,3 +165,4 @@ class Commit:
 
 
 READ, WRITE, LOADS = Plain(writes=False), Plain(writes=True), Load()
+LOG_READS, TRIMS = ReadLog(), Trim()

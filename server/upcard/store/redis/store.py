@@ -1,11 +1,12 @@
 """`Store` on Redis.
 
-A document is a string (its etag, then its body), a log is a stream whose ids are the positions,
-an index is a sorted set, and notifications go to a shard channel that is named like the key.
+A document is a string (its etag, then its body), a log is a list or a stream (see logs.lua), an
+index is a sorted set, and notifications go to a shard channel that is named like the key.
 """
 
 import asyncio
 import copy
+import re
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Sequence
 from typing import Any
@@ -18,8 +19,9 @@ from upcard.store.redis.operations import (
     COMMIT,
     COMMIT_WHEN_FULL,
     LOADS,
+    LOG_READS,
     READ,
-    TRIM,
+    TRIMS,
     WRITE,
     Commit,
     Request,
@@ -28,13 +30,15 @@ from upcard.store.redis.operations import (
 )
 from upcard.store.redis.pipeline import Check
 from upcard.store.redis.router import Router
-from upcard.store.redis.scan import scan_keys
+from upcard.store.redis.scan import KEYS_PER_STEP, scan_keys
 from upcard.store.redis.subscriptions import Subscriptions
 from upcard.store.redis.topology import Topology
 
 FORMAT_KEY = redis_key("format")
 OWN_KEYS = (FORMAT_KEY, redis_key("node:{"))
 SET_WHEN_FULL = "#!lua flags=allow-oom\nredis.call('SET', KEYS[1], ARGV[1])"
+ADD_WHEN_FULL = "#!lua flags=allow-oom\nredis.call('ZADD', KEYS[1], 0, ARGV[1])"
+DIRECTORY, SHORT_LOG = re.compile("[^}]*}:"), re.compile(rb"\d+:")
 
 
 class RedisStore:
@@ -101,27 +105,41 @@ class RedisStore:
         positions = positions_between(after, before)
         if not positions or limit < 1:
             return []
-        verb, order = ("XREVRANGE", positions[::-1]) if newest_first else ("XRANGE", positions)
-        entries = await self._read(verb, redis_key(key), order[0], order[-1], "COUNT", limit)
-        return [(int(entry_id.partition(b"-")[0]), values[1]) for entry_id, values in entries]
+        span = (str(positions[0]), str(positions[-1]), limit, newest_first)
+        _, entries = await self._router.request(LOG_READS, redis_key(key), span)
+        return list(entries)
 
-    async def trim_log(self, key: str, through: int) -> None:
-        log, first_kept = redis_key(key), min(max(through, 0), LAST_POSITION) + 1
-        await self._router.request(WRITE, log, TRIM.command([log], first_kept))
+    async def log_length(self, key: str) -> int:
+        length, _ = await self._router.request(LOG_READS, redis_key(key), ("1", "1", 1, False))
+        return int(length)
+
+    def trim_log(self, key: str, through: int) -> Awaitable[None]:
+        return self._router.request(TRIMS, redis_key(key), min(max(through, 0), LAST_POSITION) + 1)
 
     async def document_keys(self, prefix: str) -> AsyncIterator[str]:
-        async for keys in scan_keys(self.topology, redis_key(prefix)):
-            # Whatever is no log or index is a document, so that an audit meets damaged ones too.
-            kinds = await asyncio.gather(*(self._read("TYPE", key) for key in keys))
-            for key, kind in zip(keys, kinds, strict=True):
-                if kind not in (b"stream", b"zset", b"none") and not key.startswith(OWN_KEYS):
-                    yield plain_key(key)
+        # Whatever is no log or index is a document, so that an audit meets damaged ones too.
+        async for key, kind in self._keys_and_types(prefix):
+            if kind == b"list" and SHORT_LOG.match(await self._read("LINDEX", key, 0) or b"0:"):
+                continue
+            if kind not in (b"stream", b"zset", b"none") and not key.startswith(OWN_KEYS):
+                yield plain_key(key)
 
-    def log_keys(self, prefix: str) -> AsyncIterator[str]:
-        return self._keys_of_type(prefix, "stream")
+    async def log_keys(self, prefix: str) -> AsyncIterator[str]:
+        if DIRECTORY.fullmatch(prefix) and await self.format() != 1:
+            after = ""
+            while names := await self.index_page(prefix, after, KEYS_PER_STEP):
+                for after in names:
+                    yield prefix + after
+            return
+        async for key, kind in self._keys_and_types(prefix):
+            if kind in (b"list", b"stream"):
+                yield plain_key(key)
 
-    def index_keys(self, prefix: str) -> AsyncIterator[str]:
-        return self._keys_of_type(prefix, "zset")
+    async def index_keys(self, prefix: str) -> AsyncIterator[str]:
+        async for keys in scan_keys(self.topology, redis_key(prefix), "TYPE", "zset"):
+            for key in map(plain_key, keys):
+                if not DIRECTORY.fullmatch(key):
+                    yield key
 
     async def put(self, key: str, document: Document) -> None:
         await self._write("SET", redis_key(key), document.etag + document.body)
@@ -172,6 +190,8 @@ class RedisStore:
         return None if found is None else int(found)
 
     async def mark_format(self, version: int) -> None:
+        if await self.format() == 1:
+            await self._list_logs_in_directories()
         await self._router.request(
             WRITE, FORMAT_KEY, ("EVAL", SET_WHEN_FULL, 1, FORMAT_KEY, version)
         )
@@ -180,10 +200,21 @@ class RedisStore:
         await asyncio.gather(self._router.close(), self._subscriptions.close())
         await self.topology.close()
 
-    async def _keys_of_type(self, prefix: str, kind: str) -> AsyncIterator[str]:
-        async for keys in scan_keys(self.topology, redis_key(prefix), "TYPE", kind):
-            for key in keys:
-                yield plain_key(key)
+    async def _list_logs_in_directories(self) -> None:
+        """Format 1 had no directories."""
+        async for keys in scan_keys(self.topology, redis_key(""), "TYPE", "stream"):
+            found = filter(None, (DIRECTORY.match(plain_key(key)) for key in keys))
+            await asyncio.gather(*(self._list_log(it[0], it.string[it.end() :]) for it in found))
+
+    def _list_log(self, directory: str, name: str) -> asyncio.Future[Any]:
+        key = redis_key(directory)
+        return self._router.request(WRITE, key, ("EVAL", ADD_WHEN_FULL, 1, key, name))
+
+    async def _keys_and_types(self, prefix: str) -> AsyncIterator[tuple[bytes, bytes]]:
+        async for keys in scan_keys(self.topology, redis_key(prefix)):
+            kinds = await asyncio.gather(*(self._read("TYPE", key) for key in keys))
+            for pair in zip(keys, kinds, strict=True):
+                yield pair
 
     def _read(self, verb: str, key: bytes, *arguments: object) -> asyncio.Future[Any]:
         return self._router.request(READ, key, (verb, key, *arguments))

@@ -33,6 +33,17 @@ PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 
+# Numbers the entries of all logs in the order that they were added. Format 1 did not.
+SERIALS = """
+BEGIN IMMEDIATE;
+ALTER TABLE logs ADD COLUMN serial INTEGER;
+UPDATE logs SET serial = old.serial
+FROM (SELECT key, position, row_number() OVER (ORDER BY key, position) AS serial FROM logs) AS old
+WHERE logs.key = old.key AND logs.position = old.position;
+CREATE INDEX logs_in_order ON logs (serial);
+COMMIT;
+"""
+
 
 @contextmanager
 def open_folder(
@@ -119,3 +130,6 @@ def _prepare(database: sqlite3.Connection, path: Path, use: Use, history: Histor
         database.executescript(SCHEMA)
     elif use is Use.SERVE and version < FORMAT:
         database.execute(f"PRAGMA user_version = {FORMAT}")
+    numbered = database.execute("SELECT 1 FROM pragma_table_info('logs') WHERE name = 'serial'")
+    if not numbered.fetchall() and use is not Use.INSPECT:
+        database.executescript(SERIALS)

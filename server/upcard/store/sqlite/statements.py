@@ -1,5 +1,6 @@
 """The store's verbs in SQL. Each runs inside a worker's transaction."""
 
+import time
 from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import Any, Literal
@@ -36,7 +37,11 @@ def commit(
     if not _swap(database, key, expected, etag, body):
         return None
     if appends:
-        database.executemany("INSERT INTO logs VALUES (?, ?, ?)", appends)
+        # Serials keep up with the clock, so that none comes again after a restore or a trim.
+        (last,) = rows(database, "SELECT coalesce(max(serial), 0) FROM logs")[0]
+        numbered = enumerate(appends, max(last + 1, time.time_ns() // 1000))
+        sql = "INSERT INTO logs VALUES (?, ?, ?, ?)"
+        database.executemany(sql, [(*append, serial) for serial, append in numbered])
     return ABSENT if body is None else etag
 
 

@@ -68,6 +68,20 @@ class SqliteStore:
             return []
         return await self._reader.run(statements.read_log, key, positions, limit, newest_first)
 
+    async def read_all_logs(
+        self, prefix: str, after: int, limit: int
+    ) -> list[tuple[int, str, int, bytes]]:
+        """Entries in the order that they were added, each with its serial, key and position."""
+        sql = (
+            "SELECT serial, key, position, CAST(entry AS BLOB) FROM logs INDEXED BY logs_in_order"
+            " WHERE serial > ? AND instr(key, ?) = 1 ORDER BY serial LIMIT ?"
+        )
+        return await self._reader.run(rows, sql, after, prefix, limit)
+
+    async def log_length(self, key: str) -> int:
+        sql = "SELECT count(*) FROM logs WHERE key = ?"
+        return int((await self._reader.run(rows, sql, key))[0][0])
+
     async def trim_log(self, key: str, through: int) -> None:
         sql = "DELETE FROM logs WHERE key = ? AND position <= ?"
         await self._writer.run(rows, sql, key, min(through, LAST_POSITION))
