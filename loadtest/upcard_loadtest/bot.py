@@ -12,6 +12,7 @@ from upcard_loadtest.game import Game
 from upcard_loadtest.pace import Pace
 from upcard_loadtest.results import Results
 from upcard_loadtest.seat import Seat, TableGroup
+from upcard_loadtest.tournament_seat import TournamentSeat
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.model import Choice, Prompt, View
 from upcard_protocol.replies import State
@@ -48,7 +49,8 @@ class Bot:
         self._phase = Phase()
         self._due: float | None = None
         self.client = CheckedClient(game, self._phase.results, self.fail, keep_rounds)
-        self._seat = Seat(self.client, game, group, number)
+        seat = TournamentSeat if game.tournament_rounds else Seat
+        self._seat = seat(self.client, game, group, number)
 
     def begin(self, phase: Phase) -> None:
         self._phase, self._due, self.client.results = phase, None, phase.results
@@ -100,10 +102,11 @@ class Bot:
 
     async def leave(self) -> None:
         """Take the balance back to the account. At a shared table, a dealt hand is left behind."""
-        state = self.client.state
-        if not (self._seat.shared and state and state.view.hands):
-            await self.finish_round()
-        await self._seat.give_up()
+        seat = self._seat
+        seat.leaving = True
+        while seat.must_stay() and await self._turn() and seat.must_stay():
+            await self.timed(lambda: self._move(None))
+        await seat.give_up()
 
     async def timed(self, send: Callable[[], Awaitable[object]]) -> None:
         """Do one action when it is due, and count it."""
@@ -137,17 +140,12 @@ class Bot:
             view = state.view
             choice = choose(view, prompt) if choose else game.choose(view, prompt, self.random)
             await client.answer(prompt, choice)
-        elif self._seat.is_short(state.you.balance):
-            await self._seat.buy_in()
-        elif freed := self._seat.freed_boxes():
-            await client.sit(freed[0])
         else:
-            await client.bet([game.stake(box, self.random) for box in self._seat.boxes])
+            await self._seat.bet(state, self.random)
 
     def _has_turn(self, state: State) -> bool:
-        books = self.client.books
-        may_bet = state.view.phase == "betting" and books.wager is None
-        return may_bet or state.you.prompt is not None or books.missed_the_end
+        missed = self.client.books.missed_the_end
+        return missed or state.you.prompt is not None or self._seat.may_bet(state)
 
     async def _turn(self) -> bool:
         """False if the player is no longer at the table."""

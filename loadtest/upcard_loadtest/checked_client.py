@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from upcard_loadtest.books.ledger import Books
+from upcard_loadtest.books.tournament import TournamentBooks
 from upcard_loadtest.books.violation import Violation
 from upcard_loadtest.game import Game
 from upcard_loadtest.native_link import NativeLink
@@ -27,7 +28,8 @@ class CheckedClient(Client):
         self.results = results
         self._last_command = (0, b"")
         self._violated = violated
-        self._keep_rounds = keep_rounds
+        books = TournamentBooks if game.tournament_rounds else Books
+        self._open_books = partial(books, keep_rounds=keep_rounds)
         self._checking = True
         if game.source is not None:
             self.link_class = partial(NativeLink, game.source)  # type: ignore[assignment]
@@ -66,7 +68,7 @@ class CheckedClient(Client):
                 self.books.saw_state(reply)
                 self.results.rounds += self.books.rounds - rounds
             case Welcome() if self.welcome is None:
-                self.books = Books(reply, self._keep_rounds)
+                self.books = self._open_books(reply)
             case Welcome() | AccountInfo():
                 self.books.saw_account(reply)
             case Left():

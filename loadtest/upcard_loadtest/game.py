@@ -25,6 +25,7 @@ class Game:
     terms: Terms
     chart: Chart
     boxes: int
+    tournament_rounds: int = 0  # Above zero, bots at a shared table play only tournaments.
     json: bool = False
     source: str | None = None  # Given a loopback address, bots connect from it on native sockets.
 

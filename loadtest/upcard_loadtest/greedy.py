@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from time import monotonic
 
 import msgspec
 
@@ -23,7 +22,10 @@ from upcard_protocol.model import BOXES, CREDIT, Stake
 from upcard_protocol.replies import State
 
 QUERIES_IN_FLIGHT = 4
+CONNECT_SECONDS = 20  # A server paces the handshakes of one address.
 RECONNECT_SECONDS = 0.1
+AT_A_TABLE = ("hints", "commands")
+STEPS_TO_A_PROMPT = 3  # Open, buy in and bet.
 
 
 class _Head(msgspec.Struct):
@@ -55,7 +57,7 @@ class Connection:
             elif head.type == "left":
                 self.state = None
             if head.type != "heartbeat":
-                self._replies[head.code or "served"] += 1
+                self._replies[head.code or head.type] += 1
                 times -= 1
         return head
 
@@ -143,17 +145,23 @@ class GreedyClient:
     connections: int
     tokens: Sequence[str] = ()  # Players with long logs, for the kinds that read logs.
 
-    async def run(self, begins: float, ends: float) -> Counter[str]:
-        """Connect now, and be greedy between two monotonic times. Counts replies by error code."""
+    async def run(
+        self, seconds: float, on_ready: Callable[[], None] = lambda: None
+    ) -> Counter[str]:
+        """Get every connection in, then be greedy. Counts the replies by type or error code."""
         replies: Counter[str] = Counter()
+        loop, go = asyncio.get_running_loop(), asyncio.Event()
+        arrivals = [loop.create_future() for _ in range(self.connections)]
         tasks = [
-            asyncio.create_task(self._keep_asking(number, begins, replies))
-            for number in range(self.connections)
+            asyncio.create_task(self._keep_asking(number, arrival, go, replies))
+            for number, arrival in enumerate(arrivals)
         ]
         try:
-            await asyncio.sleep(begins - monotonic())
+            await asyncio.wait(arrivals, timeout=CONNECT_SECONDS)
             replies.clear()
-            await asyncio.sleep(ends - monotonic())
+            on_ready()
+            go.set()
+            await asyncio.sleep(seconds)
         finally:
             for task in tasks:
                 task.cancel()
@@ -161,18 +169,26 @@ class GreedyClient:
         raise_first(outcomes)
         return replies
 
-    async def _keep_asking(self, number: int, begins: float, replies: Counter[str]) -> None:
+    async def _keep_asking(
+        self, number: int, arrival: asyncio.Future[None], go: asyncio.Event, replies: Counter[str]
+    ) -> None:
         reads_logs = self.tokens and self.greed in ("exports", "logs")
         token = self.tokens[number % len(self.tokens)] if reads_logs else None
+        if self.greed == "hellos":  # Connecting is the greed itself.
+            arrival.set_result(None)
+            await go.wait()
         while True:
             with suppress(OSError):
                 socket = await Socket.connect(self.url, MSGPACK, self.source)
                 try:
                     connection = Connection(socket, replies)
                     # A player who is refused another connection comes back as a new guest.
-                    hello, token = requests.Hello(token), None
-                    token = (await connection.ask(hello)).token
-                    await asyncio.sleep(begins - monotonic())
+                    token = (await connection.ask(requests.Hello(token))).token
+                    if token and not arrival.done():
+                        for _ in range(STEPS_TO_A_PROMPT if self.greed in AT_A_TABLE else 0):
+                            await connection.move()
+                        arrival.set_result(None)
+                        await go.wait()
                     while token:
                         await GREEDS[self.greed](connection)
                 finally:

@@ -1,9 +1,9 @@
 """The bots of one process, put through one phase after another."""
 
 import asyncio
-from collections import defaultdict
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
+from itertools import groupby
 from random import Random
 from time import monotonic
 from typing import Self
@@ -49,12 +49,20 @@ class BotPool:
     def add(self, numbers: Iterable[int], shared: bool = False, game: Game | None = None) -> Self:
         """Bots whose numbers are next to each other share a table."""
         game = game or self._game
-        groups: dict[int, TableGroup] = defaultdict(TableGroup)
+        if shared:
+            for _, table in groupby(numbers, lambda it: it // game.players_per_shared_table):
+                self.add_table(list(table), game)
+        else:
+            self._add(numbers, game, None)
+        return self
+
+    def add_table(self, numbers: Sequence[int], game: Game) -> None:
+        self._add(numbers, game, TableGroup(len(numbers)))
+
+    def _add(self, numbers: Iterable[int], game: Game, group: TableGroup | None) -> None:
         for number in numbers:
-            group = groups[number // game.players_per_shared_table] if shared else None
             random = Random(self._random.random())
             self.bots.append(Bot(number, game, group, random, self._keep_rounds))
-        return self
 
     def online(self) -> int:
         return sum(bot.client.status == "online" for bot in self.bots)

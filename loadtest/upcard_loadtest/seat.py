@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable
+from random import Random
 
 from upcard_loadtest.checked_client import CheckedClient
 from upcard_loadtest.game import Game
@@ -17,7 +18,8 @@ TOO_LATE = (ErrorCode.STALE, ErrorCode.NOT_AT_TABLE)
 class TableGroup:
     """Bots that share a table. The table is unlisted, so people in the lobby don't see it."""
 
-    def __init__(self) -> None:
+    def __init__(self, size: int) -> None:
+        self.size = size
         self._table: str | None = None
         self._opening = asyncio.Lock()
 
@@ -36,6 +38,7 @@ class Seat:
         first = 0 if group is None else number % game.players_per_shared_table * game.boxes
         self.boxes = range(first, first + game.boxes)
         self.shared = group is not None
+        self.leaving = False
         self._client = client
         self._game = game
         self._group = group
@@ -45,7 +48,7 @@ class Seat:
         try:
             await command
         except Refusal as refusal:
-            lost_box = refusal.code == ErrorCode.BAD_STAKE and self.freed_boxes()
+            lost_box = refusal.code == ErrorCode.BAD_STAKE and self._freed_boxes()
             if lost_box or (self.shared and refusal.code in TOO_LATE):
                 return False
             raise
@@ -63,22 +66,42 @@ class Seat:
     async def give_up(self) -> None:
         if self._client.table is not None:
             await self.in_time(self._client.leave())
+        self.leaving = False
         await self._collect()
 
-    def freed_boxes(self) -> list[int]:
+    def may_bet(self, state: State) -> bool:
+        return state.view.phase == "betting" and self._client.books.wager is None
+
+    async def bet(self, state: State, random: Random) -> None:
+        """Bet, or else do the next thing that a bet needs."""
+        if self._is_short(state.you.balance):
+            await self.buy_in()
+        elif freed := self._freed_boxes():
+            await self._client.sit(freed[0])
+        else:
+            await self._client.bet([self._game.stake(box, random) for box in self.boxes])
+
+    def must_stay(self) -> bool:
+        """At a shared table a dealt hand can be left behind. Any other wager is played out."""
+        state = self._client.state
+        if state is None or (self.shared and state.view.hands):
+            return False
+        return self._client.books.wager is not None
+
+    def _freed_boxes(self) -> list[int]:
         """The bot's boxes that a shared table has taken back, after rounds with no stake."""
         if not self.shared or (state := self._client.state) is None:
             return []
         taken = [box for seat in state.view.seats for box in seat.boxes]
         return [box for box in self.boxes if box not in taken]
 
-    def is_short(self, balance: int) -> bool:
+    def _is_short(self, balance: int) -> bool:
         needed = STAKES_NEEDED * self._game.terms.min_stake * len(self.boxes)
         return balance < needed and self._client.books.account > 0
 
-    def buy_in(self) -> Awaitable[State]:
+    async def buy_in(self) -> None:
         wanted = STAKES_BOUGHT * self._game.terms.min_stake * len(self.boxes)
-        return self._client.buy_in(min(wanted, self._client.books.account))
+        await self._client.buy_in(min(wanted, self._client.books.account))
 
     async def settle_from_log(self) -> None:
         books = self._client.books

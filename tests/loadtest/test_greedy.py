@@ -17,16 +17,26 @@ def server(tmp_path_factory):
         yield server
 
 
-async def test_each_greed_asks_for_real_work_so_that_only_a_limit_can_refuse_it(server):
-    for greed in GREEDS.keys() - {"hellos"}:
-        socket, replies = await Socket.connect(server.url, MSGPACK), Counter()
-        connection = Connection(socket, replies)
-        await connection.ask(Hello())
-        for _ in range(1 if greed == "logins" else 20):
-            await GREEDS[greed](connection)
-        socket.abort()
-        expected = {"served", "bad_login"} if greed == "logins" else {"served"}
-        assert set(replies) == expected, greed
+@pytest.mark.parametrize(
+    ("greed", "steps", "answers"),
+    [
+        ("exports", 1, {"export"}),
+        ("logs", 1, {"logs"}),
+        ("hints", 20, {"state", "hint"}),
+        ("lobby", 2, {"state", "lobby"}),
+        ("logins", 1, {"account", "logged_in", "bad_login"}),
+        ("visits", 20, {"state", "left"}),
+        ("commands", 20, {"state"}),
+    ],
+)
+async def test_each_greed_asks_for_real_work(server, greed, steps, answers):
+    socket, replies = await Socket.connect(server.url, MSGPACK), Counter()
+    connection = Connection(socket, replies)
+    await connection.ask(Hello())
+    for _ in range(steps):
+        await GREEDS[greed](connection)
+    socket.abort()
+    assert set(replies) == {"welcome", *answers}
 
 
 async def test_a_socket_gives_the_servers_own_close_code(server):

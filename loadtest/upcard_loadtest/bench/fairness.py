@@ -6,7 +6,7 @@ from collections import Counter
 from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import replace
 from itertools import product
-from time import monotonic
+from multiprocessing.connection import Connection
 
 from upcard_loadtest import runtime
 from upcard_loadtest.bench.figures import Findings, Sizes
@@ -26,11 +26,13 @@ from upcard_protocol.replies import Logs
 
 MOST_SLOWDOWN = 10
 PERCENTILES = (50, 99)
-NEIGHBOURS = 20
-PACE = Pace(interval=0.2)
+NEIGHBOURS = 80
+# A person's pace. A neighbour who asked for more than each greedy player gets would only be
+# measuring its own backlog.
+PACE = Pace(interval=1)
 MOVES_BEHIND_A_QUERY = 0.05
-LONG_LOGS = 10
-QUIET_SHARE = 0.4  # Of a measurement's length: for the quiet turn, and for the greedy to connect.
+LONG_LOGS = 20  # Players enough for 400 connections, at 20 each.
+QUIET_SHARE = 0.4  # The length of a quiet turn, beside that of a greedy one.
 
 
 async def measure(sizes: Sizes) -> Findings:
@@ -47,7 +49,7 @@ async def measure(sizes: Sizes) -> Findings:
         game = await find_game(server.url)
         # In this process, the greedy client's own work would count as the neighbours' latency.
         worker = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
-        sandbox.enter_context(worker).submit(_be_greedy, None, 0, 0).result()
+        sandbox.enter_context(worker)
         for case in cases * (sizes.rounds or 1):
             greed, where = case
             # New addresses have full budgets, whatever the case before used up.
@@ -99,15 +101,18 @@ async def _players_with_logs(
 async def _play_beside(
     pool: BotPool, greedy: GreedyClient, worker: Executor, seconds: float
 ) -> tuple[Results, Counter[str]]:
-    begins = monotonic() + seconds * QUIET_SHARE
-    replies = asyncio.wrap_future(worker.submit(_be_greedy, greedy, begins, begins + seconds))
-    await asyncio.sleep(begins - monotonic())
-    return await _play(pool, seconds), await replies
+    ready, sender = multiprocessing.Pipe(duplex=False)
+    with ready, sender:
+        replies = asyncio.wrap_future(worker.submit(_be_greedy, greedy, seconds, sender))
+        while not ready.poll() and not replies.done():
+            await asyncio.sleep(0.005)
+        return await _play(pool, seconds), await replies
 
 
-def _be_greedy(greedy: GreedyClient | None, begins: float, ends: float) -> Counter[str]:
-    """Runs in the worker. A call with no client waits until the worker has started."""
-    return runtime.run(greedy.run(begins, ends)) if greedy else Counter()
+def _be_greedy(greedy: GreedyClient, seconds: float, ready: Connection) -> Counter[str]:
+    """Runs in the worker process."""
+    with ready:
+        return runtime.run(greedy.run(seconds, on_ready=lambda: ready.send(None)))
 
 
 async def _play(pool: BotPool, seconds: float) -> Results:

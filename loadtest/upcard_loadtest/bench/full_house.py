@@ -38,9 +38,9 @@ async def measure(sizes: Sizes) -> Findings:
             findings.add_failures(await pool.seat())
             sizes.say(f"Playing for {seconds:g} s.")
             with no_collections():
-                used = cpu_seconds(server)
+                used, began = cpu_seconds(server), monotonic()
                 await _play_through_a_rewrite(pool, redis.url, seconds, findings)
-                busy = (cpu_seconds(server) - used) / seconds
+                busy = (cpu_seconds(server) - used) / (monotonic() - began)
             findings.add("server CPU", "% of a core", [100 * busy])
             findings.add("server memory", "MB", [resident_bytes(server) / 1e6])
             recoveries = []
@@ -65,9 +65,9 @@ async def _play_through_a_rewrite(
         after = await redis.info("persistence")
     if after["aof_rewrite_in_progress"] or after["aof_last_bgrewrite_status"] != "ok":
         findings.note("An AOF rewrite had not finished when the window closed.")
-    results = phase.results
+    results, took = phase.results, monotonic() - phase.begins
     findings.add_failures(results)
-    findings.add("rate", "actions/s", [results.actions / seconds])
+    findings.add("rate", "actions/s", [results.actions / took])
     findings.add("AOF rewrites so far", "", [after["aof_rewrites"]])
     for name, value in results.latency().percentiles().items():
         if value is not None:

@@ -66,12 +66,7 @@ class Books:
         if self._pending is not None and state.you.seq >= self._pending[0].seq:
             self._acknowledge(*self._pending, state)
         expect("seq", "the last seq", state.you.seq, self.seq)
-
-        wager, view = self.wager, state.view
-        if wager is not None and view.last is not None and view.last.round == wager.round:
-            self._settle(wager, view.last)
-        elif wager is not None and view.round == wager.round and view.hands:
-            wager.check_hands(view)
+        self._follow_round(state)
         self._check_balance()
 
     def saw_left(self, left: Left) -> None:
@@ -107,6 +102,13 @@ class Books:
             self._issued = info.issued
         theirs, ours = (info.account, info.issued), (self.account, self._issued)
         expect("account", "the account and the credits issued", theirs, ours)
+
+    def _follow_round(self, state: State) -> None:
+        wager, view = self.wager, state.view
+        if wager is not None and view.last is not None and view.last.round == wager.round:
+            self._settle(wager, view.last)
+        elif wager is not None and view.round == wager.round and view.hands:
+            wager.check_hands(view)
 
     def _acknowledge(self, command: Command, sent_in: State, state: State) -> None:
         if isinstance(command, Leave):

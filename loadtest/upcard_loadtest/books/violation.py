@@ -4,7 +4,7 @@ from typing import Literal
 
 Kind = Literal[
     "account", "balance", "cards", "command", "commitment", "log", "payout", "seq", "shuffle",
-    "version", "void", "audit", "rules", "seed",
+    "version", "void", "audit", "rules", "seed", "tournament",
 ]  # fmt: skip
 
 

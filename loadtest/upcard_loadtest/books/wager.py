@@ -40,7 +40,7 @@ class Wager:
         self.returned = 0
         self.decisions = 0
         self._commitment = commitment
-        self._seed = bet.seed
+        self._seed = bet.seed  # Empty where the server bet for the player.
         self._rules = rules
         self._timed = timed
         self._boxes = {stake.box: _Box(stake, [_Hand(stake.amount)]) for stake in bet.stakes}
@@ -96,7 +96,7 @@ class Wager:
         if record.void:
             raise Violation("void", f"round {record.round} was voided")
         expect("commitment", "the round's commitment", record.commitment, self._commitment)
-        if self._seed not in record.client_seeds:
+        if self._seed and self._seed not in record.client_seeds:
             raise Violation("shuffle", f"round {record.round} was shuffled without the bet's seed")
         boxes = self.check_hands(record)
         check_shuffle(record, self._rules)

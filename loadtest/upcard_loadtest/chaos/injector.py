@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import AsyncExitStack
 from itertools import cycle
 from time import monotonic
 
@@ -15,6 +16,7 @@ from upcard_loadtest.runtime import CannotRun
 
 GREEDY_SECONDS = 2
 SHORTEST_LAG_SECONDS = 0.5
+ROLL_CALL_SECONDS = 5  # After a promotion, the servers seen this lately have this long to report.
 
 
 class FaultInjector:
@@ -36,6 +38,7 @@ class FaultInjector:
         self._server_locks = {server: asyncio.Lock() for server in servers}
         self._redis_lock = asyncio.Lock()
         self._greed_lock = asyncio.Lock()
+        self._restarted_at = 0.0
 
     @property
     def kills(self) -> int:
@@ -43,7 +46,9 @@ class FaultInjector:
 
     async def inject(self, fault: Fault) -> None:
         """Returns once the fault is undone. Faults overlap, but a process suffers one at a time."""
-        if fault.kind.endswith("_redis"):
+        if fault.kind == "promote_redis":
+            await self._promote(fault)
+        elif fault.kind.endswith("_redis"):
             async with self._redis_lock:
                 await self._inject_process(fault, self._failover.primary)
         elif fault.kind.endswith("_server"):
@@ -53,10 +58,19 @@ class FaultInjector:
         elif fault.kind == "greed":
             async with self._greed_lock:
                 self.done[fault.kind] += 1
-                now = monotonic()
-                self.greedy_replies.update(await next(self._greedy).run(now, now + GREEDY_SECONDS))
+                self.greedy_replies.update(await next(self._greedy).run(GREEDY_SECONDS))
         elif self._relay.links:
             await self._inject_link(fault)
+
+    async def _promote(self, fault: Fault) -> None:
+        """No server ends near this. One that missed the roll call would rightly cause voids."""
+        async with AsyncExitStack() as locks:
+            for lock in (*self._server_locks.values(), self._redis_lock):
+                await locks.enter_async_context(lock)
+            await asyncio.sleep(self._restarted_at + ROLL_CALL_SECONDS - monotonic())
+            self.done[fault.kind] += 1
+            await self._failover.promote_lagging(max(fault.seconds, SHORTEST_LAG_SECONDS))
+            await asyncio.sleep(ROLL_CALL_SECONDS)
 
     async def _inject_link(self, fault: Fault) -> None:
         self.done[fault.kind] += 1
@@ -83,8 +97,6 @@ class FaultInjector:
             process.pause()
             await asyncio.sleep(fault.seconds)
             process.resume()
-        elif fault.kind == "promote_redis":
-            await self._failover.promote_lagging(max(fault.seconds, SHORTEST_LAG_SECONDS))
         elif fault.kind == "restart_server":
             await asyncio.to_thread(process.terminate, START_SECONDS)
             await self._start_again(process)
@@ -97,6 +109,7 @@ class FaultInjector:
         while True:
             try:
                 await asyncio.to_thread(process.start)
+                self._restarted_at = monotonic()
                 return
             except StartFailed:  # A server refuses to start while Redis is down.
                 if process is self._failover.primary or monotonic() > give_up:

@@ -1,16 +1,43 @@
 """What a bot does in a chaos run, and what it checks at the end."""
 
+from dataclasses import replace
+from itertools import cycle
+
 from upcard_loadtest.books.logs import check_log, read_log
 from upcard_loadtest.books.violation import expect
 from upcard_loadtest.bot import Bot
-from upcard_loadtest.pool import cash_out
-from upcard_protocol.model import Choice, Prompt, View
+from upcard_loadtest.game import Game
+from upcard_loadtest.pool import BotPool, cash_out
+from upcard_protocol.model import BOXES, Choice, Prompt, View
 
 # Shares of a bot's turns. Transfers are far more common than in life, since they are the hardest.
 BUY_INS = 0.03
 LEAVES = 0.005
 REPEATS = 0.02
 RANDOM_MOVES = 0.1
+
+TOURNAMENT_ROUNDS = 8
+
+
+def mixed_pool(game: Game, limited_url: str, players: int, seed: int) -> BotPool:
+    """Every game is played, at every kind of table.
+
+    A quarter of the bots share tables, a tenth play tournaments, and a tenth use `limited_url`.
+    """
+    games = cycle([game.under(terms.rules.name) for terms in game.house.rule_sets])
+    pool = BotPool(game, seed, keep_rounds=True)
+    for count, rounds in ((players // 4, 0), (players // 10, TOURNAMENT_ROUNDS)):
+        while count >= (2 if rounds else 1):
+            first, size = len(pool.bots), min(count, BOXES)
+            table_game = replace(next(games), tournament_rounds=rounds)
+            pool.add_table(range(first, first + size), table_game)
+            count -= size
+    for number in range(len(pool.bots), players):
+        alone = next(games)
+        boxes = min(1 if number % 3 else 3, alone.terms.rules.boxes_per_player)
+        url = limited_url if number >= players * 0.9 else game.url
+        pool.add([number], game=replace(alone, boxes=boxes, url=url))
+    return pool
 
 
 async def play_with_transfers(bot: Bot) -> None:
@@ -23,7 +50,7 @@ async def play_with_transfers(bot: Bot) -> None:
 
     while True:
         await bot.sit_down()
-        roll = random.random()
+        roll = 1 if bot.game.tournament_rounds else random.random()  # Chips never move.
         if roll < LEAVES:
             await bot.leave()
         elif roll < LEAVES + BUY_INS:

@@ -15,21 +15,27 @@ from upcard_loadtest import runtime
 from upcard_loadtest.bot import Phase
 from upcard_loadtest.chaos.failover import Failover
 from upcard_loadtest.chaos.injector import FaultInjector
-from upcard_loadtest.chaos.play import compare_log, leave_and_check_account, play_with_transfers
+from upcard_loadtest.chaos.play import (
+    compare_log,
+    leave_and_check_account,
+    mixed_pool,
+    play_with_transfers,
+)
 from upcard_loadtest.chaos.rollbacks import play_through_rollbacks
 from upcard_loadtest.chaos.schedule import schedule
-from upcard_loadtest.game import Game, find_game
+from upcard_loadtest.game import find_game
 from upcard_loadtest.greedy import GREEDS, GreedyClient
+from upcard_loadtest.pace import Pace
 from upcard_loadtest.pool import BotPool
 from upcard_loadtest.processes import LOOPBACK, ServerProcess
 from upcard_loadtest.relay import Relay
 from upcard_loadtest.results import Results
 from upcard_loadtest.sandbox import Sandbox
-from upcard_protocol.model import BOXES
 
-SABOTAGES = ("no-duplicate-check", "reply-before-commit")
+SABOTAGES = ("no-duplicate-check", "reply-before-commit", "no-replica-wait", "no-rewind")
 PATIENCE_SECONDS = 60
 DROPS = 0.002
+OVERTIME_PACE = Pace(think=0.1)  # Once the actions are played, while faults are still to end.
 
 # Clocks are short, so that deadlines fire and seats are freed among the faults.
 SETTINGS: dict[str, Any] = {
@@ -107,7 +113,8 @@ class ChaosRun:
         """The part of the run in which nothing may be lost."""
         async with Relay(*(server.port for server in servers)) as relay:
             game = replace(await find_game(servers[0].url), url=f"ws://{LOOPBACK}:{relay.port}/ws")
-            async with self._pool(game, limited) as pool:
+            limited_url = limited[0].url if limited else game.url
+            async with mixed_pool(game, limited_url, self.players, self.seed) as pool:
                 results.add(await pool.seat())
                 tokens = [bot.client.token for bot in pool.bots[:5] if bot.client.token]
                 greedy = (
@@ -117,33 +124,22 @@ class ChaosRun:
                 injector = FaultInjector(relay, failover, servers + limited, greedy)
                 phase = Phase(drops=DROPS, results=results)
                 async with pool.playing(phase, play_with_transfers, PATIENCE_SECONDS):
-                    await self._inject_faults(injector, pool, results)
+                    await self._inject_faults(injector, pool, phase)
                 self.progress("Finishing the rounds, and comparing the accounts and the logs.")
                 relay.cut()  # A link may still be waiting to lose a reply, or be silent.
                 results.add(await pool.each(leave_and_check_account, PATIENCE_SECONDS))
                 results.add(await pool.each(compare_log, PATIENCE_SECONDS + results.rounds / 500))
         for reason, count in results.stopped.items():
             results.violated(f"{count} bots could not go on: {reason}")
-        compared = sum(bot.client.books.rounds for bot in pool.bots if not bot.failed)
+        sound = [bot for bot in pool.bots if not bot.failed]
+        entrants = [bot for bot in sound if bot.game.tournament_rounds]
         return {
             "kills": injector.kills,
             "faults": dict(sorted(injector.done.items())),
             "greedy_replies": dict(injector.greedy_replies),
-            "logged_rounds_compared": compared,
+            "logged_rounds_compared": sum(bot.client.books.rounds for bot in sound),
+            "tournament_rounds_compared": sum(bot.client.books.rounds for bot in entrants),
         }
-
-    def _pool(self, game: Game, limited: list[ServerProcess]) -> BotPool:
-        """A quarter share tables, and a tenth use the limited server. Every game is played."""
-        games = [game.under(terms.rules.name) for terms in game.house.rule_sets]
-        pool = BotPool(game, self.seed, keep_rounds=True)
-        sharing = range(self.players // 4)
-        for table, first in enumerate(sharing[::BOXES]):
-            pool.add(sharing[first : first + BOXES], shared=True, game=games[table % len(games)])
-        for number, alone in zip(range(len(sharing), self.players), cycle(games)):
-            boxes = min(1 if number % 3 else 3, alone.terms.rules.boxes_per_player)
-            url = limited[0].url if limited and number >= self.players * 0.9 else game.url
-            pool.add([number], game=replace(alone, boxes=boxes, url=url))
-        return pool
 
     async def _roll_back(
         self, failover: Failover, servers: list[ServerProcess], results: Results
@@ -162,20 +158,20 @@ class ChaosRun:
             results.violated(f"audit: {(audit.stdout + audit.stderr).strip()}")
         return audit.returncode
 
-    async def _inject_faults(
-        self, injector: FaultInjector, pool: BotPool, results: Results
-    ) -> None:
+    async def _inject_faults(self, injector: FaultInjector, pool: BotPool, phase: Phase) -> None:
         """Until the actions are played and every fault is done and undone, or play has ended."""
         faults = schedule(self.seed, self.actions, self.kills, self.promotions, self.greedy)[::-1]
         injecting: set[asyncio.Task[None]] = set()
-        actions, moved = 0, monotonic()
+        results, actions, moved = phase.results, 0, monotonic()
         while faults or injecting or results.actions < self.actions:
             while faults and faults[-1].after_actions <= results.actions:
                 injecting.add(asyncio.create_task(injector.inject(faults.pop())))
+            if results.actions >= self.actions:
+                phase.pace = OVERTIME_PACE
             await asyncio.sleep(0.02)
-            for inject in [inject for inject in injecting if inject.done()]:
-                injecting.remove(inject)
-                inject.result()
+            for task in [task for task in injecting if task.done()]:
+                injecting.remove(task)
+                task.result()
             counts = f"{results.actions:,} actions, {injector.kills} kills"
             self.progress(
                 "; ".join(

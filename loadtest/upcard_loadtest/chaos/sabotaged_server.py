@@ -14,7 +14,9 @@ from upcard.process import server
 from upcard.settings import Settings
 from upcard.store.connect import open_store
 from upcard.store.interface import Document, Store
-from upcard.table import commands
+from upcard.table import commands, recovery
+from upcard.table.member import Member
+from upcard_protocol.requests import BuyIn, TableCommand
 
 LATE_SECONDS = 0.2
 
@@ -31,7 +33,7 @@ class HastyStore:
 
     async def load(self, key: str) -> Document | None:
         if key in self._late:
-            await asyncio.gather(self._late.pop(key)[1], return_exceptions=True)
+            await asyncio.gather(self._late[key][1], return_exceptions=True)
         return await self._store.load(key)
 
     async def commit(self, key: str, expected: bytes, *rest: Any, **named: Any) -> bytes | None:
@@ -53,14 +55,24 @@ async def _open_hasty_store(settings: Settings, *, serving: bool) -> HastyStore:
     return HastyStore(await open_store(settings, serving=serving))
 
 
+def _only_buy_ins_are_checked(member: Member, command: TableCommand) -> bool:
+    """A buy-in is taken up again when its transfer closes, and without the check would loop."""
+    return isinstance(command, BuyIn) and command.seq <= member.seq
+
+
 def _replace(module: object, name: str, replacement: object) -> None:
     getattr(module, name)  # If it has been renamed, fail rather than sabotage nothing.
     setattr(module, name, replacement)
 
 
 if __name__ == "__main__":
-    if os.environ["SABOTAGE"] == "no-duplicate-check":
-        _replace(commands, "already_applied", lambda *_: False)
-    else:
-        _replace(server, "open_store", _open_hasty_store)
+    match os.environ["SABOTAGE"]:
+        case "no-duplicate-check":
+            _replace(commands, "already_applied", _only_buy_ins_are_checked)
+        case "reply-before-commit":
+            _replace(server, "open_store", _open_hasty_store)
+        case "no-replica-wait":
+            os.environ["UPCARD_REPLICAS"] = "0"
+        case "no-rewind":
+            _replace(recovery, "start_afresh", lambda *_: None)
     main()

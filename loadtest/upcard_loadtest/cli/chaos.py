@@ -50,6 +50,7 @@ def command(as_json: bool, **options: Any) -> None:
             ("The greedy got", counted(result["greedy_replies"])),
             ("Rounds rolled back", counted(result["rolled_back_rounds"])),
             ("Logs", f"{result['logged_rounds_compared']:,} rounds agree with the books"),
+            ("", f"{result['tournament_rounds_compared']:,} of them were in tournaments"),
             ("Audit", "FAILED" if result["audit_status"] else "passed"),
             *result_rows(result),
         ]

@@ -1,6 +1,7 @@
 """`upcard-load run`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,12 @@ from upcard_protocol.model import BOXES
 @click.option("--game", default="american", help="The name of a rule set.")
 @click.option("--boxes", type=click.IntRange(1, BOXES), default=1, help="For each player.")
 @click.option("--shared/--private", help="Shared tables are filled, and not listed.")
+@click.option(
+    "--tournament",
+    type=click.IntRange(5, 30),
+    metavar="ROUNDS",
+    help="Play tournaments of 5 to 30 rounds, at tables of five.",
+)
 @click.option("--think", type=ZERO_OR_MORE, default=0, help="Mean seconds before each action.")
 @click.option("--rate", type=POSITIVE, help="Actions due each second, whatever the server does.")
 @click.option("--ramp-up", type=ZERO_OR_MORE, default=0, help="Seconds over which players arrive.")
@@ -51,7 +58,13 @@ from upcard_protocol.model import BOXES
 )
 @json_option
 def command(
-    url: str, game: str, boxes: int, html: Path | None, as_json: bool, **options: Any
+    url: str,
+    game: str,
+    boxes: int,
+    tournament: int | None,
+    html: Path | None,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Play basic strategy against a server, with bots that check every card and credit.
 
@@ -63,7 +76,13 @@ def command(
         raise click.UsageError("--ramp-up is longer than --seconds, which includes it.")
     if html is not None and not os.access(html.parent, os.W_OK):
         raise click.UsageError(f"--html: {html.parent} is not a folder that can be written to.")
-    plan = Plan(runtime.run(find_game(url, game, boxes)), **options)
+    if tournament and boxes > 1:
+        raise click.UsageError("A tournament has one box for each player: leave out --boxes.")
+    if tournament and options["players"] % BOXES == 1:
+        raise click.UsageError("--players would leave one player alone at a tournament's table.")
+    found = replace(runtime.run(find_game(url, game, boxes)), tournament_rounds=tournament or 0)
+    options["shared"] = options["shared"] or bool(tournament)
+    plan = Plan(found, **options)
     with live_progress() as progress:
         result, results = run_plan(plan, progress)
     if as_json:

@@ -44,9 +44,10 @@ def render(plan: Plan, result: Mapping[str, Any], results: Results) -> str:
 
 def _describe(plan: Plan) -> str:
     pace = f"{plan.rate:g} actions/s due" if plan.rate else f"{plan.think:g} s to think"
+    tables = "tournament" if plan.game.tournament_rounds else "shared" if plan.shared else "private"
     return (
         f"{plan.script.name if plan.script else 'Basic strategy'}; {plan.game.terms.rules.name};"
-        f" {'shared' if plan.shared else 'private'} tables; boxes: {plan.game.boxes}; {pace};"
+        f" {tables} tables; boxes: {plan.game.boxes}; {pace};"
         f" ramp-up {plan.ramp_up:g} s; {plan.drops:.1%} of actions cut; processes: {plan.processes}"
     )
 

@@ -9,20 +9,24 @@ import psutil
 from tests.support.load_tool import upcard_load
 
 ONLY_CRASHES = ("--promotions=0", "--rollbacks=0", "--greedy=0")
+TINY = ("--actions=100", "--kills=0", "--players=4", "--servers=1")
+THE_REST = ("--promotions=1", "--rollbacks=1", "--greedy=1")
 
 
 def chaos(*options):
     return upcard_load("chaos", "--json", "--seed", 5, *ONLY_CRASHES, *options)
 
 
-def test_nothing_is_lost_or_doubled_through_cuts_pauses_and_kills():
-    done = chaos("--actions", 3000, "--kills", 3, "--players", 20, "--greedy=1")
+def test_nothing_is_lost_or_doubled_through_cuts_pauses_kills_failovers_and_greed():
+    done = chaos("--actions", 3000, "--kills", 3, "--players", 20, *THE_REST)
     result = done.result
     assert (done.returncode, result["violation_examples"]) == (0, [])
     assert result["actions"] >= 3000
     assert (result["faults"]["kill_server"], result["faults"]["kill_redis"]) == (2, 1)
     assert result["logged_rounds_compared"] == result["rounds"] > 0
-    assert result["greedy_replies"]["served"] > 0
+    assert (result["faults"]["promote_redis"], result["faults"]["greed"]) == (1, 1)
+    assert result["tournament_rounds_compared"] > 0
+    assert result["rolled_back_rounds"]["lost"] > 0
     assert (result["audit_status"], result["first_server_traceback"]) == (0, None)
 
 
@@ -33,15 +37,28 @@ def test_a_server_without_the_duplicate_check_is_caught():
 
 
 def test_a_server_that_replies_before_the_commit_is_caught():
-    options = ("--actions=2000", "--kills=4", "--players=4", "--servers=1")
+    options = ("--actions=2000", "--kills=4", "--players=8", "--servers=1")
     done = chaos("--sabotage=reply-before-commit", *options)
     assert done.returncode == 1
-    assert any(re.search(": (version|seed): ", it) for it in done.result["violation_examples"])
+    violations = done.result["violation_examples"]
+    assert any(re.search(": (version|seed|seq): ", it) for it in violations)
+
+
+def test_a_server_that_does_not_wait_for_its_replica_is_caught():
+    done = chaos("--sabotage=no-replica-wait", "--promotions=1", *TINY)
+    assert done.returncode == 1
+    assert any(it.startswith("bot ") for it in done.result["violation_examples"])
+
+
+def test_a_server_that_deals_from_a_revealed_seed_after_a_rollback_is_caught():
+    done = chaos("--sabotage=no-rewind", "--rollbacks=1", *TINY)
+    assert done.returncode == 1
+    assert any("among rollbacks: seed: " in it for it in done.result["violation_examples"])
 
 
 def test_sigterm_ends_a_background_run_with_its_processes_and_files(tmp_path):
     with subprocess.Popen(
-        [sys.executable, "-m", "upcard_loadtest", "chaos", "--players=4", "--servers=1"],
+        [sys.executable, "-m", "upcard_loadtest", "chaos", *TINY[2:], "--greedy=0"],
         env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)},
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),  # As a shell's `&` does.

@@ -57,6 +57,13 @@ def test_players_in_two_processes_share_tables_through_dropped_connections(serve
     assert not re.search(r"<script|<link|src=|href=\"[^#]", page)
 
 
+def test_tournaments_are_played_to_their_ends_through_dropped_connections(server, tmp_path):
+    options = ("--players=3", "--tournament=5", "--drops=0.05", "--json")
+    result = run(server, *options, *script(tmp_path, ROUNDS_EACH.format(1))).result
+    assert (result["violation_examples"], result["stopped"]) == ([], {})
+    assert result["rounds"] > 3
+
+
 def test_the_scenario_in_the_docs_plays_its_rounds(server, tmp_path):
     manual = (ROOT / "docs/load-testing.md").read_text()
     scenario = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
@@ -137,6 +144,8 @@ async def test_a_server_that_is_not_there_is_named(monkeypatch):
         ("--drops 2", "--drops"),
         ("--rate 10 --think 1", "not both"),
         ("--seconds 1 --ramp-up 2", "longer than --seconds"),
+        ("--tournament 5 --players 6", "alone"),
+        ("--tournament 5 --boxes 2", "one box"),
         ("--html no/such/folder/report.html", "not a folder"),
     ],
 )
