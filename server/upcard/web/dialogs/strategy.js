@@ -29,8 +29,9 @@ function meaning(cell) {
 
 /** A row without its empty cells at the end, or its runs of spaces. @param {string} line */
 function withoutPadding(line) {
-  const end = line.split("").findLastIndex((it) => !/[\s,;"]/.test(it)) + 1;
-  return line.slice(0, end && line[end] === '"' ? end + 1 : end).replace(/ +/g, " ");
+  if (/^[\s,;"]*$/.test(line)) return "";
+  const end = line.split("").findLastIndex((it) => !/[\s,;]/.test(it)) + 1;
+  return line.slice(0, end).replace(/ +/g, " ");
 }
 
 /**
