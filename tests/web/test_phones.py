@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.web.player import MOVES, PHONE, share_a_table
+from tests.web.player import MOVES, PHONE, Player, share_a_table
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -60,6 +60,8 @@ async def test_the_moves_and_a_lobby_row_fit(visit, house):
         for move in MOVES:
             assert await player.button(move).evaluate(IS_IN_SIGHT), (size, move)
 
+    # The first tab keeps the table live, and so in the lobby.
+    player = Player(await player.page.context.new_page(), player.complaints)
     await player.page.goto("/")
     row = player.page.locator(".shared-tables li p").first
     async for width, _ in at_each_size(player):
