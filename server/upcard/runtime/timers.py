@@ -24,6 +24,7 @@ class Timers:
         self._made = self._started = context.loop.time()
         self._head_start = 0.0
         self._alarm: asyncio.Handle | None = None
+        self._alarm_at = 0.0
         self._has_passed = False
         self._sweeper = self._sweep_later()
 
@@ -32,13 +33,11 @@ class Timers:
         loop, before = self._context.loop, self.deadline
         now = loop.time()
         if deadline != before:
-            if self._alarm:
-                self._alarm.cancel()
-            self.deadline, self._alarm, self._has_passed = deadline, None, False
+            self.deadline, self._has_passed = deadline, False
             if deadline:
                 if before is None or before.id != deadline.id:
                     self._started, self._head_start = now, self._others_head_start(deadline, now)
-                self._alarm = loop.call_at(self._started + deadline.seconds, self._ring)
+                self._ring_by(self._started + deadline.seconds)
         if deadline is None:
             return None
         left = self._started - self._head_start + deadline.seconds - now
@@ -58,10 +57,26 @@ class Timers:
     def close(self) -> None:
         self.follow(None)
         self._sweeper.cancel()
+        if self._alarm:
+            self._alarm.cancel()
+
+    def _ring_by(self, due: float) -> None:
+        """An alarm that is set for earlier is kept, which saves a new timer for each move."""
+        if self._alarm is None or due < self._alarm_at:
+            if self._alarm:
+                self._alarm.cancel()
+            self._alarm, self._alarm_at = self._context.loop.call_at(due, self._ring), due
 
     def _ring(self) -> None:
-        self._has_passed = True
-        self._refresh()
+        self._alarm = None
+        if self.deadline is None or self._has_passed:
+            return
+        due = self._started + self.deadline.seconds
+        if due > self._alarm_at:
+            self._ring_by(due)
+        else:
+            self._has_passed = True
+            self._refresh()
 
     def _others_head_start(self, deadline: Deadline, now: float) -> float:
         """How long another process has been counting, if this one came late to the table.

@@ -130,15 +130,18 @@ class TableState(Struct, array_like=True, omit_defaults=True, tag=2, gc=False):
         return count
 
     def has_hand(self, player: str) -> bool:
-        return self.deal is not None and any(
-            hand.player == player for hand in self.deal.round.hands
-        )
+        if self.deal is not None:
+            for hand in self.deal.round.hands:  # Not `any`: this runs for each state that is sent.
+                if hand.player == player:
+                    return True
+        return False
 
     def is_playing(self, player: str) -> bool:
         """Whether the player has a bet, a hand, or chips in a tournament."""
+        if self.members[player].bet is not None or self.has_hand(player):
+            return True
         entrant = running.entrants.get(player) if (running := self.running) else None
-        in_tournament = entrant is not None and entrant.out_in is None
-        return in_tournament or self.members[player].bet is not None or self.has_hand(player)
+        return entrant is not None and entrant.out_in is None
 
     def has_wagers(self) -> bool:
         return self.deal is not None or any(member.bet for member in self.members.values())

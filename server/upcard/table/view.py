@@ -35,9 +35,15 @@ def view_of(state: TableState, countdown: Countdown | None, commitments: Commitm
         else:
             view.phase, view.active = "playing", round.active
     if state.access != "private":
-        sealed = state.running is not None
-        view.seats = [_seat(*seat, sealed) for seat in state.seated()]
-        view.watchers, view.host = state.watchers(), state.host
+        sealed, seats, watchers = state.running is not None, view.seats, 0
+        for player, member in state.members.items():
+            if (presence := member.presence) is None:
+                continue
+            if presence.boxes:
+                seats.append(_seat(player, member, presence, sealed))
+            elif presence.dropped_at is None:
+                watchers += 1
+        view.watchers, view.host = watchers, state.host
         view.tournament = _standings(state.tournament) if state.tournament else None
     return view
 
@@ -48,13 +54,15 @@ def you_of(state: TableState, player: str, member: Member, settings: Settings, n
     presence = member.presence
     if presence is None:
         return you
-    if running := state.running:
+    if running := state.tournament and state.running:
         you.balance, you.credits = state.purse(player).balance, member.purse.balance
     if presence.boxes or member.purse.balance or presence.freed_boxes:
         you.early_moves, you.freed_boxes = presence.early_moves, presence.freed_boxes
         if not running and any(presence.boxes.values()):
             you.boxes_at_risk = boxes.at_risk(presence, settings.missed_rounds)
-        if prompt is None and (due := idleness.idle_at(state, player, settings)) is not None:
+        if prompt is not None or member.bet is not None or state.has_hand(player):
+            return you
+        if (due := idleness.idle_at(state, player, settings)) is not None:
             you.idle_ms = max(0, int((due - now) * 1000))
     return you
 
