@@ -10,7 +10,7 @@
 --   last confirmed barrier here, the highest epoch that it knows, and whether Redis may be lossy.
 -- Returns {state, online replicas, epoch, count}. The loader defines WRITES.
 
-local RECENT_MS, ROLL_CALL_MS, FORGOTTEN_MS = 5000, 5000, 86400000
+local RECENT_MS, ROLL_CALL_MS, FORGOTTEN_MS = 1500, 5000, 86400000
 local record, me, lossy = KEYS[1], ARGV[1], ARGV[5] == '1'
 local confirmed, confirmed_epoch, known = tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
 
