@@ -82,6 +82,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     log_days: Span = 100
     guest_days: Span = 7
     empty_table_days: Span = 1
+    clock_trust_hours: Span = 24
     seat_sweep_seconds: Span = 60
     expiry_sweep_seconds: Span = 3600
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 from websockets.exceptions import ConnectionClosed
 
 from tests.support.casino import Casino, upcard
@@ -23,10 +24,15 @@ from tests.support.operating import (
     store_of,
 )
 from tests.support.wire import Player, Refused, at_private_table, at_shared_table
+from upcard.accounts import format_1
 from upcard.accounts.account import account_key
 from upcard.accounts.audit import audit
-from upcard.accounts.ledger import LEDGER_KEY, Ledger, finish_retiring, read_ledger, retire
+from upcard.accounts.books import Books
+from upcard.accounts.journal import journal_key
+from upcard.accounts.ledger import LEDGER_KEY, Ledger, Sums, finish_retiring, read_ledger
+from upcard.cli import audit as audit_command
 from upcard.formats import pack
+from upcard.store.numbering import LAST_POSITION
 from upcard.table.snapshot import TABLES
 
 
@@ -54,7 +60,10 @@ TOTALS = {
     "wagers_in_play": 300 + 100,
     "transfers_under_way": 0,
     "issued": 4 * STARTING,
+    "deposited": 0,
+    "withdrawn": 0,
     "house_result": 2000 - 500,
+    "forfeited": 0,
 }
 
 
@@ -107,7 +116,9 @@ def test_a_folder_with_no_store_is_not_called_clean(tmp_path):
     assert "holds no Upcard store" in result.stderr
 
 
-@pytest.mark.parametrize("field", ["credits", "issued", "sent", "received"])
+@pytest.mark.parametrize(
+    "field", ["credits", "issued", "deposited", "withdrawn", "sent", "received"]
+)
 async def test_a_changed_figure_in_an_account_is_found(store, scene, field):
     async with editing_account(store, scene.ann) as account:
         setattr(account, field, getattr(account, field) + 1)
@@ -145,8 +156,8 @@ async def test_an_overdraft_is_found_even_where_the_sums_agree(store, scene):
         di.purse.balance += 5000
     problems = [finding.problem for finding in (await audit(store)).findings]
     assert problems == [
-        "`credits` is negative: -100.00.",
         f"Player {scene.cy}: `balance` is negative: -1.00.",
+        "`credits` is negative: -100.00.",
     ]
 
 
@@ -188,9 +199,9 @@ async def test_a_copied_document_is_found(store, scene):
 
 
 async def test_a_changed_ledger_is_found(store):
-    await overwrite(store, LEDGER_KEY, pack(Ledger(staked=1)))
+    await overwrite(store, LEDGER_KEY, pack(Ledger(Sums(staked=1))))
     assert await blamed(store) == {(LEDGER_KEY,)}
-    await overwrite(store, LEDGER_KEY, pack(Ledger(paid_in=1, staked=1)))
+    await overwrite(store, LEDGER_KEY, pack(Ledger(Sums(paid_in=1, staked=1))))
     assert await blamed(store) == {()}
 
 
@@ -202,24 +213,144 @@ async def test_an_unreadable_document_is_a_finding_that_blames_no_other(store, s
     assert (await audit(store)).totals is None
 
 
-async def test_a_table_counts_once_at_every_step_of_retiring(store, scene):
-    key = TABLES.key(scene.empty)
+async def retire(store, scene):
+    """Mark Bob's account and his empty table for deletion."""
     async with editing_table(store, scene.empty) as state:
-        state.status = "closed"
-    step = retire(Crashing(store, 1), scene.empty)
-    crashes = 0
+        state.status = "retired"
+    async with editing_account(store, scene.bob) as account:
+        account.retired = True
+    return [TABLES.key(scene.empty), account_key(scene.bob)]
+
+
+def assert_exact(books):
+    assert (books.findings, books.undecided) == ([], None)
+    it = books.totals
+    held = it.accounts + it.balances + it.wagers_in_play + it.transfers_under_way
+    assert held == it.issued + it.deposited - it.withdrawn - it.house_result - it.forfeited
+
+
+async def test_deposits_and_withdrawals_count_also_once_their_account_has_gone(store, scene):
+    async with editing_account(store, scene.bob) as account:
+        account.deposited, account.withdrawn = 700, 200
+        account.credits += 500
+    assert_exact(await audit(store))
+    await finish_retiring(store, await retire(store, scene))
+    assert_exact(books := await audit(store))
+    it = books.totals
+    assert (it.deposited, it.withdrawn, it.forfeited) == (700, 200, STARTING - 2000 + 500)
+
+
+async def test_a_document_counts_once_at_every_step_of_its_deletion(store, scene):
+    keys, crashes = await retire(store, scene), 0
     while True:
         with suppress(Crash):
-            await step
+            await finish_retiring(Crashing(store, 1), keys)
             break
         crashes += 1
-        books = await audit(store)
-        assert (books.findings, books.moved) == ([], 0)
-        assert books.totals.house_result == TOTALS["house_result"]
-        step = finish_retiring(Crashing(store, 1), scene.empty)
-    assert crashes == 3
+        if account := await store.load(keys[1]):  # As a rival for a login does.
+            await overwrite(store, keys[1], account.body)
+        assert_exact(books := await audit(store))
+        assert (books.totals.issued, books.totals.house_result) == (4 * STARTING, 1500)
+    assert crashes >= 2
+    assert [await store.load(key) for key in keys] == [None, None]
+    assert (await read_ledger(store)).receipts == {}
+    assert_exact(await audit(store))
+
+
+async def test_a_ledger_that_went_back_is_found(store, scene):
+    await finish_retiring(store, (await retire(store, scene))[:1])
+    await overwrite(store, LEDGER_KEY, pack(Ledger(Sums())))
+    assert await blamed(store) == {()}
+
+
+async def test_a_deletion_that_0_1_0_left_half_done_counts_once(store, scene):
+    key, _ = await retire(store, scene)
+    receipts = {scene.empty: (await store.load(key)).etag}
+    await overwrite(store, LEDGER_KEY, pack(format_1.Ledger(20_000, 18_000, 2000, 0, receipts)))
+    assert_exact(await audit(store))
+    await finish_retiring(store)
     assert await store.load(key) is None
-    assert await blamed(store) == set()
+    assert_exact(await audit(store))
+
+
+class Interrupted:
+    """Calls `meddle` before each of an audit's scans and reads of the ledger, with their count."""
+
+    def __init__(self, store, meddle):
+        self._store, self._meddle, self._count = store, meddle, itertools.count()
+
+    def __getattr__(self, name):
+        return getattr(self._store, name)
+
+    async def load(self, key):
+        if key == LEDGER_KEY:
+            await self._meddle(next(self._count))
+        return await self._store.load(key)
+
+    async def document_keys(self, prefix):
+        await self._meddle(next(self._count))
+        async for key in self._store.document_keys(prefix):
+            yield key
+
+
+MOMENTS = range(7)
+
+
+async def test_a_whole_life_counts_once_wherever_its_parts_fall_in_an_audit(casino):
+    server = casino.serve("--no-rate-limits")
+
+    async def life(store):
+        player = await at_private_table(server, 700)
+        yield
+        await player.leave()
+        await player.socket.close()
+        yield
+        scene = SimpleNamespace(bob=player.id, empty=player.table)
+        await finish_retiring(store, await retire(store, scene))
+        yield
+
+    async with store_of(casino) as store:
+        # One audit sees a life for each way to spread the three parts over its moments.
+        plans = itertools.combinations_with_replacement([-1, *MOMENTS], 3)
+        lives = {plan: life(store) for plan in plans}
+
+        async def live(plan, moment):
+            for _ in range(plan.count(moment)):
+                await anext(lives[plan])
+
+        async def meddle(moment):
+            assert moment <= MOMENTS[-1], "the first attempt was undecided"
+            await asyncio.gather(*(live(plan, moment) for plan in lives))
+
+        await meddle(-1)
+        assert_exact(books := await audit(Interrupted(store, meddle)))
+        assert books.moved > 0
+        assert (await audit(store)).totals.forfeited == len(lives) * STARTING
+
+
+async def test_a_change_that_no_journal_explains_leaves_the_audit_undecided(casino):
+    player = await at_private_table(casino.serve())
+    async with store_of(casino) as store:
+
+        async def meddle(_):
+            await player.buy_in(100)
+            await store.trim_log(journal_key(player.id), LAST_POSITION)
+
+        books = await audit(Interrupted(store, meddle))
+    assert (books.ok, books.findings, books.totals) == (False, [], None)
+    assert account_key(player.id) in books.undecided
+
+
+def test_an_undecided_audit_says_so_and_fails(casino, scene, monkeypatch):
+    async def undecided(store):
+        return Books(undecided="It moved.")
+
+    monkeypatch.setattr(audit_command, "audit", undecided)
+    result = CliRunner().invoke(audit_command.command, casino.store_options)
+    assert result.exit_code == 3
+    assert "It moved.\nThe audit could NOT decide" in result.output
+    result = CliRunner().invoke(audit_command.command, [*casino.store_options, "--json"])
+    assert (result.exit_code, json.loads(result.output)["ok"]) == (3, False)
 
 
 class Slow:
@@ -228,7 +359,9 @@ class Slow:
     def __init__(self, store):
         self._store = store
         self._delays = itertools.cycle([0, 0.03, 0.01])
-        self.document_keys = store.document_keys
+
+    def __getattr__(self, name):
+        return getattr(self._store, name)
 
     async def load(self, key):
         await asyncio.sleep(next(self._delays))
@@ -252,28 +385,42 @@ async def come_and_go(server, shared_table):
                     await player.buy_in(700)
                     await player.buy_in(300)
                     await player.leave()
+                await player.send("log_out")
+                await player.socket.wait_closed()
 
 
-async def test_there_is_no_false_alarm_while_players_come_and_go_and_tables_expire(each_casino):
+async def test_the_audit_is_exact_while_players_come_and_go_and_are_deleted(each_casino):
     second = 1 / 86_400
     server = each_casino.serve(
         "--no-rate-limits", expiry_sweep_seconds=0.1, empty_table_days=second / 5
     )
     (host,) = await at_shared_table(server)
+    cheat = await at_private_table(server, 100)
     crowd = [asyncio.create_task(come_and_go(server, host.table)) for _ in range(4)]
     try:
         async with store_of(each_casino) as store, asyncio.timeout(120):
-            audits_amid_retirements = 0
-            while audits_amid_retirements < 5:
-                before = await read_ledger(store)
+            audits_amid_deletions = 0
+            while audits_amid_deletions < 3:
+                before = (await read_ledger(store)).sums
+                assert_exact(books := await audit(Slow(store)))
+                after = (await read_ledger(store)).sums
+                deleted = after.paid_in > before.paid_in or after.sent > before.sent
+                audits_amid_deletions += books.moved > 0 and deleted and after.paid_in > 0
+
+            key = TABLES.key(cheat.table)
+            earlier = await store.load(key)
+            await cheat.leave()
+            await overwrite(store, key, earlier.body)
+            await cheat.join(cheat.table)
+            assert (await cheat.leave())["account"] == STARTING + 100
+            busy_audits = 0
+            while busy_audits < 3:
                 books = await audit(Slow(store))
-                assert books.findings == []
-                after = await read_ledger(store)
-                audits_amid_retirements += books.moved > 0 and after.paid_in > before.paid_in
+                (finding,) = books.findings
+                assert finding.problem.startswith("Balances paid back come to")
+                busy_audits += books.moved > 100
         assert not any(task.done() for task in crowd)
     finally:
         for task in crowd:
             task.cancel()
         await asyncio.wait(crowd)
-    server.kill()
-    assert (await clean_audit(each_casino))["moved"] == 0

@@ -1,18 +1,21 @@
-import asyncio
+import hmac
 from contextlib import suppress
 
 import pytest
+from redis import Redis
 
+from tests.jobs.sweeping import one_pass
 from tests.support.operating import (
     LOSS,
-    STARTING,
     WIN,
     Crash,
     Crashing,
     clean_audit,
     editing_account,
     editing_table,
+    eventually,
     keys,
+    log_lines,
     overwrite,
     play_round,
     settings_of,
@@ -20,20 +23,21 @@ from tests.support.operating import (
 )
 from tests.support.wire import Player, at_private_table, at_shared_table
 from upcard.accounts import attempts
-from upcard.accounts.account import Visit, account_key, visits_key
+from upcard.accounts.account import ACCOUNTS, Visit, account_key, visits_key
+from upcard.accounts.accounts import Accounts
 from upcard.accounts.audit import audit
 from upcard.accounts.charts import charts_key
-from upcard.accounts.ledger import read_ledger, retire
+from upcard.accounts.ledger import finish_retiring, read_ledger
+from upcard.accounts.login_names import LOOKS, SPELLINGS, LoginNames
 from upcard.formats import pack
 from upcard.history.statistics import tally_key
-from upcard.jobs import retention
-from upcard.jobs.expiry import DAY_SECONDS, sweep_expired
-from upcard.jobs.lease import SweepLease
+from upcard.jobs import expiry, retention
+from upcard.jobs.guests import DAY_SECONDS
 from upcard.runtime import indexes
 from upcard.runtime.context import Context
-from upcard.runtime.tables import Tables
 from upcard.store import documents
 from upcard.store.connect import open_store
+from upcard.store.ids import new_id
 from upcard.store.interface import ABSENT
 from upcard.store.scan import tag_of
 from upcard.table.member import Transfer
@@ -42,24 +46,17 @@ from upcard.table.snapshot import TABLES
 
 @pytest.fixture
 def sweep(monkeypatch):
-    """One pass, with the default settings, so many days from now."""
+    """One pass, with the default settings, after servers have run for so many more days."""
 
-    async def sweep(casino, store, days):
-        context = Context(settings_of(casino), store)
-        done = asyncio.Event()
-
-        async def one_pass(lease):
-            await sweep_expired(context, Tables(context), lease)
-            done.set()
-            await asyncio.Future()
+    async def sweep(casino, store, days, **settings):
+        async def trusted_now(store, settings):
+            return store.now()
 
         with monkeypatch.context() as patch:
             now = store.now
             patch.setattr(store, "now", lambda: now() + days * DAY_SECONDS)
-            context.background.spawn(context.health.watch())
-            context.background.spawn(SweepLease(context, "expiry", 0.01).keep(one_pass))
-            await done.wait()
-            await context.background.cancel()
+            patch.setattr(expiry, "trusted_now", trusted_now)
+            await one_pass(Context(settings_of(casino, **settings), store))
 
     return sweep
 
@@ -92,7 +89,7 @@ async def test_only_empty_tables_and_guests_who_never_bought_in_expire(each_casi
         await attempts.check_allowance(store, "a", attempts.Allowance(b"", False), 10, spend=True)
         lasting = {with_balance.table, all_in.table}
         members = {with_balance.id, all_in.id, gone.id, registered.id}
-        logs = await keys(store.log_keys(""))
+        logs = await keys(store.log_keys("log:")) + await keys(store.log_keys("visits:"))
 
         await sweep(casino, store, days=0.9)
         assert await names(store.document_keys("table:")) == lasting | {gone.table, onlooker.table}
@@ -107,7 +104,7 @@ async def test_only_empty_tables_and_guests_who_never_bought_in_expire(each_casi
         await sweep(casino, store, days=99)
         assert await names(store.document_keys("account:")) == members
         assert await names(store.document_keys("charts:")) == {gone.id}
-        assert await keys(store.log_keys("")) == logs
+        assert await keys(store.log_keys("log:")) + await keys(store.log_keys("visits:")) == logs
         assert {key.partition(":")[0] for key in logs} == {"log", "visits"}
 
         await sweep(casino, store, days=10_000)
@@ -132,31 +129,91 @@ async def test_a_guest_who_is_still_at_a_table_is_kept(casino, sweep):
         assert await store.load(account_key(watcher.id)) is None
 
 
-async def test_a_keyed_table_outlives_its_logs_and_then_starts_afresh(casino, sweep):
+async def test_a_keyed_table_goes_before_its_logs_and_its_id_is_not_used_again(casino, sweep):
     server = casino.serve()
     player = await Player(server).hello()
     await player.open(key="mine")
     await player.buy_in(500)
     await play_round(casino, player, LOSS, 500)
+    await player.leave()
     table = player.table
-    server.kill()
 
     async with store_of(casino) as store:
-        await sweep(casino, store, days=99)
-        assert (await documents.get(store, TABLES, table)).round == 2
-        await sweep(casino, store, days=101)
-        assert await documents.get(store, TABLES, table) is None
-        assert (await audit(store)).findings == []
+        await sweep(casino, store, days=0.9)
+        assert (await player.open(key="mine"))["table"] == table
+        await player.leave()
+        await sweep(casino, store, days=1.1)
+        kinds = {key.partition(":")[0] for key in await keys(store.document_keys(""))}
+        assert kinds - {"clock", "sweep"} == {"account", "ledger"}
+        assert await names(store.log_keys("log:")) == {table}
+        assert (await player.open(key="mine"))["table"] != table
+        assert (await audit(store)).ok
 
-    server.start()
-    await player.hello()
-    player.state = None
-    assert (await player.open(key="mine"))["table"] == table
-    await player.buy_in(500)
-    await player.bet(500)  # The stacked shoe knows a round by its table and number.
-    await player.answer("stand")
-    assert (await player.leave())["account"] == STARTING - 1000
-    await clean_audit(casino)
+
+async def test_a_key_still_finds_the_table_that_0_1_0_made_for_it(casino):
+    player = await Player(casino.serve()).hello()
+    await player.open()
+    await player.leave()
+    async with store_of(casino) as store:
+        salt = (await documents.get(store, ACCOUNTS, player.id)).salt
+        state = await documents.get(store, TABLES, player.table)
+        state.id = new_id(16, hmac.digest(salt, b"mine", "sha256"))
+        await overwrite(store, TABLES.key(state.id), pack(state))
+    assert (await player.open(key="mine"))["table"] == state.id
+
+
+async def test_claims_that_no_account_agrees_with_are_dropped(casino, sweep):
+    store = await open_store(settings_of(casino), serving=True)
+    logins, (account, _) = LoginNames(store), await Accounts(store).create_guest(None, 0)
+    for login, player in (("won", account.player), ("lost", account.player), ("gone", "aaaa")):
+        assert await logins.claim(login, player)
+    async with editing_account(store, account.player) as account:
+        account.login = "won"
+    await sweep(casino, store, days=0)
+    for index in (SPELLINGS, LOOKS):
+        assert await names(store.document_keys(index.kind.prefix)) == {index.id("won")}
+    await store.close()
+
+
+async def test_a_connected_guest_outlives_one_who_came_later_and_went(redis_casino):
+    """The sweep may run on either server."""
+    quickly = {"guest_days": 4 / DAY_SECONDS, "expiry_sweep_seconds": 0.2}
+    server, _ = redis_casino.serve(**quickly), redis_casino.serve(**quickly)
+    stays, goes = [await Player(server).hello() for _ in range(2)]
+    await goes.socket.close()
+    async with store_of(redis_casino) as store:
+
+        async def has_gone():
+            return await store.load(account_key(goes.id)) is None
+
+        await eventually(has_gone)
+        assert await store.load(account_key(stays.id))
+    await stays.open()
+
+
+async def test_a_full_redis_expires_what_it_can_and_play_goes_on(redis_casino):
+    casino = redis_casino
+    server = casino.serve("--no-rate-limits")
+    left, logged_out = [await at_private_table(server) for _ in range(2)]
+    await play_round(casino, left, LOSS, 500)
+    await left.leave()
+    await logged_out.send("log_out")
+    await logged_out.socket.wait_closed()
+    async with store_of(casino) as store:
+        await overwrite(store, charts_key(logged_out.id), bytes(8_000_000))
+        server.kill()
+        with Redis.from_url(casino.redis.url) as redis:
+            redis.config_set("maxmemory", 6_000_000)
+        server = casino.serve(expiry_sweep_seconds=1, empty_table_days=1e-6)
+        await eventually(lambda: log_lines(server, "the store is back"))
+        await at_private_table(server)
+
+        async def has_gone():
+            gone = TABLES.key(left.table), account_key(logged_out.id)
+            return not any([await store.load(key) for key in gone])
+
+        await eventually(has_gone)
+        assert (await audit(store)).ok
 
 
 async def test_a_pass_finishes_what_crashes_left_and_passes_over_what_is_damaged(casino, sweep):
@@ -169,13 +226,13 @@ async def test_a_pass_finishes_what_crashes_left_and_passes_over_what_is_damaged
     async with store_of(casino) as store:
         async with editing_table(store, buyer.table) as state:
             state.members[buyer.id].transfer = Transfer("open", 700)
-        for commits, leaver in enumerate(leavers, 1):
+        for commits, leaver in zip((0, 2, 1), leavers, strict=True):
             async with editing_table(store, leaver.table) as state:
-                state.status = "closed"
+                state.status = "retired"
             with suppress(Crash):
-                await retire(Crashing(store, commits), leaver.table)
-        assert len((await read_ledger(store)).receipts) == 2
-        broken = [TABLES.key(damaged.table), account_key("aaaa"), "sweep:{expiry}"]
+                await finish_retiring(Crashing(store, commits), [TABLES.key(leaver.table)])
+        assert (await read_ledger(store)).receipts
+        broken = [TABLES.key(damaged.table), account_key("aaaa")]
         for key in broken:
             await overwrite(store, key, b"\xc1")
 
@@ -185,8 +242,8 @@ async def test_a_pass_finishes_what_crashes_left_and_passes_over_what_is_damaged
         ].purse.balance == 10_700
         assert await names(store.document_keys("table:")) == {buyer.table, damaged.table}
         ledger = await read_ledger(store)
-        assert (ledger.paid_in, ledger.receipts) == (30_000, {})
-        assert [(await store.load(key)).body for key in broken[:2]] == [b"\xc1"] * 2
+        assert (ledger.sums.paid_in, ledger.receipts) == (30_000, {})
+        assert [(await store.load(key)).body for key in broken] == [b"\xc1"] * 2
 
 
 @pytest.mark.parametrize(

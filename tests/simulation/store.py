@@ -55,6 +55,10 @@ class SimulatedStore:
     def epoch(self):
         return self._disk.epoch
 
+    @property
+    def reserve(self):
+        return self
+
     def now(self):
         return EPOCH_SECONDS + self._loop.time()
 

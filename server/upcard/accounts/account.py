@@ -32,7 +32,7 @@ class Token(Struct, array_like=True, frozen=True, gc=False):
 
 
 class Account(Struct, array_like=True, tag=2, gc=False):
-    """It balances by itself: credits = issued - sent + received."""
+    """It balances by itself: credits = issued + deposited - withdrawn - sent + received."""
 
     player: str
     name: str
@@ -53,6 +53,10 @@ class Account(Struct, array_like=True, tag=2, gc=False):
     departures: list[Departure] = []
     site_name: str | None = None  # The last that the site gave, which the player may have changed.
     familiar: list[bytes] = []  # Hashes of the devices and addresses that gave the right password.
+    deposited: int = 0  # By the operator, in all.
+    withdrawn: int = 0
+    journal_position: int = 0
+    retired: bool = False  # It is being deleted, and its totals may no longer change.
 
     @property
     def is_guest(self) -> bool:

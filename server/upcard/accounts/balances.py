@@ -6,7 +6,7 @@ Each check gives a sentence for each thing that is wrong.
 from collections.abc import Iterator
 
 from upcard.accounts.account import Account, Listing, account_key
-from upcard.accounts.ledger import Ledger
+from upcard.accounts.ledger import Ledger, Sums
 from upcard.table.member import Member
 from upcard.table.snapshot import TABLES
 from upcard.table.state import TableState
@@ -21,18 +21,13 @@ def credits(amount: int) -> str:
 def account_faults(key: str, account: Account) -> Iterator[str]:
     if key != account_key(account.player):
         yield f"It holds the account of {account.player!r}."
-    yield from _negatives(
-        credits=account.credits, issued=account.issued, sent=account.sent, received=account.received
-    )
-    due = account.issued - account.sent + account.received
-    if account.credits != due:
-        yield f"It holds {credits(account.credits)}, but its totals make {credits(due)}."
+    yield from _account_total_faults(account)
 
 
 def table_faults(key: str, state: TableState) -> Iterator[str]:
     if key != TABLES.key(state.id):
         yield f"It holds the table {state.id!r}."
-    yield from _running_total_faults(state, state.held())
+    yield from _table_total_faults(state, state.held())
     for player, member in state.members.items():
         balance, stake = member.purse.balance, member.bet.total if member.bet else 0
         for fault in _negatives(balance=balance, bought_in=member.bought_in, stake=stake):
@@ -45,7 +40,8 @@ def table_faults(key: str, state: TableState) -> Iterator[str]:
 
 
 def ledger_faults(ledger: Ledger) -> Iterator[str]:
-    return _running_total_faults(ledger, 0)
+    yield from _table_total_faults(ledger.sums, 0)
+    yield from _account_total_faults(ledger.sums)
 
 
 def applied(listing: Listing | None, member: Member) -> bool:
@@ -66,7 +62,15 @@ def visit_fault(listing: Listing | None, member: Member | None) -> str | None:
     return None
 
 
-def _running_total_faults(book: TableState | Ledger, held: int) -> Iterator[str]:
+def _account_total_faults(book: Account | Sums) -> Iterator[str]:
+    names = ("credits", "issued", "deposited", "withdrawn", "sent", "received")
+    yield from _negatives(**{name: getattr(book, name) for name in names})
+    due = book.issued + book.deposited - book.withdrawn - book.sent + book.received
+    if book.credits != due:
+        yield f"It holds {credits(book.credits)}, but its totals make {credits(due)}."
+
+
+def _table_total_faults(book: TableState | Sums, held: int) -> Iterator[str]:
     yield from _negatives(
         paid_in=book.paid_in, paid_out=book.paid_out, staked=book.staked, returned=book.returned
     )

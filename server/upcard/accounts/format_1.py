@@ -38,3 +38,11 @@ class Claim(Struct, array_like=True, tag=1):
 
 class Attempts(Struct, array_like=True, tag=1):
     times: list[float]
+
+
+class Ledger(Struct, array_like=True, tag=1):
+    paid_in: int = 0
+    paid_out: int = 0
+    staked: int = 0
+    returned: int = 0
+    receipts: dict[str, bytes] = {}

@@ -113,6 +113,19 @@ class LoginNames:
             drafts.append(draft)
         return all([await draft.save() for draft in drafts])
 
+    async def release(self, index: Index, id: str) -> None:
+        """Delete a claim that doesn't count, having stopped its attempt as `claim` does."""
+
+        async def release(draft: Draft[Claim]) -> None:
+            if draft.value:
+                account = await read(self._store, ACCOUNTS, draft.value.player)
+                if account.value is None or (
+                    not _agrees(account.value, index, id) and await account.save()
+                ):
+                    draft.value = None
+
+        await update(self._store, index.kind, id, release)
+
     async def index_looks(self) -> None:
         """Claim the look of each login from format 1, or from before Unicode's data changed."""
         store, current = self._store, LooksIndexed(version("confusable-homoglyphs"))

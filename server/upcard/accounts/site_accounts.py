@@ -31,6 +31,17 @@ def sub_id(sub: str) -> str:
     return hashlib.sha256(sub.encode()).hexdigest()[:32]
 
 
+async def release_link(store: Store, id: str) -> None:
+    """Delete a link whose account is being erased. One with no account may be about to get it."""
+
+    async def release(draft: Draft[SubLink]) -> None:
+        account = await get(store, ACCOUNTS, draft.value.player) if draft.value else None
+        if account and account.sub is None:
+            draft.value = None
+
+    await update(store, SUBS, id, release)
+
+
 class SiteAccounts:
     def __init__(self, settings: Settings, store: Store) -> None:
         self._settings = settings

@@ -1,6 +1,7 @@
 """The account's step in a transfer. `table/transfers.py` has the table's steps around it."""
 
 from upcard.accounts.account import ACCOUNTS, Account, Receipt
+from upcard.accounts.journal import AppliedTransfer, next_entry
 from upcard.settings import Settings
 from upcard.store import documents
 from upcard.store.documents import Draft
@@ -23,21 +24,26 @@ async def answer_transfer(
     """
 
     async def apply(draft: Draft[Account]) -> Receipt | None:
-        if (account := draft.value) is None:  # It expired, and so had no credits at a table.
+        if (account := draft.value) is None or account.retired:  # It had nothing at a table.
             return Receipt(transfer.id, False, 0)
         listing = account.listings.get(table)
         if listing and listing.receipt and listing.receipt.transfer == transfer.id:
             return listing.receipt
         state = await documents.get(store, TABLES, table)
         member = state.members.get(player) if state else None
-        if member is None or member.transfer != transfer:
+        if state is None or member is None or member.transfer != transfer:
             return None
         has_room = len(account.listings.keys() - {table}) < settings.tables_per_player
         affordable = transfer.to_table <= account.credits
         accept = transfer.to_table <= 0 or (affordable and (has_room or member.bought_in > 0))
+        if accept and transfer.to_table:
+            entry = AppliedTransfer(table, state.version, transfer.id, transfer.to_table)
+            draft.appends.append(next_entry(player, account, entry, store.now()))
         return _record(account, table, transfer, accept, store.now())
 
-    return await documents.update(store, ACCOUNTS, player, apply)
+    # A full store still lets a player leave, or the sweep could delete nobody who is at a table.
+    writer = store.reserve if transfer.to_table <= 0 else store
+    return await documents.update(writer, ACCOUNTS, player, apply)
 
 
 def _record(account: Account, table: str, transfer: Transfer, accept: bool, now: float) -> Receipt:

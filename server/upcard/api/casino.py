@@ -5,6 +5,7 @@ from contextlib import suppress
 from importlib.metadata import version
 from typing import Protocol
 
+from upcard.accounts.accounts import player_of_token
 from upcard.accounts.cashier import Cashier
 from upcard.accounts.logins import Logins
 from upcard.api.handlers.coaching import Coaching
@@ -87,7 +88,7 @@ class Casino:
         spawn(self.context.health.watch())
         spawn(self._keep_beating())
         spawn(self.revocations.listen())
-        start_sweepers(self.context, self.tables)
+        start_sweepers(self.context, self.tables, self._connected_players)
 
     async def finish(self) -> None:
         """Take no more messages, answer those in flight, and send everyone to another process."""
@@ -99,6 +100,9 @@ class Casino:
                     await asyncio.sleep(0.01)
         for connection in self.connections:
             connection.close(CloseCode.RESTARTING, "The server is restarting.")
+
+    def _connected_players(self) -> set[str]:
+        return {player_of_token(it.token) for it in self.connections if it.token}
 
     async def _keep_beating(self) -> None:
         """A connection that is quiet from one beat to the next gets a heartbeat."""

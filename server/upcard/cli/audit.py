@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 import msgspec
 
-from upcard.accounts.audit import Books, Finding, audit
+from upcard.accounts.audit import audit
 from upcard.accounts.balances import credits
+from upcard.accounts.books import Books, Finding
 from upcard.cli.operator import on_store
 from upcard.cli.period import period_ms
 from upcard.cli.store_options import store_options
@@ -16,6 +17,8 @@ from upcard.formats import Unreadable
 from upcard.history.rtp import Rtp, SideBetRtp, measure_rtp
 from upcard.settings import load_settings
 from upcard.store.interface import Store
+
+UNDECIDED = 3  # An exit status. Click gives 2 for a mistake in the options.
 
 
 @click.command()
@@ -34,8 +37,8 @@ def command(
 ) -> None:
     """Check that no credit has been made or lost. Safe beside live servers.
 
-    The exit status is 1 where the books don't add up. A TIME is like 2026-05-01 or
-    2026-05-01T18:00+02:00, and in UTC unless it says otherwise.
+    The exit status is 1 where the books don't add up, and 3 where the audit could not decide.
+    A TIME is like 2026-05-01 or 2026-05-01T18:00+02:00, and in UTC unless it says otherwise.
     """
     period = period_ms(since, until)
 
@@ -50,18 +53,19 @@ def command(
 
     books, returns = on_store(load_settings(config, os.environ, **options), examine)
     if as_json:
-        report = {"ok": not books.findings, **msgspec.structs.asdict(books), "rtp": returns}
+        report = {"ok": books.ok, **msgspec.structs.asdict(books), "rtp": returns}
         click.echo(msgspec.json.format(msgspec.json.encode(report)))
     else:
         rtp_lines = () if returns is None else _rtp_lines(returns)
         click.echo("\n".join([*_total_lines(books), *rtp_lines, *_verdict_lines(books)]))
-    raise SystemExit(1 if books.findings else 0)
+    raise SystemExit(0 if books.ok else 1 if books.findings else UNDECIDED)
 
 
 def _total_lines(books: Books) -> Iterator[str]:
     yield f"Accounts: {books.accounts:,}. Tables: {books.tables:,}.\n"
     if (totals := books.totals) is None:
-        yield "There are no totals while a document can't be read.\n"
+        cause = "for an undecided audit" if books.undecided else "while a document can't be read"
+        yield f"There are no totals {cause}.\n"
         return
     held = {
         "In accounts": totals.accounts,
@@ -69,14 +73,17 @@ def _total_lines(books: Books) -> Iterator[str]:
         "Wagers in play": totals.wagers_in_play,
         "Transfers under way": totals.transfers_under_way,
     }
-    due = {"Issued": totals.issued, "Less the house's result": -totals.house_result}
+    due = {
+        "Issued": totals.issued,
+        "Deposited": totals.deposited,
+        "Less withdrawn": -totals.withdrawn,
+        "Less the house's result": -totals.house_result,
+        "Less deleted accounts": -totals.forfeited,
+    }
     for column, name in ((held, "Held by players"), (due, "Due to players")):
         for label, amount in (column | {f"= {name}": sum(column.values())}).items():
             yield f"{label:<24}{credits(amount):>20}"
         yield ""
-    if books.moved:
-        yield f"{credits(books.moved)} credits were transferred during the audit, so the two sums"
-        yield "were checked to within that. Each document and each visit was checked exactly.\n"
 
 
 def _rtp_lines(returns: list[Rtp]) -> Iterator[str]:
@@ -103,4 +110,10 @@ def _rtp_lines(returns: list[Rtp]) -> Iterator[str]:
 def _verdict_lines(books: Books) -> Iterator[str]:
     for finding in books.findings:
         yield f"{' and '.join(finding.documents) or 'In all'}: {finding.problem}"
-    yield "The books do NOT add up." if books.findings else "The books add up."
+    if books.findings:
+        yield "The books do NOT add up."
+    elif books.undecided:
+        yield books.undecided
+        yield "The audit could NOT decide whether the books add up. Run it again."
+    else:
+        yield "The books add up."

@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from upcard.accounts.audit import Books, audit
+from upcard.accounts.audit import audit
+from upcard.accounts.books import Books
 from upcard.cli.operator import opened
 from upcard.cli.store_options import store_options
 from upcard.errors import BadInput

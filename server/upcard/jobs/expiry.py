@@ -1,4 +1,4 @@
-"""The expiry sweep: old logs, empty tables, guests who never bought in, and what they leave behind.
+"""The expiry sweep: old logs, empty tables, guests who won't return, and what they leave behind.
 
 Whatever is deleted is read before the reason for deleting it is checked, and goes by a
 compare-and-set, so a player who turns up meanwhile loses nothing.
@@ -7,115 +7,141 @@ compare-and-set, so a player who turns up meanwhile loses nothing.
 import asyncio
 from functools import partial
 
-from upcard.accounts import attempts
-from upcard.accounts.account import Account, account_key
-from upcard.accounts.accounts import Accounts
-from upcard.accounts.ledger import finish_retiring, read_ledger, retire
+from upcard.accounts import attempts, journal
+from upcard.accounts.account import ACCOUNTS, Account
+from upcard.accounts.charts import CHARTS
+from upcard.accounts.ledger import LEDGERS, finish_retiring
+from upcard.accounts.login_names import LOOKS, SPELLINGS, LoginNames
+from upcard.accounts.site_accounts import SUBS, release_link
 from upcard.jobs import retention
-from upcard.jobs.lease import SweepLease
-from upcard.jobs.seats import is_neglected, tend
+from upcard.jobs.clock import trusted_now
+from upcard.jobs.deletion import retire_account, tables_with
+from upcard.jobs.guests import DAY_SECONDS, may_expire
+from upcard.jobs.lease import Step, Work
+from upcard.jobs.seats import WAIT_SECONDS, players_have_returned, wake_if_neglected
 from upcard.runtime import indexes
 from upcard.runtime.context import Context
+from upcard.runtime.table_keys import KEY_LINKS, release_key
 from upcard.runtime.tables import Tables
 from upcard.store import documents
-from upcard.store.scan import ACCOUNTS, tag_of
+from upcard.store.documents import Draft
+from upcard.store.scan import tag_of
 from upcard.table.messages import Close
 from upcard.table.snapshot import TABLES
 from upcard.table.state import TableState
 
-DAY_SECONDS = 86_400
 
-
-async def sweep_expired(context: Context, tables: Tables, lease: SweepLease) -> None:
-    await _Pass(context, tables).run(lease)
+async def expiry_steps(context: Context, tables: Tables) -> list[Step]:
+    return _Pass(context, tables, await trusted_now(context.store, context.settings)).steps()
 
 
 class _Pass:
-    def __init__(self, context: Context, tables: Tables) -> None:
-        self._store = context.store
-        self._accounts = Accounts(context.store)
-        self._settings = settings = context.settings
+    def __init__(self, context: Context, tables: Tables, trusted: float) -> None:
+        self._context = context
+        self._store = context.store.reserve
+        self._settings = context.settings
         self._tables = tables
-        now = context.store.now()
-        self._oldest_log_ms = int(1000 * (now - settings.log_days * DAY_SECONDS))
-        self._oldest_table = now - settings.empty_table_days * DAY_SECONDS
-        self._oldest_guest = now - settings.guest_days * DAY_SECONDS
-        self._tables_with_logs: set[str] = set()
-        self._ledger = asyncio.Lock()  # Retirements at once would only conflict over it.
+        self._trusted = trusted
+        self._retired: set[str] = set()
+        self._ledger = asyncio.Lock()
 
-    async def run(self, lease: SweepLease) -> None:
-        """Each step frees what the next may delete."""
-        store = self._store
-        await lease.each(store.log_keys("log:"), self._trim_rounds)
-        await lease.each(store.log_keys("visits:"), self._trim_visits)
-        await lease.each(store.document_keys(TABLES.prefix), self._visit_table)
-        await lease.each(store.document_keys("ledger:"), self._clear_receipts)
-        await lease.each(store.document_keys("tally:"), self._drop_tally)
-        await lease.each(store.document_keys(ACCOUNTS), self._drop_guest)
-        await lease.each(store.document_keys("charts:"), self._drop_charts)
-        await lease.each(
-            store.document_keys(attempts.PREFIX), partial(attempts.forget_if_old, store)
-        )
+    def steps(self) -> list[Step]:
+        """Each step frees what a later one may delete."""
+        store, names = self._store, LoginNames(self._store)
 
-    async def _trim_rounds(self, key: str) -> None:
-        remains = True  # Also if trimming fails.
-        try:
-            remains = await retention.trim(
-                self._store, key, retention.round_time, self._oldest_log_ms
-            )
-        finally:
-            if remains:
-                self._tables_with_logs.add(tag_of(key))
+        def logs(prefix: str, work: Work) -> Step:
+            return prefix, partial(store.log_keys, prefix), work
 
-    async def _trim_visits(self, key: str) -> None:
-        await retention.trim(self._store, key, retention.visit_time, self._oldest_log_ms)
+        def each(prefix: str, work: Work) -> Step:
+            return prefix, partial(store.document_keys, prefix), work
+
+        return [
+            logs(journal.PREFIX, self._trim_journal),
+            logs("log:", partial(self._trim, retention.round_time)),
+            logs("visits:", partial(self._trim, retention.visit_time)),
+            each(SPELLINGS.kind.prefix, lambda key: names.release(SPELLINGS, tag_of(key))),
+            each(LOOKS.kind.prefix, lambda key: names.release(LOOKS, tag_of(key))),
+            each(SUBS.prefix, lambda key: release_link(store, tag_of(key))),
+            each(attempts.PREFIX, partial(attempts.forget_if_old, store)),
+            each(TABLES.prefix, self._visit_table),
+            each(KEY_LINKS.prefix, lambda key: release_key(store, tag_of(key))),
+            each(ACCOUNTS.prefix, self._visit_account),
+            each(LEDGERS.prefix, lambda _: finish_retiring(store)),
+            each("tally:", self._drop_tally),
+            each(CHARTS.prefix, self._drop_charts),
+        ]
+
+    def _ago(self, seconds: float) -> float:
+        """The store's clock may have been set back since the pass began."""
+        return min(self._trusted, self._store.now()) - seconds
+
+    async def _trim_journal(self, key: str) -> None:
+        await self._store.trim_log(key, int(1000 * self._ago(journal.KEPT_SECONDS)))
+
+    async def _trim(self, time_of: retention.TimeOf, key: str) -> None:
+        oldest = self._ago(self._settings.log_days * DAY_SECONDS)
+        await retention.trim(self._store, key, time_of, int(1000 * oldest))
 
     async def _visit_table(self, key: str) -> None:
         state = await documents.get(self._store, TABLES, tag_of(key))
         if state is None:
             return
         if state.status == "retired" or self._has_expired(state):
-            if state.status == "open":
-                await self._tables.ask(state.id, Close(state.version))
-            async with self._ledger:
-                await retire(self._store, state.id)
-            if state.shared and await self._store.load(key) is None:
-                await self._store.index_remove(indexes.SHARED, state.id)
-        elif is_neglected(state, self._settings, self._store.now()):
-            await tend(self._tables, state.id)
+            await self._delete_table(state)
+        elif not state.shared or players_have_returned(self._context):
+            await wake_if_neglected(self._context, self._tables, state)
 
     def _has_expired(self, state: TableState) -> bool:
-        # The same key would make the same id again, whose rounds would start again from 1.
-        might_repeat = state.keyed and state.id in self._tables_with_logs
-        return state.is_empty() and state.changed_at + 1 < self._oldest_table and not might_repeat
+        """A standing table's id comes from its name, so a new one would repeat its rounds."""
+        days = self._settings.empty_table_days
+        if state.standing in self._settings.tables:
+            return False
+        if state.standing:
+            days = max(days, self._settings.log_days)
+        return state.is_empty() and state.changed_at + 1 < self._ago(days * DAY_SECONDS)
 
-    async def _clear_receipts(self, _: str) -> None:
-        for table in (await read_ledger(self._store)).receipts:
-            await finish_retiring(self._store, table)
+    async def _delete_table(self, state: TableState) -> None:
+        def retire(draft: Draft[TableState]) -> bool:
+            if draft.value and draft.value.status == "closed":  # Nobody is at it, to be told.
+                draft.value.status = "retired"
+            return draft.value is not None and draft.value.status == "retired"
+
+        if state.status in ("open", "closing"):
+            async with asyncio.timeout(WAIT_SECONDS):
+                await self._tables.ask(state.id, Close(state.version))
+        if await documents.update(self._store, TABLES, state.id, retire):
+            await indexes.forget(self._store, state)
+            await self._fold(TABLES.key(state.id))
+
+    async def _visit_account(self, key: str) -> None:
+        async def abandon_if_unseen(draft: Draft[Account]) -> bool:
+            if (account := draft.value) is None:
+                return False
+            unseen = account.seen_at < self._ago(self._settings.guest_days * DAY_SECONDS)
+            if unseen and may_expire(account) and not await tables_with(self._store, account):
+                account.tokens = []
+            return account.is_abandoned
+
+        player = tag_of(key)
+        abandoned = await documents.update(self._store, ACCOUNTS, player, abandon_if_unseen)
+        if abandoned and await retire_account(self._store, self._tables, player):
+            await self._fold(key)
+
+    async def _fold(self, key: str) -> None:
+        """Those who wait for the ledger together are folded into it together."""
+        self._retired.add(key)
+        async with self._ledger:
+            if key in self._retired:
+                keys = set(self._retired)
+                await finish_retiring(self._store, keys)
+                self._retired -= keys
 
     async def _drop_tally(self, key: str) -> None:
-        document = await self._store.load(key)
-        if document and not await self._is_member(tag_of(key), key.rpartition(":")[2]):
-            await self._store.commit(key, document.etag, None)
-
-    async def _drop_guest(self, key: str) -> None:
-        found = await self._accounts.find(tag_of(key))
-        if found and await self._is_forgettable(found[0]):
-            await self._store.commit(key, found[1], None)
-
-    async def _is_forgettable(self, account: Account) -> bool:
-        if account.login is not None or account.sent or account.seen_at >= self._oldest_guest:
-            return False
-        for table in account.listings:
-            if await self._is_member(table, account.player):
-                return False
-        return True
+        """A tally only saves reading a log, so one deleted under a returning player is no loss."""
+        state = await documents.get(self._store, TABLES, tag_of(key))
+        if state is None or key.rpartition(":")[2] not in state.members:
+            await documents.delete(self._store, key)
 
     async def _drop_charts(self, key: str) -> None:
-        document = await self._store.load(key)
-        if document and await self._store.load(account_key(tag_of(key))) is None:
-            await self._store.commit(key, document.etag, None)
-
-    async def _is_member(self, table: str, player: str) -> bool:
-        state = await documents.get(self._store, TABLES, table)
-        return state is not None and player in state.members
+        if await documents.get(self._store, ACCOUNTS, tag_of(key)) is None:
+            await documents.delete(self._store, key)

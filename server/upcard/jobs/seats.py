@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from functools import partial
 
-from upcard.jobs.lease import SweepLease
+from upcard.jobs.lease import SETTLE_SECONDS, Step
 from upcard.runtime import indexes
 from upcard.runtime.context import Context
 from upcard.runtime.tables import Tables
@@ -15,31 +16,38 @@ from upcard.table.idleness import idle_at
 from upcard.table.snapshot import TABLES
 from upcard.table.state import TableState
 
-TEND_SECONDS = 10
+WAIT_SECONDS = 10  # A busy table might never be without a transfer.
 
 
-async def sweep_seats(context: Context, tables: Tables, lease: SweepLease) -> None:
+async def seat_steps(context: Context, tables: Tables) -> list[Step]:
     store = context.store
 
     async def visit(table: str) -> None:
-        state = await documents.get(store, TABLES, table)
-        if state is not None and is_neglected(state, context.settings, store.now()):
-            await tend(tables, table)
+        if state := await documents.get(store, TABLES, table):
+            await wake_if_neglected(context, tables, state)
+        else:
+            await store.index_remove(indexes.SHARED, table)
 
-    await lease.each(_shared_tables(store), visit)
+    return [("shared tables", partial(_shared_tables, store), visit)]
 
 
-def is_neglected(state: TableState, settings: Settings, now: float) -> bool:
+def players_have_returned(context: Context) -> bool:
+    """Whether the store has been up for long enough that a deadline may start."""
+    return context.health.steady_for(min(context.settings.seat_sweep_seconds, SETTLE_SECONDS))
+
+
+async def wake_if_neglected(context: Context, tables: Tables, state: TableState) -> None:
+    if _is_neglected(state, context.settings, context.store.now()):
+        async with asyncio.timeout(WAIT_SECONDS):
+            await tables.sweep(state.id)
+
+
+def _is_neglected(state: TableState, settings: Settings, now: float) -> bool:
     overdue = state.deadline is not None and now - state.changed_at > state.deadline.seconds + 1
     return overdue or any(
         member.transfer or now > (idle_at(state, player, settings) or now)
         for player, member in state.members.items()
     )
-
-
-async def tend(tables: Tables, table: str) -> None:
-    async with asyncio.timeout(TEND_SECONDS):  # A busy table might never be without a transfer.
-        await tables.sweep(table)
 
 
 async def _shared_tables(store: Store) -> AsyncIterator[str]:

@@ -24,7 +24,18 @@ from upcard.runtime.timers import Timers
 from upcard.store.interface import ABSENT, Append, Unavailable
 from upcard.table import core
 from upcard.table.effects import Effects
-from upcard.table.messages import Command, Disconnect, Loaded, Message, Sweep, Void
+from upcard.table.messages import (
+    AwaitTransfers,
+    Close,
+    Command,
+    Disconnect,
+    Loaded,
+    Message,
+    Remove,
+    Sweep,
+    TransferAnswered,
+    Void,
+)
 from upcard.table.rounds import Malfunction
 from upcard.table.seating import no_such_table
 from upcard.table.snapshot import TABLES
@@ -32,6 +43,7 @@ from upcard.table.table import Table
 from upcard_protocol.events import Event
 
 MAILBOX_SIZE = 64
+CLEARING_OUT = frozenset((Loaded, Remove, Close, AwaitTransfers, TransferAnswered))
 
 log = logging.getLogger(__name__)
 
@@ -143,7 +155,9 @@ class Actor:
                 appends = await self._not_yet_logged(appends)
             notification = pack(Changed(state.version, effects.events)) if effects.notify else None
             started = monotonic()
-            etag = await store.commit(self._key, self._etag, pack(state), appends, notification)
+            # A full store takes no play, but must let the sweep empty a table to delete it.
+            writer = store.reserve if CLEARING_OUT.issuperset(map(type, batch)) else store
+            etag = await writer.commit(self._key, self._etag, pack(state), appends, notification)
             context.metrics.commit_latency.observe(monotonic() - started)
             if etag is not None:
                 self._etag, self._went_back = etag, False

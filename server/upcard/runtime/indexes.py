@@ -50,3 +50,13 @@ async def relist(store: Store, game: str, before: str | None, after: str | None)
         if after and (index == LOBBY or not after.startswith(FULL)):
             writes.append(store.index_add(index, after))
     await asyncio.gather(*writes)
+
+
+async def forget(store: Store, state: TableState) -> None:
+    """Remove every entry that could lead to a table that is being deleted."""
+    writes = [store.index_remove(SHARED, state.id)] if state.shared else []
+    if state.access == "listed":
+        for index in (LOBBY, with_room(state.game)):
+            ranks = (PLAYING_WITH_ROOM, EMPTY, FULL)
+            writes += [store.index_remove(index, rank + state.id) for rank in ranks]
+    await asyncio.gather(*writes)

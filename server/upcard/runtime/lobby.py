@@ -11,6 +11,7 @@ from upcard.formats import Unreadable
 from upcard.game.rules import RuleSet
 from upcard.runtime import indexes
 from upcard.runtime.context import Context
+from upcard.runtime.table_keys import KEY_LINKS, KeyLink
 from upcard.store import documents
 from upcard.store.ids import is_id, new_id
 from upcard.table import terms
@@ -43,11 +44,25 @@ class Lobby:
         """The id of a table that now exists, and the number of the player's visit to it."""
         self.rules(request.rules)
         account, _ = await self._cashier.accounts.authenticate(token)
-        digest = hmac.digest(account.salt, request.key.encode(), "sha256") if request.key else None
+        if not request.key:
+            return await self._open_new(token, account.player, request)
+        id = new_id(TABLE_ID_LENGTH, hmac.digest(account.salt, request.key.encode(), "sha256"))
+        while True:
+            link = await documents.read(self._store, KEY_LINKS, id)
+            table = link.value.table if link.value else id  # Format 1 made that the table's id.
+            state = await documents.get(self._store, TABLES, table)
+            if state and state.status != "retired":
+                return table, await self._cashier.admit(token, table)
+            table, visit = await self._open_new(token, account.player, request)
+            link.value = KeyLink(table)
+            if await link.save():  # The loser's table expires unused.
+                return table, visit
+
+    async def _open_new(self, token: str, player: str, request: Open) -> tuple[str, int]:
         access: Access = "listed" if request.listed else "unlisted"
-        state = self.new_table(request.rules, access if request.shared else "private", digest)
+        state = self.new_table(request.rules, access if request.shared else "private")
         if state.access != "listed":
-            state.host = account.player
+            state.host = player
         visit = await self._cashier.admit(token, state.id)
         await self.create(state)
         return state.id, visit
@@ -130,7 +145,7 @@ class Lobby:
             if existing is not None and existing.status != "retired":
                 state = existing
                 break
-            await finish_retiring(self._store, state.id)
+            await finish_retiring(self._store, [TABLES.key(state.id)])
         if state.shared:
             await self._store.index_add(indexes.SHARED, state.id)
 

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
+from time import monotonic
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.metrics_core import Metric
@@ -43,6 +44,7 @@ class Metrics(Collector):
         self.commit_latency = Latency()
         self.staked: Counter[str] = Counter()
         self.returned: Counter[str] = Counter()
+        self.sweep_finished_at: dict[str, float] = {}  # By any process, or else when this started.
 
     def collect(self) -> Iterator[Metric]:
         yield GaugeMetricFamily("upcard_connections", "Open WebSockets.", self.connections)
@@ -53,6 +55,12 @@ class Metrics(Collector):
         yield CounterMetricFamily("upcard_voids", "Rounds voided by a malfunction.", self.voids)
         yield self.action_latency.family("upcard_action_seconds", "From a command to its reply.")
         yield self.commit_latency.family("upcard_commit_seconds", "A table's commit.")
+        ages = GaugeMetricFamily(
+            "upcard_sweep_age_seconds", "Since a pass last finished.", labels=["sweep"]
+        )
+        for sweep, finished_at in list(self.sweep_finished_at.items()):
+            ages.add_metric([sweep], monotonic() - finished_at)
+        yield ages
         for name, totals in (("staked", self.staked), ("returned", self.returned)):
             family = CounterMetricFamily(
                 f"upcard_{name}_credits", f"Credits {name} in settled rounds.", labels=["rules"]

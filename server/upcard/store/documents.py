@@ -46,6 +46,13 @@ async def get(store: Store, kind: Kind[T], *id: str) -> T | None:
     return (await read(store, kind, *id)).value
 
 
+async def delete(store: Store, key: str) -> None:
+    """Delete a document whatever it holds, even if it can't be read."""
+    while document := await store.load(key):
+        if await store.commit(key, document.etag, None) is not None:
+            return
+
+
 @overload
 async def update(
     store: Store, kind: Kind[T], id: str, change: Callable[[Draft[T]], Awaitable[R]]

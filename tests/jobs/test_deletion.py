@@ -1,0 +1,114 @@
+import asyncio
+from contextlib import suppress
+
+from tests.jobs.sweeping import one_pass
+from tests.support.operating import (
+    LOSS,
+    STARTING,
+    WIN,
+    Crash,
+    Crashing,
+    keys,
+    overwrite,
+    play_round,
+    settings_of,
+    store_of,
+)
+from tests.support.wire import at_private_table, at_shared_table
+from upcard.accounts.account import ACCOUNTS
+from upcard.accounts.audit import audit
+from upcard.accounts.charts import charts_key
+from upcard.accounts.login_names import LoginNames
+from upcard.accounts.site_accounts import SiteAccounts
+from upcard.history.statistics import tally_key
+from upcard.jobs.deletion import delete_account
+from upcard.runtime.context import Context
+from upcard.runtime.tables import Tables
+from upcard.store import documents
+from upcard.store.connect import open_store
+
+
+async def traces(store, player):
+    """The keys that name a player or hold their id, but for the audit's short-lived journals."""
+    found = [key for key in await keys(store.log_keys("")) if player in key]
+    for key in await keys(store.document_keys("")):
+        named = not key.startswith("table:") and player.encode() in (await store.load(key)).body
+        found += [key] * (player in key or named)
+    return [key for key in found if not key.startswith("journal:")]
+
+
+async def test_a_guest_who_logs_out_goes_with_all_that_they_had(each_casino):
+    casino = each_casino
+    server = casino.serve()
+    guest, other = [await at_private_table(server) for _ in range(2)]
+    for player in (guest, other):
+        await play_round(casino, player, LOSS, 500)
+    first_table = guest.table
+    await guest.leave()
+    await guest.open()
+    await guest.buy_in(1000)
+    casino.stack(WIN)
+    await guest.bet(300)
+    await guest.send("log_out")
+    await guest.socket.wait_closed()
+    server.kill()
+
+    async with store_of(casino) as store:
+        for key in (charts_key(guest.id), tally_key(first_table, guest.id)):
+            await overwrite(store, key, b"any")
+        kept = await traces(store, other.id)
+        await one_pass(Context(settings_of(casino), store))
+        assert await traces(store, guest.id) == []
+        assert await traces(store, other.id) == kept
+        books = await audit(store)
+        assert (books.ok, books.totals.forfeited) == (True, STARTING - 500 + 300)
+
+
+async def test_an_account_waits_for_its_round_at_a_shared_table(redis_casino):
+    server = redis_casino.serve()
+    leaver, other = await at_shared_table(server, server)
+    redis_casino.stack("TS TD 9H QD QS 8C")
+    await leaver.bet(500)
+    await other.bet((1, 500))
+    async with store_of(redis_casino) as store:
+        context = Context(settings_of(redis_casino), store)
+        tables = Tables(context)
+        assert not await delete_account(store, tables, leaver.id)
+        assert (await audit(store)).ok
+        await other.until(lambda _: other.prompt)
+        await other.answer("stand")
+        await context.background.cancel()
+        await one_pass(context)
+        assert await traces(store, leaver.id) == []
+        assert (await audit(store)).totals.forfeited == STARTING + 500
+
+
+async def test_an_account_is_deleted_once_after_a_crash_at_any_step_or_in_a_race(casino):
+    settings = settings_of(casino)
+    store = await open_store(settings, serving=True)
+    context = Context(settings, store)
+
+    async def new_account():
+        player = (await SiteAccounts(settings, store).find_or_create("sub")).player
+        assert await LoginNames(store).claim("login", player)
+        await documents.update(store, ACCOUNTS, player, lambda it: it.value.set_login("login"))
+        return player
+
+    deleted, finished = 0, False
+    while not finished:
+        player, deleted = await new_account(), deleted + 1
+        with suppress(Crash):
+            finished = await delete_account(Crashing(store, deleted), Tables(context), player)
+        assert (await audit(store)).ok
+        await one_pass(context)
+        assert await traces(store, player) == []
+    assert deleted > 5
+
+    player = await new_account()
+    assert all(
+        await asyncio.gather(*(delete_account(store, Tables(context), player) for _ in range(5)))
+    )
+    assert await traces(store, player) == []
+    books = await audit(store)
+    assert (books.ok, books.totals.forfeited) == (True, (deleted + 1) * STARTING)
+    await store.close()
