@@ -7,6 +7,7 @@ mixes two versions. Only the page, which names the digest, is checked on each vi
 import gzip
 import hashlib
 import json
+import posixpath
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
@@ -41,6 +42,7 @@ _MODULES = {
     "@noble/hashes/": "web/vendor/noble-hashes/",
     "/client/": "client/",
 }
+_STATIC_IMPORT = re.compile(r'(?:^|;)(?:import|export)(?:[\w\s{},*$]*?from)? ?"(.+?)"', re.M)
 
 _FOR_EVER = {"Cache-Control": "public, max-age=31536000, immutable"}
 _CHECK_EACH_TIME = {"Cache-Control": "no-cache"}
@@ -51,7 +53,7 @@ class _File:
     """Compressed once, before the server listens."""
 
     def __init__(self, body: bytes, media_type: str) -> None:
-        self._body = body
+        self.body = body
         self._gzipped = gzip.compress(body, mtime=0)
         self._media_type = media_type
         self.digest = hashlib.sha256(body).hexdigest()[:16]
@@ -68,7 +70,7 @@ class _File:
         if "gzip" in request.headers.get("Accept-Encoding", ""):
             headers["Content-Encoding"] = "gzip"
             return Response(self._gzipped, headers=headers, media_type=self._media_type)
-        return Response(self._body, headers=headers, media_type=self._media_type)
+        return Response(self.body, headers=headers, media_type=self._media_type)
 
 
 def site_routes() -> list[BaseRoute]:
@@ -77,6 +79,7 @@ def site_routes() -> list[BaseRoute]:
     files["web/css/joined/index.css"] = _joined_sheets(_WEB / "css/index.css")
     listing = "".join(f"{name} {file.digest}\n" for name, file in files.items())
     assets = f"/assets/{hashlib.sha256(listing.encode()).hexdigest()[:16]}"
+    modules = _first_modules(files, "web/main.js")
     template = Template((_WEB / "index.html").read_text(encoding="utf-8"))
 
     @lru_cache(maxsize=64)  # A host's mount path may have parameters.
@@ -84,7 +87,7 @@ def site_routes() -> list[BaseRoute]:
         root = base + assets
         imports = json.dumps({"imports": {name: f"{root}/{to}" for name, to in _MODULES.items()}})
         html = template.substitute(
-            base=base, web=f"{root}/web", import_map=imports, preloads=_preloads(root, files)
+            base=base, web=f"{root}/web", import_map=imports, preloads=_preloads(root, modules)
         )
         return _File(html.encode(), "text/html"), _CHECK_EACH_TIME | _security_headers(imports)
 
@@ -130,13 +133,24 @@ def _joined_sheets(index: Path) -> _File:
     return _File(b"".join((index.parent / name).read_bytes() for name in names), "text/css")
 
 
+def _first_modules(files: Mapping[str, _File], entry: str) -> list[str]:
+    """The modules that `entry` needs in order to start. Those behind `import()` load later."""
+    found = [entry]
+    for name in found:
+        for specifier in _STATIC_IMPORT.findall(files[name].body.decode()):
+            if specifier.startswith("."):
+                module = posixpath.normpath(posixpath.join(posixpath.dirname(name), specifier))
+            else:
+                prefix = max((it for it in _MODULES if specifier.startswith(it)), key=len)
+                module = _MODULES[prefix] + specifier.removeprefix(prefix)
+            if module not in found:
+                found.append(module)
+    return found
+
+
 def _preloads(root: str, names: Iterable[str]) -> str:
     """With no bundler, preloading saves a round trip for each level of imports."""
-    return "\n".join(
-        f'<link rel="modulepreload" href="{root}/{name}">'
-        for name in names
-        if name.endswith(".js") and name != "client/types.js"
-    )
+    return "\n".join(f'<link rel="modulepreload" href="{root}/{name}">' for name in names)
 
 
 def _security_headers(inline_script: str) -> dict[str, str]:

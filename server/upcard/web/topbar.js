@@ -1,14 +1,16 @@
 import { useEffect, useState } from "preact/hooks";
 import { Icon } from "./art/icons.js";
-import { AccountDialog } from "./dialogs/account.js";
-import { AutoPlayDialog } from "./dialogs/autoplay.js";
 import { exitTable } from "./dialogs/exit.js";
-import { InviteDialog } from "./dialogs/invite.js";
-import { LogsDialog } from "./dialogs/logs.js";
-import { OptionsDialog } from "./dialogs/options.js";
-import { RulesDialog } from "./dialogs/rules.js";
-import { StatsDialog } from "./dialogs/stats.js";
-import { VersionDialog } from "./dialogs/version.js";
+import {
+  AccountDialog,
+  AutoPlayDialog,
+  InviteDialog,
+  LogsDialog,
+  OptionsDialog,
+  RulesDialog,
+  StatsDialog,
+  VersionDialog,
+} from "./dialogs/lazy.js";
 import { replayed } from "./play/replay.js";
 import { house, isGuest, isOnline } from "./session/connection.js";
 import { tableSession } from "./router.js";
@@ -28,7 +30,7 @@ const Tool = ({ name, icon, children, ...rest }) => html`
 /**
  * A tool that opens a dialog about the server's data.
  * @param {string} name @param {import("./art/icons.js").IconName} icon
- * @param {Function} dialog @param {object} props @param {string} [key]
+ * @param {import("./ui/dialog.js").LazyDialog} dialog @param {object} props @param {string} [key]
  */
 const opener = (name, icon, dialog, props = {}, key = undefined) => html`
   <${Tool}

@@ -2,9 +2,8 @@
 
 import { CardFace } from "../art/card.js";
 import { ChipStack } from "../art/chip.js";
-import { InviteDialog } from "../dialogs/invite.js";
+import { InviteDialog, RulesDialog } from "../dialogs/lazy.js";
 import { summary } from "../dialogs/rule-text.js";
-import { RulesDialog } from "../dialogs/rules.js";
 import { client, house, isOnline } from "../session/connection.js";
 import { navigate, tableSession } from "../router.js";
 import { Dialog, openDialog } from "../ui/dialog.js";

@@ -1,7 +1,7 @@
 import { useEffect } from "preact/hooks";
 import { CardFace } from "../art/card.js";
 import { Chip } from "../art/chip.js";
-import { AccountDialog } from "../dialogs/account.js";
+import { AccountDialog } from "../dialogs/lazy.js";
 import { reportEndedRounds } from "../play/absences.js";
 import { account, isOnline, me, refreshAccount } from "../session/connection.js";
 

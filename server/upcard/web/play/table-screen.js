@@ -2,9 +2,9 @@ import { house, me } from "../session/connection.js";
 import { at } from "../table/geometry.js";
 import { TableView } from "../table/table-view.js";
 import { html } from "../ui/html.js";
+import { lazy } from "../ui/lazy.js";
 import { credits } from "../ui/words.js";
 import { Boxes } from "./boxes.js";
-import { ChatPanel } from "./chat-panel.js";
 import { Clock } from "./clock.js";
 import { Dock } from "./dock.js";
 import { TableOffer } from "./offer.js";
@@ -12,6 +12,8 @@ import { TableOffer } from "./offer.js";
 /** @import {Geometry} from "../table/geometry.js" */
 /** @import {Place} from "../table/layout.js" */
 /** @import {TableSession} from "./table-session.js" */
+
+const ChatPanel = lazy(async () => (await import("./chat-panel.js")).ChatPanel);
 
 /** What to do next, while the dealer has no cards. @param {TableSession} session */
 function nextStep({ betting, deadline, hasWagered, info, state }) {

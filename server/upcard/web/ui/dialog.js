@@ -5,19 +5,35 @@ import { createContext } from "preact";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "../art/icons.js";
 import { html } from "./html.js";
+import { NotLoaded } from "./lazy.js";
+import { noticeIfSlow } from "./notices.js";
+
+/** @typedef {{load: () => Promise<Function>}} LazyDialog */
 
 const current = signal(/** @type {{type: unknown} | null} */ (null));
 const Alerts = createContext(/** @type {unknown} */ (null));
+/** Counts openings and closings, so that a dialog that loads too late stays shut. */
+let changes = 0;
 
 /** The component of the open dialog, if there is one. */
 export const openedDialog = computed(() => current.value?.type);
 
-/** @param {Function} component @param {object} props */
-export function openDialog(component, props = {}) {
+/** A dialog whose code is fetched when it is opened. @param {LazyDialog["load"]} load */
+export const lazyDialog = (load) => ({ load });
+
+const NotLoadedDialog = () => html`<${Dialog} title="That didn't open"><${NotLoaded} /><//>`;
+
+/** @param {Function | LazyDialog} dialog @param {object} props */
+export async function openDialog(dialog, props = {}) {
+  const change = ++changes;
+  const component =
+    "load" in dialog ? await noticeIfSlow(dialog.load()).catch(() => NotLoadedDialog) : dialog;
+  if (change !== changes) return;
   current.value = /** @type {{type: unknown}} */ (html`<${component} ...${props} />`);
 }
 
 export function closeDialog() {
+  changes++;
   current.value = null;
 }
 
