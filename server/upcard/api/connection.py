@@ -9,13 +9,13 @@ has no task, backlog or timer.
 import asyncio
 import hashlib
 import secrets
-from collections import deque
 from contextlib import suppress
 from typing import Any, get_args
 
 from upcard.accounts.accounts import bad_token
 from upcard.api import bad_frames
 from upcard.api.answering import Answering
+from upcard.api.backlog import Backlog
 from upcard.api.budgets import Budget
 from upcard.api.caller import Caller, say_hello_first
 from upcard.api.casino import Casino
@@ -40,9 +40,6 @@ from upcard_protocol.requests import (
     TableCommand,
 )
 
-LONGEST_BACKLOG = 64  # Then the socket is not read until the backlog is done.
-MOST_TOO_FAST = 32  # Messages that may wait for the rate limit. More are a flood.
-
 _POSTED = frozenset(get_args(TableCommand)) - {Leave}  # A set is faster than `isinstance`.
 _Waiting = Request | Error | None  # None stands for a wait for room at the table.
 
@@ -56,7 +53,6 @@ class Connection:
         "_lost",
         "_rate",
         "_session",
-        "_too_fast",
         "_usage",
         "_wire",
         "token",
@@ -71,10 +67,9 @@ class Connection:
         self._casino = casino
         self._wire = wire
         self._session: PlayerSession | None = None
-        self._backlog: deque[_Waiting] | None = None
+        self._backlog: Backlog[_Waiting] | None = None
         self._answering: Answering | None = None
         self._rate = casino.limits.messages()
-        self._too_fast = 0  # How many at the backlog's end came faster than the rate.
         self._lost = False
         self._hello_timer: asyncio.TimerHandle | None = None
         self._await_hello()
@@ -93,24 +88,24 @@ class Connection:
             except UNREADABLE as error:
                 request = bad_frames.unreadable(codec, frame, error)
 
-        rate, session = self._rate, self._session
-        if rate is not None and (self._too_fast or not rate.take()):
+        rate, session, backlog = self._rate, self._session, self._backlog
+        if rate is not None and ((backlog and backlog.too_fast) or not rate.take()):
             self._slow_down(request)
         elif type(request) in _POSTED:
             command: Any = request
             # Without a rate there are no limits at all.
-            if session and self._backlog is None and (not rate or self._usage.try_spend(command)):
+            if session and backlog is None and (not rate or self._usage.try_spend(command)):
                 try:
                     if not session.submit(command):
-                        self._defer(None)
+                        self._open_backlog().add(None)
                 except Exception as error:
                     self._refuse(command, error)
             else:
-                self._defer(request)
+                self._open_backlog().add(request)
         elif isinstance(request, Ping) and self._usage.try_spend(request):
             self._wire.send(Heartbeat())
         else:
-            self._defer(request)
+            self._open_backlog().add(request)
 
     def lost(self) -> None:
         self._lost = True
@@ -135,54 +130,39 @@ class Connection:
     # The backlog.
 
     def _slow_down(self, request: Request | Error) -> None:
-        """Past the rate, a client that awaits its replies is only delayed. A flood is cut off."""
-        self._too_fast += 1
-        if self._too_fast <= MOST_TOO_FAST:
-            self._defer(request)
-        else:
+        if not self._open_backlog().add_too_fast(request):
             explain("messages_per_second")
             cause = "Too many messages came at once. Wait a moment, and try again."
             self._wire.send(Error(None, ErrorCode.RATE_LIMITED, cause))
             self.close(CloseCode.TRY_LATER, cause)
 
-    def _defer(self, request: _Waiting) -> None:
+    def _open_backlog(self) -> Backlog[_Waiting]:
         if self._backlog is None:
-            self._backlog = deque()
+            self._backlog = Backlog(self._wire, self._rate)
             self._casino.context.background.spawn(self._work_through(self._backlog))
-        self._backlog.append(request)
-        if len(self._backlog) == LONGEST_BACKLOG:
-            self._wire.pause_reading()
+        return self._backlog
 
-    async def _work_through(self, backlog: deque[_Waiting]) -> None:
-        """What a client sent before it hung up still counts."""
-        casino, wire = self._casino, self._wire
-        while backlog and not wire.closed_by_server and not casino.closed:
-            if self._rate is not None and len(backlog) <= self._too_fast:
-                if not self._rate.take():
-                    await asyncio.sleep(1 / casino.settings.messages_per_second)
-                    continue
-                self._too_fast -= 1
-            request = backlog.popleft()
-            if request is None:
-                if self._session:
-                    with suppress(Refusal):  # The player is no longer at the table.
-                        await self._session.room()
-            elif isinstance(request, Error):
-                await self._usage.spend(request)
-                if request is bad_frames.NO_SUBPROTOCOL:
-                    wire.write(JSON.encode(request), True)
-                else:
-                    wire.send(request)
-            else:
-                try:
-                    await self._handle(request)
-                except Exception as error:
-                    self._refuse(request, error)
+    async def _work_through(self, backlog: Backlog[_Waiting]) -> None:
+        await backlog.work_through(self._take)
         self._backlog = None
-        wire.resume_reading()
         if self._lost:
             self._step_away()
             self._release_if_done()
+
+    async def _take(self, request: _Waiting) -> None:
+        if self._casino.closed:
+            return
+        if isinstance(request, Error):
+            await self._usage.spend(request)
+            codec = JSON if request is bad_frames.NO_SUBPROTOCOL else self._wire.codec
+            self._wire.write(codec.encode(request), codec.text)
+        elif request is not None:
+            try:
+                await self._handle(request)
+            except Exception as error:
+                self._refuse(request, error)
+        elif self._session:
+            await self._session.room()
 
     async def _handle(self, request: Request) -> None:
         session = self._session

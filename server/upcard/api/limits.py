@@ -32,16 +32,16 @@ def explain(setting: str, **details: object) -> None:
 class TokenBucket:
     """A token bucket: `burst` at once, then `per_second`."""
 
-    __slots__ = ("_at", "_burst", "_left", "_per_second")
+    __slots__ = ("_at", "_burst", "_left", "per_second")
 
     def __init__(self, per_second: float, burst: float) -> None:
-        self._per_second = per_second
+        self.per_second = per_second
         self._burst = self._left = burst
         self._at = monotonic()
 
     def take(self) -> bool:
         now = monotonic()
-        left = min(self._burst, self._left + (now - self._at) * self._per_second)
+        left = min(self._burst, self._left + (now - self._at) * self.per_second)
         self._at = now
         self._left = left - 1 if left >= 1 else left
         return left >= 1
@@ -50,7 +50,7 @@ class TokenBucket:
         self._left += 1
 
     def is_full(self) -> bool:
-        return self._left + (monotonic() - self._at) * self._per_second >= self._burst
+        return self._left + (monotonic() - self._at) * self.per_second >= self._burst
 
 
 class RateLimit:

@@ -1,0 +1,46 @@
+"""The messages of one connection that have to wait, in the order in which they came."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import Generic, TypeVar
+
+from upcard.api.limits import TokenBucket
+from upcard.api.wire import Wire
+
+LONGEST = 64  # Then the socket is not read until the backlog is done.
+MOST_TOO_FAST = 32  # Messages that may wait for the rate limit. More are a flood.
+
+_Message = TypeVar("_Message")
+
+
+class Backlog(Generic[_Message]):
+    __slots__ = ("_messages", "_rate", "_wire", "too_fast")
+
+    def __init__(self, wire: Wire, rate: TokenBucket | None) -> None:
+        self.too_fast = 0  # How many at the end came faster than the rate.
+        self._wire = wire
+        self._rate = rate
+        self._messages: deque[_Message] = deque()
+
+    def add(self, message: _Message) -> None:
+        self._messages.append(message)
+        if len(self._messages) == LONGEST:
+            self._wire.pause_reading()
+
+    def add_too_fast(self, message: _Message) -> bool:
+        """Past the rate, a client that awaits its replies is only delayed. False for a flood."""
+        self.too_fast += 1
+        self.add(message)
+        return self.too_fast <= MOST_TOO_FAST
+
+    async def work_through(self, handle: Callable[[_Message], Awaitable[None]]) -> None:
+        """What a client sent before it hung up still counts."""
+        while self._messages and not self._wire.closed_by_server:
+            if self._rate is not None and len(self._messages) <= self.too_fast:
+                if not self._rate.take():
+                    await asyncio.sleep(1 / self._rate.per_second)
+                    continue
+                self.too_fast -= 1
+            await handle(self._messages.popleft())
+        self._wire.resume_reading()
