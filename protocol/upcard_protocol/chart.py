@@ -9,6 +9,8 @@ from upcard_protocol.model import PlayChoice
 Cell = Literal["H", "S", "P", "Dh", "Ds", "Rh", "Rs", "Rp"]
 Chart = dict[str, list[Cell]]
 """For each name in `ROWS`, a cell for each upcard in `COLUMNS`."""
+CellValues = dict[str, dict[str, list[float]]]
+"""For each row and each move that it is offered, the expected gain against each upcard."""
 
 COLUMNS = tuple("23456789TA")
 ROWS = (
@@ -31,16 +33,20 @@ PREFERENCES: dict[Cell, tuple[PlayChoice, PlayChoice]] = {
 _COLUMN = {card: (points - 2) % 10 for card, points in POINTS.items()}
 
 
+def chart_place(cards: Sequence[str], upcard: str, options: Container[str]) -> tuple[str, int]:
+    """The row and column of a hand's move. A pair that can't be split plays as its total."""
+    if "split" in options:
+        return f"pair {COLUMNS[_COLUMN[cards[0]]]}", _COLUMN[upcard]
+    total, soft = score(cards)
+    return f"soft {total}" if soft else f"hard {total}", _COLUMN[upcard]
+
+
 def chart_move(
     chart: Chart, cards: Sequence[str], upcard: str, options: Container[str]
 ) -> PlayChoice:
-    """The chart's move among `options`. A pair that can't be split plays as its total."""
-    if "split" in options:
-        row = f"pair {COLUMNS[_COLUMN[cards[0]]]}"
-    else:
-        total, soft = score(cards)
-        row = f"soft {total}" if soft else f"hard {total}"
-    first, otherwise = PREFERENCES[chart[row][_COLUMN[upcard]]]
+    """The chart's move among `options`."""
+    row, column = chart_place(cards, upcard, options)
+    first, otherwise = PREFERENCES[chart[row][column]]
     if first in options:
         return first
     return otherwise if otherwise in options else "stand"  # A split ace that can't hit.

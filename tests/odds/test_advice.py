@@ -9,6 +9,7 @@ from upcard.rule_files import find_rules
 from upcard_protocol.shuffle import DECK
 
 ONE_DECK = RuleSet(decks=1)
+NO_HOLE_CARD = RuleSet(decks=1, hole_card=False, surrender=False)
 
 
 def values(rules, cards, upcard, options, others="", hands=1, kind="play"):
@@ -29,6 +30,7 @@ def test_basic_strategy_comes_with_its_rtp():
         (ONE_DECK, "9S 9H", "AD", {"stand": -0.186130, "hit": -0.637010, "surrender": -0.5}),
         (ONE_DECK, "2S 3S 6S", "9D", {"stand": -0.541969, "hit": 0.167563}),
         (ONE_DECK, "AS AH", "TD", {"split": 0.194251}),
+        (NO_HOLE_CARD, "AS TH", "AD", {"hit": -0.228221, "double": -0.517035}),
     ],
 )
 def test_values_match_the_published_ones(rules, cards, upcard, published):

@@ -15,6 +15,9 @@ from upcard.odds.shoe import counted
 from upcard_protocol.chart import COLUMNS, ROWS, chart_move
 from upcard_protocol.model import Stake
 
+NO_HOLE_CARD = {"hole_card": False, "surrender": False}
+FREE_ACES = {"resplit_aces": True, "hit_split_aces": True}
+
 
 def gain(rules, chart, cards):
     purse, round = SimpleNamespace(balance=10_000), Round()
@@ -54,6 +57,11 @@ def random_chart(seed):
         ({"AS": 1, "4S": 2, "5S": 3, "TS": 12}, {"double_on": "9-11", "surrender": False}),
         ({"AS": 3, "5S": 2, "6S": 2, "TS": 9}, {"max_split_hands": 1, "double_on": "10-11"}),
         ({"AS": 3, "6S": 2, "TS": 12}, {"dealer_hits_soft_17": False, "blackjack_pays": "1:1"}),
+        ({"AS": 2, "5S": 2, "6S": 1, "TS": 11}, NO_HOLE_CARD),
+        ({"AS": 2, "8S": 4, "TS": 16}, NO_HOLE_CARD | {"max_split_hands": 3}),
+        ({"AS": 6, "TS": 16}, {"resplit_aces": True, "max_split_hands": 4}),
+        ({"AS": 3, "6S": 2, "TS": 14}, {"hit_split_aces": True, "max_split_hands": 4}),
+        ({"AS": 4, "7S": 1, "TS": 16}, NO_HOLE_CARD | FREE_ACES | {"max_split_hands": 3}),
     ],
 )
 def test_edge_of_any_chart_is_the_average_of_all_possible_rounds(monkeypatch, shoe, changes, seed):

@@ -2,23 +2,31 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from upcard.game.rules import RuleSet
 from upcard.odds.analysis import Analysis
 from upcard.odds.chart_file import checked_chart, read_chart
 from upcard.odds.dealer_odds import dealer_endings
 from upcard.odds.shoe import full_shoe
-from upcard.rule_files import find_rules
-from upcard_protocol.chart import COLUMNS, ROWS
+from upcard.rule_files import built_in_rules, find_rules
+from upcard_protocol.chart import COLUMNS, PREFERENCES, ROWS
 
 DATA = Path(__file__).parents[1] / "data"
 S17 = {"dealer_hits_soft_17": False}
+NO_HOLE_CARD = {"hole_card": False, "surrender": False}
 
 # From Hugues Hoppe's notebook, github.com/hhoppe/blackjack: decks, split hands, other changes to
 # the American rules, and the house edge under total- and (if given) composition-dependent play.
 PUBLISHED = [
     (8, 4, S17, 0.357, 0.355),
     (6, 2, {}, 0.583, None),
+    (6, 2, S17 | NO_HOLE_CARD | {"double_on": "9-11"}, 0.665, None),
+    (6, 4, S17 | {"resplit_aces": True}, 0.264, None),
+    (8, 2, S17 | NO_HOLE_CARD, 0.598, None),
+    (8, 4, {"resplit_aces": True}, 0.485, None),
+    (6, 4, {"hit_split_aces": True}, 0.353, None),
+    (2, 4, S17 | {"surrender": False}, 0.193, None),
     (8, 4, {"double_after_split": False}, 0.699, 0.697),
     (8, 4, {"double_on": "10-11"}, 0.751, 0.749),
     (6, 4, {"double_on": "9-11"}, 0.636, None),
@@ -32,8 +40,14 @@ PUBLISHED = [
 ]
 
 
-@cache
 def solved(rules):
+    """Rule sets that differ only in what the analysis ignores share one."""
+    unread = ("name", "even_money", "boxes_per_player", "side_bets")
+    return _solved(replace(rules, **{key: getattr(RuleSet(), key) for key in unread}))
+
+
+@cache
+def _solved(rules):
     analysis = Analysis(rules)
     return analysis, analysis.best_chart()
 
@@ -77,6 +91,38 @@ def test_derived_chart_is_the_published_one_but_for_16_against_a_ten(name):
 def test_dealers_final_hands_match_the_published_ones(decks, hits_soft_17, published):
     endings = dealer_endings(full_shoe(decks), hits_soft_17).sum(axis=0)
     assert endings == pytest.approx(published, abs=0.5e-6)
+
+
+def test_with_no_hole_card_only_aces_add_a_stake_against_a_possible_blackjack():
+    _, chart = solved(find_rules("european"))
+    raised = [
+        (row, upcard)
+        for row in ROWS
+        for upcard, cell in zip("TA", chart[row][-2:], strict=True)
+        if cell not in ("H", "S")
+    ]
+    assert raised == [("pair A", "T")]
+
+
+@pytest.mark.parametrize("name", built_in_rules())
+def test_move_in_each_cell_has_the_best_of_that_cells_values(name):
+    analysis, chart = solved(find_rules(name))
+    values = analysis.cell_values(chart)
+    assert list(values) == list(ROWS)
+    for row, by_move in values.items():
+        for column, cell in enumerate(chart[row]):
+            move = next(move for move in PREFERENCES[cell] if move in by_move)
+            assert by_move[move][column] == max(gains[column] for gains in by_move.values())
+
+
+def test_cell_values_are_those_of_the_rows_hands_after_the_peek():
+    analysis, chart = solved(RuleSet(decks=1))
+    values = analysis.cell_values(chart)
+    against_an_ace = {move: gains[-1] for move, gains in values["pair 9"].items()}
+    published = {"stand": -0.18613, "hit": -0.63701, "double": -1.27402, "surrender": -0.5}
+    assert against_an_ace == pytest.approx(published | {"split": -0.1860}, abs=1e-4)
+    assert values["hard 16"].keys() == published.keys()
+    assert values["soft 12"].keys() == {"hit", "stand"}
 
 
 def test_no_change_to_one_row_improves_the_derived_chart():

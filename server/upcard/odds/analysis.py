@@ -7,7 +7,7 @@ import numpy as np
 
 from upcard.game.rules import BLACKJACK_ODDS, RuleSet
 from upcard.odds.hands import hands_holding
-from upcard.odds.play import MOVES, SPLIT, STAND, Play
+from upcard.odds.play import HIT, MOVES, SPLIT, STAND, Play
 from upcard.odds.shoe import (
     ACE,
     NO_CARDS,
@@ -20,7 +20,7 @@ from upcard.odds.shoe import (
     full_shoe,
 )
 from upcard.odds.split import Split
-from upcard_protocol.chart import PREFERENCES, ROWS, Cell, Chart
+from upcard_protocol.chart import PREFERENCES, ROWS, Cell, CellValues, Chart
 
 # Simpler cells come first, and win a tie with one whose first move is never offered.
 _CELLS: tuple[Cell, ...] = ("H", "S", "P", "Dh", "Ds", "Rh", "Rs", "Rp")
@@ -49,11 +49,30 @@ class Analysis:
 
         self._blackjack = hands.index(ONE_CARD[ACE] + ONE_CARD[TEN])
         wins, per = BLACKJACK_ODDS[rules.blackjack_pays]
-        play.gains[STAND, self._blackjack] = play.live[self._blackjack] * wins / per
+        play.gains[STAND, self._blackjack] = play.no_blackjack[self._blackjack] * wins / per
 
     def edge_percent(self, chart: Chart) -> float:
-        cells = np.array([[*map(_CELLS.index, chart[row])] for row in ROWS])
-        return self._edge_percent(self._follow(cells))
+        return self._edge_percent(self._follow(_cells_of(chart)))
+
+    def cell_values(self, chart: Chart) -> CellValues:
+        """What each first move gains, averaged over a row's two-card hands, if `chart` follows."""
+        self._follow(_cells_of(chart))
+        play, hands = self._play, self._play.hands
+        dealt = (hands.size == 2) & (hands.total < 21)
+        by_total = _total_rows(play)
+        values: CellValues = {}
+        for index, row in enumerate(ROWS):
+            if index >= _PAIR_ROWS:
+                held = hands.is_pair & (hands.counts[:, index - _PAIR_ROWS] == 2)
+            else:
+                held = dealt & (by_total == index) & ~play.offered[SPLIT]
+            moves = np.flatnonzero(play.offered[:, held].all(axis=1)).tolist()
+            if not held.any():  # Only a pair makes this total, so it is never a first decision.
+                held, moves = dealt & (by_total == index), [STAND, HIT]
+            chances = self._starts[held, 0]
+            gains = chances @ play.gains[:, held] / (chances @ play.live[held])
+            values[row] = {MOVES[move]: gains[move].round(5).tolist() for move in moves}
+        return values
 
     def composition_edge_percent(self) -> float:
         """The edge against the best move for each set of cards, chosen afresh after a split."""
@@ -102,6 +121,10 @@ class Analysis:
         if not self._splits:
             best[_PAIR_ROWS:] = best[_total_rows(play)[play.hands.index(2 * ONE_CARD)]]
         return best
+
+
+def _cells_of(chart: Chart) -> Ints:
+    return np.array([[*map(_CELLS.index, chart[row])] for row in ROWS])
 
 
 def _total_rows(play: Play) -> Ints:

@@ -17,7 +17,7 @@ def move_values(
     options: Sequence[str],
     hands_in_box: int,
 ) -> dict[str, float]:
-    """Each move's expected gain after the peek, with the best play from then on."""
+    """Each move's expected gain after any peek, with the best play from then on."""
     shoe = full_shoe(rules.decks) - counted(others)
     play = Play(rules, hands_holding(counted(cards)), shoe)
     play.solve()

@@ -4,6 +4,8 @@ Any order of a shoe is as likely as any other, so the analysis may deal the play
 first and the dealer's afterwards. A *gain* here is by hand and upcard, and is the expected gain
 times the chance of that upcard with no blackjack under it. That chance is `Play.live`. In this
 form gains simply add up over the player's draws, and the dealer's peek needs no correction.
+
+With no hole card there is no peek, so every round is live, and a blackjack beats any hand.
 """
 
 from collections.abc import Callable
@@ -31,12 +33,14 @@ class Play:
         self.offered = _offered(rules, hands, from_split)
         left = np.maximum(shoe - hands.counts, 0)
         self._draws = draw_chances(left)
-        self.live = no_blackjack(left)
+        self.no_blackjack = no_blackjack(left)
+        self.live = self.no_blackjack if rules.hole_card else self._draws
 
         self.gains = np.zeros((len(MOVES), len(hands), len(RANKS)))
         """By move. `follow` and `solve` fill in hitting; splitting is left to the caller."""
         payoffs = _STANDING_GAIN[hands.total]
         self.gains[STAND] = expected_payoffs(left, payoffs, rules.dealer_hits_soft_17)
+        self.gains[STAND] -= self.live - self.no_blackjack
         self.gains[SURRENDER] = -self.live / 2
         returns = _with_no_hand(self.gains[STAND] + self.live)
         self.gains[DOUBLE] = 2 * self._gain_of_a_card(returns, slice(None))

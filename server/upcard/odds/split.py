@@ -14,7 +14,7 @@ import numpy as np
 
 from upcard.game.rules import RuleSet
 from upcard.odds.hands import hands_holding
-from upcard.odds.play import HIT, Play
+from upcard.odds.play import DOUBLE, HIT, Play
 from upcard.odds.shoe import ACE, ONE_CARD, RANKS, Floats, Ints, draw_chances
 
 
@@ -23,17 +23,17 @@ class Split:
 
     def __init__(self, rules: RuleSet, shoe: Ints, rank: int, most_hands: int) -> None:
         card = ONE_CARD[rank]
-        if rank == ACE:  # Aces split once, and get one card each.
-            hands, most_hands = hands_holding(card, most_cards=2), 2
-        else:
-            hands = hands_holding(card)
+        gets_one_card = rank == ACE and not rules.hit_split_aces
+        hands = hands_holding(card, most_cards=2) if gets_one_card else hands_holding(card)
+        if rank == ACE and not rules.resplit_aces:
+            most_hands = 2
         self.parts: list[tuple[Play, Floats]] = []
         """Single hands, and the weight of each start. The first lacks only the pair's twin."""
         chance = 1.0  # That so many further cards all pair again.
         for further, seconds in enumerate(_second_cards(rank, most_hands)):
             play = Play(rules, hands, shoe - (1 + further) * card, from_split=True)
-            if rank == ACE:
-                play.offered[HIT:] = False
+            play.offered[HIT] &= not gets_one_card
+            play.offered[DOUBLE] &= rank != ACE
             draws = draw_chances(shoe - (2 + further) * card)
             starts = np.zeros((len(hands), 1))
             starts[hands.index(card + ONE_CARD), 0] = chance * seconds * draws
