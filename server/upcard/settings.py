@@ -50,6 +50,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     data: Text | None = None
     redis: Text | None = None
+    archive: Text | None = None
     allow_lossy_redis: bool = False
     replicas: Annotated[int, Meta(ge=0, le=16)] | None = None
 
@@ -99,6 +100,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     hello_seconds: Span = 10
     ping_seconds: Span = 10
     tables_per_player: Annotated[int, Meta(ge=1, le=100)] = 50  # A log cursor names them all.
+    visits_per_player_per_minute: Positive = 60
     watchers_per_table: Positive = 100
     allowed_origins: list[str] = []
     trusted_proxies: list[str] = []
@@ -244,6 +246,18 @@ def _texts(value: object) -> list[str]:
     return [it for it in (value if isinstance(value, list) else [value]) if isinstance(it, str)]
 
 
+def _check_archive(url: str) -> None:
+    """No message quotes it: in a URL that is spelled wrong, any part may be the password."""
+    server = r"([\w.%-]*|\[[\da-fA-F:]+\])(:\d{1,5})?"
+    if not re.fullmatch(
+        rf"postgres(ql)?://([^/?#@\[\]\s]*@)?{server}(,{server})*([/?][^#@\s]*)?", url
+    ):
+        raise BadInput(
+            "`archive`: write it like postgresql://USER:PASSWORD@HOST:5432/DATABASE, and "
+            "percent-encode any of / ? # @ [ ] % in the password."
+        )
+
+
 def _check_sign_in(settings: Settings) -> None:
     secret, url = settings.jwt_secret, settings.jwt_jwks_url
     if secret and url:
@@ -281,6 +295,8 @@ def _checked(settings: Settings) -> Settings:
         if (table.min_stake or settings.min_stake) > (table.max_stake or settings.max_stake):
             raise BadInput(f"tables.{name}: `min_stake` is above `max_stake`.")
     _check_sign_in(settings)
+    if settings.archive:
+        _check_archive(settings.archive)
     if settings.min_stake > settings.max_stake:
         raise BadInput("`min_stake` is above `max_stake`.")
     if not settings.chips:

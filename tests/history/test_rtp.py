@@ -10,7 +10,8 @@ from tests.support.casino import upcard
 from tests.support.operating import LOSS, clean_audit, play_round, store_of
 from tests.support.wire import at_private_table, at_shared_table
 from upcard.accounts.account import log_key
-from upcard.history.rtp import Sample, measure_rtp
+from upcard.history.rtp import measure_rtp
+from upcard.history.samples import Sample
 from upcard.store.interface import ABSENT
 
 

@@ -13,6 +13,7 @@ from upcard.accounts.account import ACCOUNTS, Account, Token
 from upcard.accounts.accounts import token_hash
 from upcard.accounts.cashier import Cashier
 from upcard.formats import pack
+from upcard.history.logs import has_rounds
 from upcard.runtime.background import Background
 from upcard.runtime.context import Context
 from upcard.runtime.lobby import Lobby
@@ -45,7 +46,7 @@ class Process:
             settings, store, background=Watched(world), entropy=world.random.randbytes
         )
         self.tables = Tables(context)
-        self.cashier = Cashier(settings, store, self.tables.ask)
+        self.cashier = Cashier(settings, store, self.tables.ask, has_rounds)
         self.lobby = Lobby(context, self.cashier)
         self.quick_seat = QuickSeat(context, self.lobby, self.cashier)
         self.limits = SimpleNamespace()

@@ -57,6 +57,7 @@ class Account(Struct, array_like=True, tag=2, gc=False):
     withdrawn: int = 0
     journal_position: int = 0
     retired: bool = False  # It is being deleted, and its totals may no longer change.
+    visits_paid_at: float = 0  # When the rate limit on visits will be back at its full burst.
 
     @property
     def is_guest(self) -> bool:

@@ -26,15 +26,19 @@ JOINING_SECONDS = 10  # For so long, a listing counts although its table doesn't
 Ask = Callable[[str, Request], Awaitable[object]]
 """Has a table's actor apply a request."""
 
+HasRounds = Callable[[Store, str], Awaitable[bool]]
+"""Whether the log with this key has any, in the store or archived."""
+
 States = dict[str, TableState | None]
 
 
 class Cashier:
-    def __init__(self, settings: Settings, store: Store, ask: Ask) -> None:
+    def __init__(self, settings: Settings, store: Store, ask: Ask, has_rounds: HasRounds) -> None:
         self.accounts = Accounts(store)
         self._settings = settings
         self._store = store
         self._ask = ask
+        self._has_rounds = has_rounds
 
     async def review(self, token: str) -> tuple[Account, list[Holding]]:
         """The account and its holdings at one moment. A player who can't bet is refilled."""
@@ -66,6 +70,8 @@ class Cashier:
                 table in account.listings
                 or len(account.listings) < self._settings.tables_per_player
             ):
+                if table not in account.listings and self._settings.rate_limits:
+                    self._count_visit(account)
                 listing = account.listing(table)
                 listing.listed_at = self._store.now()
                 if await draft.save():
@@ -93,6 +99,17 @@ class Cashier:
     async def _authenticate(self, token: str) -> tuple[Draft[Account], Account]:
         account, etag = await self.accounts.authenticate(token)
         return Draft(self._store, ACCOUNTS.key(account.player), etag, account), account
+
+    def _count_visit(self, account: Account) -> None:
+        """A visit takes more of the store than a round does, so visits are paced."""
+        now, each = self._store.now(), 60 / self._settings.visits_per_player_per_minute
+        owed = account.visits_paid_at - now
+        owed = owed if 0 < owed <= 61 else 0  # Any more comes of a clock that was set back.
+        if owed + each > 60.001:
+            raise Refusal(
+                ErrorCode.RATE_LIMITED, "You are changing tables too fast. Wait a moment."
+            )
+        account.visits_paid_at = now + owed + each
 
     async def _make_room(self, account: Account) -> None:
         """Take the player from the table that they joined first, of those that hold nothing."""
@@ -144,7 +161,7 @@ class Cashier:
             if (state and player in state.members) or listing.listed_at > listed_before:
                 continue
             del account.listings[table]
-            if await self._store.read_log(log_key(table, player, listing.visit), limit=1):
+            if await self._has_rounds(self._store, log_key(table, player, listing.visit)):
                 account.visits_logged += 1
                 visit = Visit(table, listing.visit, int(self._store.now() * 1000))
                 draft.appends.append((visits_key(player), account.visits_logged, pack(visit)))

@@ -17,6 +17,10 @@ from upcard.api.limits import Limits
 from upcard.api.queries import handlers_of
 from upcard.api.revocations import Revocations
 from upcard.api.turns import Turns
+from upcard.history import running_rtp
+from upcard.history.archive.attach import archive_of
+from upcard.history.logs import has_rounds
+from upcard.jobs.drain import Drain
 from upcard.jobs.sweepers import start_sweepers
 from upcard.odds.analyst import Analyst
 from upcard.runtime.context import Context
@@ -46,7 +50,7 @@ class Casino:
         self.context = context
         self.settings = settings = context.settings
         self.tables = Tables(context)
-        self.cashier = Cashier(settings, context.store, self.tables.ask)
+        self.cashier = Cashier(settings, context.store, self.tables.ask, has_rounds)
         self.lobby = Lobby(context, self.cashier)
         self.quick_seat = QuickSeat(context, self.lobby, self.cashier)
         self.limits = Limits(settings)
@@ -88,6 +92,9 @@ class Casino:
         spawn(self.context.health.watch())
         spawn(self._keep_beating())
         spawn(self.revocations.listen())
+        spawn(running_rtp.keep_saving(self.context.store, self.context.returns))
+        if archive := archive_of(self.context.store):
+            Drain(self.context, archive).start()
         start_sweepers(self.context, self.tables, self._connected_players)
 
     async def finish(self) -> None:

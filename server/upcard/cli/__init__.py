@@ -20,6 +20,7 @@ COMMANDS = (
     "restore",
     "copy",
     "document",
+    "forget-archive",
 )
 
 
@@ -32,7 +33,7 @@ class _Commands(Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"upcard.cli.{cmd_name}").command
+        command: click.Command = import_module(f"upcard.cli.{cmd_name.replace('-', '_')}").command
         return command
 
     def invoke(self, ctx: click.Context) -> object:

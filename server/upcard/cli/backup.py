@@ -10,6 +10,7 @@ import click
 from upcard.cli.operator import opened
 from upcard.cli.store_options import store_options
 from upcard.errors import BadInput
+from upcard.history.archive.attach import has_archive
 from upcard.settings import Settings, load_settings
 from upcard.store.connect import data_folder
 from upcard.store.copying import copy_store, finish_copy
@@ -45,6 +46,8 @@ def command(config: Path | None, file: Path, **options: object) -> None:
 
 async def _back_up(settings: Settings, file: Path) -> None:
     async with opened(settings, Use.INSPECT) as store:
+        if await has_archive(store):
+            click.echo("Archived rounds are not in this file. Back PostgreSQL up after it.")
         if not isinstance(store, RedisStore):
             save_backup(data_folder(settings), file)
         elif store.topology.is_cluster:

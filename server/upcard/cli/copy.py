@@ -12,6 +12,7 @@ from upcard.accounts.books import Books
 from upcard.cli.operator import opened
 from upcard.cli.store_options import store_options
 from upcard.errors import BadInput
+from upcard.history.archive.attach import has_archive
 from upcard.settings import Settings, load_settings
 from upcard.store.connect import data_folder
 from upcard.store.copying import copy_store, finish_copy
@@ -64,6 +65,10 @@ async def _copy(source_settings: Settings, target_settings: Settings) -> None:
             if (await _audited(target, "target")).totals != before.totals:
                 raise BadInput("The target's totals differ from the source's. Run this again.")
             await finish_copy(source, target)
+            if await has_archive(target):
+                click.echo(
+                    "Archived rounds stay in PostgreSQL. The target needs the same `archive`."
+                )
         await source.raise_epoch()  # Play on the target will reveal the seeds that both now hold.
     click.echo("The copy is whole. Serve the target from now on.")
 

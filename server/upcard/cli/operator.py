@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from typing import TypeVar
 
 from upcard.errors import BadInput
+from upcard.history.archive.attach import archive_of, with_archive
 from upcard.settings import Settings
 from upcard.store.connect import open_for
 from upcard.store.interface import InUse, Unavailable, Use, WholeStore
@@ -18,7 +19,12 @@ def on_store(
 ) -> T:
     async def run() -> T:
         async with opened(settings, use) as store:
-            return await job(store)
+            store = await with_archive(store, settings.archive)
+            try:
+                return await job(store)
+            finally:
+                if settings.archive and (archive := archive_of(store)):
+                    archive.database.close()
 
     return asyncio.run(run())
 

@@ -10,7 +10,7 @@ F = TypeVar("F", bound=Callable[..., object])
 
 
 def store_options(command: F) -> F:
-    """Adds `data`, `redis` and `config`, which go to `load_settings` as they are."""
+    """Adds `data`, `redis`, `archive` and `config`, which go to `load_settings` as they are."""
     for option in (
         click.option(
             "--config",
@@ -18,6 +18,7 @@ def store_options(command: F) -> F:
             metavar="FILE",
             help="A TOML settings file.",
         ),
+        click.option("--archive", metavar="URL", help="The PostgreSQL for finished rounds."),
         click.option("--redis", metavar="URL", help="Use this Redis or Redis Cluster."),
         click.option(
             "--data", metavar="DIR", help="The embedded store's folder. [default: your data folder]"

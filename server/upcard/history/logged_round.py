@@ -18,7 +18,7 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 
 def logged_round(table: str, player: str, number: int, entry: LogEntry) -> LoggedRound:
     """A void round counts as nothing staked and nothing returned."""
-    round = _round(entry, player)
+    round = stored_round(entry, player)
     return LoggedRound(
         table=table,
         round=number,
@@ -52,7 +52,7 @@ def logged_round(table: str, player: str, number: int, entry: LogEntry) -> Logge
 
 def events_of(player: str, number: int, entry: LogEntry) -> list[events.Event]:
     """The round as its table told it."""
-    round = _round(entry, player)
+    round = stored_round(entry, player)
     hands = round.public_hands()
     stakes = {hand.box: hand.initial_stake for hand in hands if hand.initial_stake}
     told: list[events.Event] = [events.Dealt(number)]
@@ -82,7 +82,7 @@ def events_of(player: str, number: int, entry: LogEntry) -> list[events.Event]:
     return [*told, events.Ended(number, entry.void)]
 
 
-def _round(entry: LogEntry, player: str) -> Round:
+def stored_round(entry: LogEntry, player: str) -> Round:
     held, dealer, hole_down = lay_out(entry.log)
     round = Round(dealer=dealer, hole_down=hole_down, log=entry.log)
     doubled = {place for place, _, what in operations(entry.log) if what == "double"}

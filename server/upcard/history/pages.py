@@ -17,6 +17,7 @@ from upcard.accounts.account import Account, Visit, log_key, unpack_visit, visit
 from upcard.formats import Unpacker, Unreadable, pack
 from upcard.history.damage import OnDamage, log_damage, readable
 from upcard.history.log_entry import LogEntry, unpack_entry
+from upcard.history.logs import read_log
 from upcard.store.interface import Store
 from upcard_protocol.codes import ErrorCode, Refusal
 
@@ -57,7 +58,7 @@ class _Log:
     async def refill(self, store: Store, limit: int) -> None:
         while not self.entries and self._may_have_more:
             key, before = self._key, self._read_before
-            read = await store.read_log(key, limit=limit, before=before, newest_first=True)
+            read = await read_log(store, key, limit=limit, before=before, newest_first=True)
             self.entries.extend(readable(read, unpack_entry, key, self._on_damage))
             self._may_have_more = len(read) == limit
             if read:
@@ -134,8 +135,8 @@ class History:
     async def _has_a_visit(self) -> bool:
         while not self._visits and self._visits_before > 1:
             key, before = visits_key(self._player), self._visits_before
-            read = await self._store.read_log(
-                key, limit=LATER_READS, before=before, newest_first=True
+            read = await read_log(
+                self._store, key, limit=LATER_READS, before=before, newest_first=True
             )
             self._visits.extend(readable(read, unpack_visit, key, self._on_damage))
             if not self._visits:

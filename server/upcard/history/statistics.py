@@ -10,6 +10,7 @@ from upcard.accounts.account import log_key
 from upcard.formats import Kind
 from upcard.history.damage import log_damage, readable
 from upcard.history.log_entry import unpack_entry
+from upcard.history.logs import whole_log
 from upcard.history.session import Session
 from upcard.history.tally import Tally
 from upcard.store import documents
@@ -60,15 +61,11 @@ async def _fold(store: Store, session: Session, keep_after: int) -> Tally:
         point = _Checkpoint(identity, session.first_round - 1, Tally())
 
     log, folded = log_key(session.table, session.player, session.visit), 0
-    while True:
-        read = await store.read_log(log, limit=ENTRIES_PER_READ, after=point.through)
+    async for read in whole_log(store, log, point.through, ENTRIES_PER_READ):
         for _, entry in readable(read, unpack_entry, log, log_damage):
             point.tally.add(entry)
-        if read:
-            point.through = read[-1][0]
+        point.through = read[-1][0]
         folded += len(read)
-        if len(read) < ENTRIES_PER_READ:
-            break
     if folded >= keep_after and not (stored and stored.session > identity):
         draft.value = point
         await draft.save()  # On a conflict someone else has moved it, which is as good.

@@ -6,31 +6,27 @@ has logged out, and the expiry sweep finishes any such account. So no crash leav
 
 import asyncio
 
-from upcard.accounts.account import ACCOUNTS, Account, guest_name, log_key, unpack_visit, visits_key
+from upcard.accounts.account import ACCOUNTS, Account, guest_name
 from upcard.accounts.attempts import forget_attempts
 from upcard.accounts.charts import charts_key
 from upcard.accounts.ledger import finish_retiring
 from upcard.accounts.login_names import LOOKS, SPELLINGS, LoginNames
 from upcard.accounts.site_accounts import release_link, sub_id
-from upcard.history.damage import log_damage, readable
-from upcard.history.statistics import tally_key
+from upcard.history.erasure import erase_logs
 from upcard.runtime.tables import Tables
 from upcard.store import documents
 from upcard.store.documents import Draft
-from upcard.store.interface import Store
-from upcard.store.numbering import LAST_POSITION
+from upcard.store.interface import Store, Unavailable
 from upcard.table.messages import Remove
 from upcard.table.snapshot import TABLES
 from upcard_protocol.codes import ErrorCode, Refusal
-
-VISITS_AT_ONCE = 20
 
 
 async def delete_account(store: Store, tables: Tables, player: str) -> bool:
     """Delete an account, once, however often and wherever this runs. Its credits are forfeited.
 
-    False where a shared table must first finish a round. The next expiry pass then does the rest,
-    as does calling this again. The caller closes the player's connections.
+    False where a shared table must first finish a round, or the archive is down. The next expiry
+    pass then does the rest, as does calling this again. The caller closes the player's connections.
     """
     await _abandon(store, player)
     if retired := await retire_account(store, tables, player):
@@ -46,7 +42,11 @@ async def retire_account(store: Store, tables: Tables, player: str) -> bool:
             return True
         if not account.is_abandoned or await tables_with(store, account):
             return False
-        await _delete_records(store, account)
+        try:
+            await erase_logs(store, account)
+        except Unavailable:  # The archive is down, or the store has faltered.
+            return False
+        await documents.delete(store, charts_key(player))
         account.retired, account.listings = True, {}  # A buy-in since the read makes this conflict.
         return True
 
@@ -83,19 +83,3 @@ async def _abandon(store: Store, player: str) -> None:
         await forget_attempts(store, SPELLINGS.id(login))
     if sub is not None:
         await release_link(store, sub_id(sub))
-
-
-async def _delete_records(store: Store, account: Account) -> None:
-    """The list of visits goes a page at a time, each after what it leads to."""
-    player, key = account.player, visits_key(account.player)
-
-    async def delete_visit(table: str, number: int) -> None:
-        await store.trim_log(log_key(table, player, number), LAST_POSITION)
-        await documents.delete(store, tally_key(table, player))
-
-    await asyncio.gather(*(delete_visit(table, it.visit) for table, it in account.listings.items()))
-    while page := await store.read_log(key, limit=VISITS_AT_ONCE):
-        visits = [visit for _, visit in readable(page, unpack_visit, key, log_damage)]
-        await asyncio.gather(*(delete_visit(visit.table, visit.number) for visit in visits))
-        await store.trim_log(key, page[-1][0])
-    await documents.delete(store, charts_key(player))

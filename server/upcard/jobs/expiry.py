@@ -13,6 +13,7 @@ from upcard.accounts.charts import CHARTS
 from upcard.accounts.ledger import LEDGERS, finish_retiring
 from upcard.accounts.login_names import LOOKS, SPELLINGS, LoginNames
 from upcard.accounts.site_accounts import SUBS, release_link
+from upcard.history.archive.attach import LINKS
 from upcard.jobs import retention
 from upcard.jobs.clock import trusted_now
 from upcard.jobs.deletion import retire_account, tables_with
@@ -59,6 +60,7 @@ class _Pass:
             logs(journal.PREFIX, self._trim_journal),
             logs("log:", partial(self._trim, retention.round_time)),
             logs("visits:", partial(self._trim, retention.visit_time)),
+            each(LINKS.prefix, self._expire_archive),
             each(SPELLINGS.kind.prefix, lambda key: names.release(SPELLINGS, tag_of(key))),
             each(LOOKS.kind.prefix, lambda key: names.release(LOOKS, tag_of(key))),
             each(SUBS.prefix, lambda key: release_link(store, tag_of(key))),
@@ -81,6 +83,10 @@ class _Pass:
     async def _trim(self, time_of: retention.TimeOf, key: str) -> None:
         oldest = self._ago(self._settings.log_days * DAY_SECONDS)
         await retention.trim(self._store, key, time_of, int(1000 * oldest))
+
+    async def _expire_archive(self, _: str) -> None:
+        oldest = self._ago(self._settings.log_days * DAY_SECONDS)
+        await retention.expire_archive(self._store, int(1000 * oldest))
 
     async def _visit_table(self, key: str) -> None:
         state = await documents.get(self._store, TABLES, tag_of(key))

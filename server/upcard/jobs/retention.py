@@ -1,16 +1,20 @@
 """Dropping the old end of a log."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 
 from upcard.accounts.account import unpack_visit
 from upcard.formats import Unreadable
+from upcard.history.archive.attach import archive_of
 from upcard.history.log_entry import unpack_entry
 from upcard.jobs.lease import REST_SECONDS
-from upcard.store.interface import Store
+from upcard.store.interface import Store, Unavailable
 
 PAGE = 20
+
+log = logging.getLogger(__name__)
 
 TimeOf = Callable[[bytes, str], int]
 
@@ -24,7 +28,7 @@ def visit_time(entry: bytes, key: str) -> int:
 
 
 async def trim(store: Store, key: str, time_of: TimeOf, oldest_ms: int) -> bool:
-    """Drop what is older than `oldest_ms`, and say whether anything is left.
+    """Drop what is older than `oldest_ms`, and say whether anything is left in the store.
 
     A damaged entry has no time. It goes only when a later one does.
     """
@@ -45,3 +49,12 @@ async def trim(store: Store, key: str, time_of: TimeOf, oldest_ms: int) -> bool:
         limit = PAGE
         await asyncio.sleep(REST_SECONDS)
     return read > dropped
+
+
+async def expire_archive(store: Store, oldest_ms: int) -> None:
+    """An outage of the archive must not keep a sweep from making room in the store."""
+    try:
+        if archive := archive_of(store):
+            await archive.expire(oldest_ms)
+    except Unavailable as error:
+        log.warning("old rounds stay in the archive for now", extra={"cause": str(error)})

@@ -15,6 +15,8 @@ from upcard.api.app import casino_app
 from upcard.api.casino import Casino
 from upcard.api.metering import metered
 from upcard.errors import BadInput
+from upcard.history import running_rtp
+from upcard.history.archive.attach import archive_of, with_archive
 from upcard.runtime.context import Context
 from upcard.settings import Settings
 from upcard.store.connect import open_store
@@ -55,8 +57,11 @@ class Application:
 async def running(settings: Settings, store: Store, worker: int = 0) -> AsyncIterator[Casino]:
     """A casino with its background work. At the end it closes the store."""
     async with AsyncExitStack() as stack:
-        stack.push_async_callback(store.close)
+        stack.push_async_callback(lambda: store.close())
+        store = await with_archive(store, settings.archive)
+        archive_of(store)  # It raises if the store has an archive and the settings name none.
         context = Context(settings, metered(store) if settings.rate_limits else store)
+        stack.push_async_callback(running_rtp.save, store, context.returns)
         stack.push_async_callback(context.background.cancel)
         if settings.metrics_port is not None:
             port = settings.metrics_port + worker

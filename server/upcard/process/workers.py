@@ -18,6 +18,7 @@ from multiprocessing.synchronize import Event
 import uvloop
 
 from upcard.errors import BadInput
+from upcard.history.archive.attach import archive_of, with_archive
 from upcard.process.logging_setup import log_as_json
 from upcard.process.server import serve
 from upcard.settings import Settings
@@ -46,7 +47,11 @@ def _allow_many_sockets() -> None:
 
 async def _check_store(settings: Settings) -> None:
     """So that a wrong store is one clear error, not one from each worker."""
-    await (await open_store(settings, serving=True)).close()
+    store = await open_store(settings, serving=True)
+    try:
+        archive_of(await with_archive(store, settings.archive))
+    finally:
+        await store.close()
 
 
 def _supervise(settings: Settings, listener: socket.socket, on_ready: Callable[[], None]) -> None:

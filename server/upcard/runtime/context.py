@@ -2,8 +2,11 @@
 
 import asyncio
 import os
+from collections import defaultdict
 from dataclasses import dataclass, field
 
+from upcard.history.running_rtp import Unsaved
+from upcard.history.samples import Samples
 from upcard.runtime.background import Background
 from upcard.runtime.metrics import Metrics
 from upcard.settings import Settings
@@ -17,6 +20,7 @@ class Context:
     settings: Settings
     store: Store
     metrics: Metrics = field(default_factory=Metrics)
+    returns: Unsaved = field(default_factory=lambda: defaultdict(Samples))
     background: Background = field(default_factory=Background)
     entropy: Entropy = os.urandom
     loop: asyncio.AbstractEventLoop = field(default_factory=asyncio.get_running_loop)

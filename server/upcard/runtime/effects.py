@@ -71,6 +71,7 @@ class FollowUps:
         if deal.void:
             context.metrics.voids += 1
         elif not finished.tournament:
+            context.returns[deal.rules].add(deal.round)
             context.metrics.staked[deal.rules.name] += deal.round.staked()
             context.metrics.returned[deal.rules.name] += deal.round.returned()
         if deal.number % statistics.CHECKPOINT_ROUNDS == 0:

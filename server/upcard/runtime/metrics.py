@@ -40,6 +40,9 @@ class Metrics(Collector):
         self.resumes = 0
         self.timeouts = 0
         self.voids = 0
+        self.archive_up: bool | None = None  # None without an archive.
+        self.archive_backlog = 0
+        self.archived = 0
         self.action_latency = Latency()
         self.commit_latency = Latency()
         self.staked: Counter[str] = Counter()
@@ -55,6 +58,8 @@ class Metrics(Collector):
         yield CounterMetricFamily("upcard_voids", "Rounds voided by a malfunction.", self.voids)
         yield self.action_latency.family("upcard_action_seconds", "From a command to its reply.")
         yield self.commit_latency.family("upcard_commit_seconds", "A table's commit.")
+        if self.archive_up is not None:
+            yield from self._of_archive(self.archive_up)
         ages = GaugeMetricFamily(
             "upcard_sweep_age_seconds", "Since a pass last finished.", labels=["sweep"]
         )
@@ -68,3 +73,8 @@ class Metrics(Collector):
             for rules, amount in list(totals.items()):  # A scrape runs on another thread.
                 family.add_metric([rules], amount / CREDIT)
             yield family
+
+    def _of_archive(self, up: bool) -> Iterator[Metric]:
+        yield GaugeMetricFamily("upcard_archive_up", "Whether rounds can be archived.", up)
+        yield GaugeMetricFamily("upcard_archive_backlog", "Entries to move.", self.archive_backlog)
+        yield CounterMetricFamily("upcard_archived", "Entries moved.", self.archived)

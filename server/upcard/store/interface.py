@@ -35,6 +35,10 @@ class Full(Unavailable):
     """Redis is at its `maxmemory`. Reads, deletions, trims and `Store.reserve` still work."""
 
 
+class NotALog(Unavailable):
+    """The key of a log holds something that Upcard did not write."""
+
+
 class InUse(BadInput):
     """Another process has the store, and this one must not meet it there."""
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import msgpack
 
 from upcard.store.batching import Call
-from upcard.store.interface import ABSENT, Document, Unavailable
+from upcard.store.interface import ABSENT, Document, NotALog, Unavailable
 from upcard.store.numbering import ETAG_BYTES
 from upcard.store.redis.url import Address
 
@@ -114,7 +114,7 @@ class ReadLog:
     def settle(self, requests: list[Request], reply: list[Any]) -> None:
         for request, found in zip(requests, reply, strict=True):
             if found is None:
-                request.fail(Unavailable(f"{plain_key(request.key)} is not a log."))
+                request.fail(NotALog(f"{plain_key(request.key)} is not a log."))
             else:
                 request.resolve((found[0], list(zip(found[1::2], found[2::2], strict=True))))
 

@@ -1,0 +1,86 @@
+"""The actual RTP as running sums, which cost one read however many rounds there have been.
+
+Each process sums its own rounds, and adds them to one document every few seconds. One that is
+killed takes those seconds' rounds out of the sample. `measure_rtp` is exact, and reads every log.
+"""
+
+import asyncio
+from collections import defaultdict
+from contextlib import suppress
+
+from msgspec import Struct
+
+from upcard.formats import Kind
+from upcard.game.rules import RuleSet
+from upcard.history.rtp import Rtp, rtp_of
+from upcard.history.samples import Sample, Samples
+from upcard.odds.analyst import Analyst
+from upcard.store import documents
+from upcard.store.documents import Draft
+from upcard.store.interface import Store, Unavailable
+
+SAVE_SECONDS = 3.0
+
+Unsaved = defaultdict[RuleSet, Samples]
+
+
+class RunningRtp(Struct):
+    since_ms: int | None  # None before the first round.
+    games: list[Rtp]
+
+
+class _Sums(Struct, array_like=True, tag=2):
+    since_ms: int
+    games: list[tuple[RuleSet, dict[str, list[str]]]]  # As text: the squares outgrow 64 bits.
+
+    def samples(self) -> Unsaved:
+        samples: Unsaved = defaultdict(Samples)
+        for rules, bets in self.games:
+            samples[rules].update({bet: Sample(*map(int, sums)) for bet, sums in bets.items()})
+        return samples
+
+
+_SUMS = Kind("rtp", _Sums)
+
+
+async def read_rtp(store: Store, analyst: Analyst) -> RunningRtp:
+    """One for each rule set, as in `measure_rtp`."""
+    if (sums := await documents.get(store, _SUMS, "all")) is None:
+        return RunningRtp(None, [])
+    games = []
+    for rules, samples in sorted(sums.samples().items(), key=lambda it: it[0].name):
+        _, theoretical = await analyst.basic_strategy(rules)
+        games.append(rtp_of(rules, samples, theoretical))
+    return RunningRtp(sums.since_ms, games)
+
+
+async def keep_saving(store: Store, unsaved: Unsaved) -> None:
+    while True:
+        await asyncio.sleep(SAVE_SECONDS)
+        await save(store, unsaved)
+
+
+async def save(store: Store, unsaved: Unsaved) -> None:
+    """Where a write's outcome is unknown its rounds are dropped, so that none counts twice."""
+    taken: Unsaved = defaultdict(Samples)
+
+    def add(draft: Draft[_Sums]) -> None:
+        _merge(taken, unsaved)
+        unsaved.clear()
+        sums = draft.value or _Sums(int(1000 * (store.now() - SAVE_SECONDS)), [])
+        _merge(total := sums.samples(), taken)
+        sums.games = [
+            (rules, {bet: list(map(str, it.sums())) for bet, it in bets.items()})
+            for rules, bets in total.items()
+        ]
+        draft.value = sums
+
+    if unsaved:
+        with suppress(Unavailable):
+            await documents.update(store, _SUMS, "all", add)
+
+
+def _merge(total: Unsaved, more: Unsaved) -> None:
+    for rules, bets in more.items():
+        for bet, sample in bets.items():
+            total[rules][bet] += sample
