@@ -248,7 +248,7 @@ async def test_a_document_counts_once_at_every_step_of_its_deletion(store, scene
             break
         crashes += 1
         if account := await store.load(keys[1]):  # As a rival for a login does.
-            await overwrite(store, keys[1], account.body)
+            await store.commit(keys[1], account.etag, account.body)
         assert_exact(books := await audit(store))
         assert (books.totals.issued, books.totals.house_result) == (4 * STARTING, 1500)
     assert crashes >= 2

@@ -32,7 +32,7 @@ from upcard.accounts.login_names import LOOKS, SPELLINGS, LoginNames
 from upcard.formats import pack
 from upcard.history.statistics import tally_key
 from upcard.jobs import expiry, retention
-from upcard.jobs.guests import DAY_SECONDS
+from upcard.jobs.expiry import DAY_SECONDS
 from upcard.runtime import indexes
 from upcard.runtime.context import Context
 from upcard.store import documents

@@ -20,7 +20,6 @@ from upcard.table.state import TableState
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.model import CREDIT, Holding
 
-SEEN_PRECISION_SECONDS = 3600  # So that most `hello`s write nothing.
 JOINING_SECONDS = 10  # For so long, a listing counts although its table doesn't know the player.
 
 Ask = Callable[[str, Request], Awaitable[object]]
@@ -30,6 +29,11 @@ HasRounds = Callable[[Store, str], Awaitable[bool]]
 """Whether the log with this key has any, in the store or archived."""
 
 States = dict[str, TableState | None]
+
+
+def seen_precision(settings: Settings) -> float:
+    """How far `seen_at` may lag, in seconds, so that most `hello`s write nothing."""
+    return min(3600, settings.guest_days * 86_400 / 4)
 
 
 class Cashier:
@@ -53,7 +57,7 @@ class Cashier:
                 account.credits += self._settings.refill_credits * CREDIT
                 account.issued += self._settings.refill_credits * CREDIT
             await self._unlist(draft, account, states, now - JOINING_SECONDS)
-            if abs(now - account.seen_at) > SEEN_PRECISION_SECONDS:
+            if abs(now - account.seen_at) > seen_precision(self._settings):
                 account.seen_at = now
 
             if draft.body() != before:

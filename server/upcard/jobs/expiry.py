@@ -17,7 +17,7 @@ from upcard.history.archive.attach import LINKS
 from upcard.jobs import retention
 from upcard.jobs.clock import trusted_now
 from upcard.jobs.deletion import retire_account, tables_with
-from upcard.jobs.guests import DAY_SECONDS, may_expire
+from upcard.jobs.guests import may_expire
 from upcard.jobs.lease import Step, Work
 from upcard.jobs.seats import WAIT_SECONDS, players_have_returned, wake_if_neglected
 from upcard.runtime import indexes
@@ -27,9 +27,11 @@ from upcard.runtime.tables import Tables
 from upcard.store import documents
 from upcard.store.documents import Draft
 from upcard.store.scan import tag_of
-from upcard.table.messages import Close
+from upcard.table.messages import Close, Retire
 from upcard.table.snapshot import TABLES
 from upcard.table.state import TableState
+
+DAY_SECONDS = 86_400
 
 
 async def expiry_steps(context: Context, tables: Tables) -> list[Step]:
@@ -107,16 +109,13 @@ class _Pass:
         return state.is_empty() and state.changed_at + 1 < self._ago(days * DAY_SECONDS)
 
     async def _delete_table(self, state: TableState) -> None:
-        def retire(draft: Draft[TableState]) -> bool:
-            if draft.value and draft.value.status == "closed":  # Nobody is at it, to be told.
-                draft.value.status = "retired"
-            return draft.value is not None and draft.value.status == "retired"
-
-        if state.status in ("open", "closing"):
+        if state.status != "retired":
             async with asyncio.timeout(WAIT_SECONDS):
                 await self._tables.ask(state.id, Close(state.version))
-        if await documents.update(self._store, TABLES, state.id, retire):
-            await indexes.forget(self._store, state)
+                await self._tables.ask(state.id, Retire())
+        current = await documents.get(self._store, TABLES, state.id)
+        if current and current.status == "retired":  # Unless a player came in between.
+            await indexes.forget(self._store, current)
             await self._fold(TABLES.key(state.id))
 
     async def _visit_account(self, key: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from upcard.accounts.account import ACCOUNTS, Account
-from upcard.accounts.cashier import SEEN_PRECISION_SECONDS
+from upcard.accounts.cashier import seen_precision
 from upcard.formats import Unreadable
 from upcard.jobs.clock import NOTE_SECONDS
 from upcard.jobs.lease import KEYS_AT_ONCE, REST_SECONDS
@@ -13,8 +13,6 @@ from upcard.settings import Settings
 from upcard.store import documents
 from upcard.store.documents import Draft
 from upcard.store.interface import Store, Unavailable
-
-DAY_SECONDS = 86_400
 
 Connected = Callable[[], set[str]]
 """Gives the players who have a connection to this process."""
@@ -26,7 +24,7 @@ def may_expire(account: Account) -> bool:
 
 
 async def keep_guests_seen(store: Store, settings: Settings, connected: Connected) -> None:
-    precision = min(SEEN_PRECISION_SECONDS, settings.guest_days * DAY_SECONDS / 4)
+    precision = seen_precision(settings)
     marked_at: dict[str, float] = {}
 
     def see(draft: Draft[Account]) -> None:

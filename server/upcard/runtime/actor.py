@@ -32,6 +32,7 @@ from upcard.table.messages import (
     Loaded,
     Message,
     Remove,
+    Retire,
     Sweep,
     TransferAnswered,
     Void,
@@ -43,7 +44,7 @@ from upcard.table.table import Table
 from upcard_protocol.events import Event
 
 MAILBOX_SIZE = 64
-CLEARING_OUT = frozenset((Loaded, Remove, Close, AwaitTransfers, TransferAnswered))
+CLEARING_OUT = frozenset((Loaded, Remove, Close, Retire, AwaitTransfers, TransferAnswered))
 
 log = logging.getLogger(__name__)
 

@@ -131,7 +131,6 @@ class Lobby:
             new_id(TABLE_ID_LENGTH, key or entropy(TABLE_ID_LENGTH)),
             game,
             access,
-            keyed=key is not None,
             standing=standing,
             epoch=self._store.epoch,
             now=self._store.now(),

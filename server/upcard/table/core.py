@@ -25,6 +25,7 @@ from upcard.table.messages import (
     Outcome,
     Remove,
     Request,
+    Retire,
     Sweep,
     TimeOut,
     TransferAnswered,
@@ -128,6 +129,10 @@ def _other(table: Table, message: Message) -> None:
             if state.status == "open" and if_version in (None, state.version):
                 state.status, table.effects.changed = "closing", True
                 pace.advance(table)
+            _finish(table, message)
+        case Retire():
+            if state.status == "closed":
+                state.status, table.effects.changed = "retired", True
             _finish(table, message)
         case AwaitTransfers():
             _finish(table, message)

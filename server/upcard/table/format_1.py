@@ -72,7 +72,6 @@ def migrate(old: TableState) -> state.TableState:
         id=old.id,
         access="private" if not shared else "listed" if old.listed else "unlisted",
         host=old.owner,
-        keyed=old.keyed,
         game=old.rules.name,
         rules=old.rules,
         limits=state.Limits(old.min_stake, old.max_stake, old.rules.boxes_per_player),

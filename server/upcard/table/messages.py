@@ -57,6 +57,10 @@ class Close(Request):
     if_version: int | None = None
 
 
+class Retire(Request):
+    """Mark a closed table for deletion, so that it can never open again."""
+
+
 class AwaitTransfers(Request):
     """Answered once this player, or else everyone, has no transfer open."""
 

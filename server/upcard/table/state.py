@@ -67,7 +67,6 @@ class TableState(Struct, array_like=True, omit_defaults=True, tag=2, gc=False):
     id: str
     access: Access
     host: str | None  # A private table's owner, or an unlisted table's host.
-    keyed: bool  # Its id can be asked for again, after it has been deleted.
     game: str  # The name of its rule set. A tournament may be played under another.
     rules: RuleSet
     limits: Limits

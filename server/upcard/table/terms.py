@@ -21,7 +21,6 @@ def new_table(
     access: Access,
     *,
     host: str | None = None,
-    keyed: bool = False,
     standing: str | None = None,
     epoch: int = 0,
     now: float,
@@ -31,7 +30,7 @@ def new_table(
     limits = house_limits(settings, rules, access, settings.tables.get(standing or ""))
     seed = entropy(SEED_BYTES)
     return TableState(
-        id, access, host, keyed, game, rules, limits, seed, epoch, int(now), standing=standing
+        id, access, host, game, rules, limits, seed, epoch, int(now), standing=standing
     )
 
 
