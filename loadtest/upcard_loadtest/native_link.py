@@ -7,7 +7,10 @@ from upcard_protocol.link import Link
 
 
 class NativeLink(Link):
-    """Reconnects as any link does, from the local address `source`."""
+    """Reconnects as any link does, from the local address `source`.
+
+    It leaves the watchdog unused: loopback never goes silent, and each action would set two timers.
+    """
 
     _native: Socket | None = None
 
@@ -18,7 +21,6 @@ class NativeLink(Link):
     def send(self, frame: bytes) -> None:
         if self._native is not None:
             self._native.send(frame)
-            self.watchdog.asked()
 
     def drop(self) -> None:
         if self._native is not None:
@@ -31,7 +33,6 @@ class NativeLink(Link):
         self._native, socket.on_message = socket, self._on_message
         try:
             self._opened()
-            self.watchdog.heard()
             ending: tuple[int, str] = await socket.closed()
             return ending
         finally:
@@ -41,5 +42,3 @@ class NativeLink(Link):
     def _on_message(self, frame: bytes) -> None:
         if not self._stopped:
             self._received(frame)
-        if not self._stopped:  # That frame may have ended the client.
-            self.watchdog.heard()
