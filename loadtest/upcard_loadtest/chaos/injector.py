@@ -16,7 +16,8 @@ from upcard_loadtest.runtime import CannotRun
 
 GREEDY_SECONDS = 2
 SHORTEST_LAG_SECONDS = 0.5
-ROLL_CALL_SECONDS = 5  # After a promotion, the servers seen this lately have this long to report.
+# After a promotion the store holds a roll call of the servers that it saw lately.
+LATELY_SECONDS, ROLL_CALL_SECONDS = 2, 5
 
 
 class FaultInjector:
@@ -67,7 +68,7 @@ class FaultInjector:
         async with AsyncExitStack() as locks:
             for lock in (*self._server_locks.values(), self._redis_lock):
                 await locks.enter_async_context(lock)
-            await asyncio.sleep(self._restarted_at + ROLL_CALL_SECONDS - monotonic())
+            await asyncio.sleep(self._restarted_at + LATELY_SECONDS - monotonic())
             self.done[fault.kind] += 1
             await self._failover.promote_lagging(max(fault.seconds, SHORTEST_LAG_SECONDS))
             await asyncio.sleep(ROLL_CALL_SECONDS)

@@ -111,6 +111,17 @@ async def test_every_action_that_fell_due_during_a_stall_counts_its_wait(server)
     assert phase.results.latency().milliseconds(10) > 500
 
 
+async def test_a_bot_whose_box_was_freed_sits_down_again(casino):
+    game = await find_game(casino.serve(bet_seconds=0.05, missed_rounds=1).url)
+    async with BotPool(game).add(range(2), shared=True) as pool:
+        await pool.seat()
+        player, dawdler = pool.bots
+        await player.play_round()
+        await dawdler.client.until(lambda state: state.you.freed_boxes)
+        await dawdler.play_round()
+    assert (dawdler.failed, dawdler.client.books.rounds) == (False, 1)
+
+
 async def test_a_servers_words_stay_text_in_the_report(server):
     plan = Plan(await find_game(server.url), 1, 1, False, 0, None, 0, 0, 1, None)
     results = Results(errors={"<img>": 1})
