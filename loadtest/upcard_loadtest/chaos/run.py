@@ -173,11 +173,8 @@ class ChaosRun:
                 injecting.remove(task)
                 task.result()
             counts = f"{results.actions:,} actions, {injector.kills} kills"
-            self.progress(
-                "; ".join(
-                    [counts, f"{len(results.violations)} violations", *results.violations[-1:]]
-                )
-            )
+            found = results.violations
+            self.progress("; ".join([counts, f"{len(found)} violations", *found[-1:]]))
             if results.actions > actions:
                 actions, moved = results.actions, monotonic()
             elif not injecting and 2 * sum(bot.failed for bot in pool.bots) > self.players:

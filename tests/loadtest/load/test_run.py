@@ -114,8 +114,8 @@ async def test_every_action_that_fell_due_during_a_stall_counts_its_wait(server)
 async def test_a_bot_whose_box_was_freed_sits_down_again(casino):
     game = await find_game(casino.serve(bet_seconds=0.05, missed_rounds=1).url)
     async with BotPool(game).add(range(2), shared=True) as pool:
-        await pool.seat()
         player, dawdler = pool.bots
+        await dawdler.sit_down()
         await player.play_round()
         await dawdler.client.until(lambda state: state.you.freed_boxes)
         await dawdler.play_round()
