@@ -48,6 +48,7 @@ class Process:
         self.port = port
         self.log = log
         self.env = dict(env or {})
+        self.user: str | None = None
         self._child: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
@@ -78,6 +79,7 @@ class Process:
                 stderr=log,
                 env=inherited | self.env,
                 process_group=0,
+                user=self.user,
             )
         give_up = time.monotonic() + START_SECONDS
         while not self.is_ready():

@@ -25,6 +25,7 @@ class Sizes:
     log_rounds: int = 200
     logged_rounds: int = 1_000_000
     played_rounds: int = 50_000
+    backlog: int = 30_000
     soak_minutes: float = 20
 
 

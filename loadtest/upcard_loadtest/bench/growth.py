@@ -5,12 +5,11 @@ import math
 from contextlib import AsyncExitStack
 from dataclasses import replace
 
-from redis.asyncio import Redis
-
 from upcard_loadtest.bench.figures import Findings, Sizes
 from upcard_loadtest.bench.meter import Cost, Deployment, interleaved
 from upcard_loadtest.bot import Bot
 from upcard_loadtest.game import find_game
+from upcard_loadtest.logs_in_redis import copy_logs, logged_entries
 from upcard_loadtest.pace import Pace
 from upcard_loadtest.pool import BotPool
 from upcard_loadtest.processes import LOOPBACK
@@ -19,7 +18,6 @@ from upcard_loadtest.sandbox import Sandbox
 
 PLAYERS = 10_000
 MOST_RISE = 1.2
-LOG_KEYS = "upcard:log:*"
 
 
 async def measure_players(sizes: Sizes) -> Findings:
@@ -61,7 +59,8 @@ async def measure_history(sizes: Sizes) -> Findings:
         findings.add_failures(results)
         copies = math.ceil(sizes.logged_rounds / max(results.rounds, 1)) - 1
         assert old.redis is not None
-        logged, megabytes = await _copy_logs(old.redis.url, copies)
+        megabytes = await copy_logs(old.redis.url, copies)
+        logged = await logged_entries(old.redis.url)
         findings.note(
             f"The full store has {logged:,} logged rounds in {megabytes:,.0f} MB:"
             f" {results.rounds:,} that its players played, and {copies} copies of their logs."
@@ -78,20 +77,6 @@ async def _deployment(sandbox: Sandbox, players: int, findings: Findings) -> Dep
     pool = BotPool(replace(await find_game(server.url), source=LOOPBACK)).add(range(players))
     findings.add_failures(await pool.seat())
     return Deployment(pool, server, redis)
-
-
-async def _copy_logs(redis_url: str, copies: int) -> tuple[int, float]:
-    """Copy each log under other tables' names. Gives the entries and megabytes then held."""
-    async with Redis.from_url(redis_url) as redis:
-        logs = [key async for key in redis.scan_iter(LOG_KEYS, count=1000)]
-        for copy in range(copies):
-            batch = redis.pipeline(transaction=False)
-            for key in logs:
-                batch.copy(key, key.replace(b"{", b"{copy%d" % copy, 1))
-            await batch.execute()
-        every_log = {key async for key in redis.scan_iter(LOG_KEYS, count=1000)}
-        entries = sum([await redis.xlen(key) for key in every_log])
-        return entries, (await redis.info("memory"))["used_memory"] / 1e6
 
 
 async def _compare(

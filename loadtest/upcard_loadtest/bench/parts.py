@@ -8,7 +8,7 @@ from typing import Any
 
 import psutil
 
-from upcard_loadtest.bench import cpu, fairness, full_house, growth, memory, soak, viewers
+from upcard_loadtest.bench import archive, cpu, fairness, full_house, growth, memory, soak, viewers
 from upcard_loadtest.bench.figures import Findings, Sizes
 
 PARTS: dict[str, Callable[[Sizes], Coroutine[Any, Any, Findings]]] = {
@@ -19,6 +19,7 @@ PARTS: dict[str, Callable[[Sizes], Coroutine[Any, Any, Findings]]] = {
     "fairness": fairness.measure,
     "players": growth.measure_players,
     "history": growth.measure_history,
+    "archive": archive.measure,
     "soak": soak.measure,
 }
 GROUPS = {"main": ("cpu", "viewers", "memory", "full-house", "fairness"), "all": tuple(PARTS)}

@@ -29,6 +29,7 @@ class FaultInjector:
         failover: Failover,
         servers: Sequence[Process],
         greedy: Iterator[GreedyClient],
+        archive: Process | None = None,
     ) -> None:
         self.done: Counter[str] = Counter()
         self.greedy_replies: Counter[str] = Counter()
@@ -38,6 +39,7 @@ class FaultInjector:
         self._servers = cycle(servers)  # In turn: players gather on the server that survived.
         self._server_locks = {server: asyncio.Lock() for server in servers}
         self._redis_lock = asyncio.Lock()
+        self._archive, self._archive_lock = archive, asyncio.Lock()
         self._greed_lock = asyncio.Lock()
         self._restarted_at = 0.0
 
@@ -56,6 +58,9 @@ class FaultInjector:
             server = next(self._servers)
             async with self._server_locks[server]:
                 await self._inject_process(fault, server)
+        elif fault.kind.endswith("_archive") and self._archive:
+            async with self._archive_lock:
+                await self._inject_process(fault, self._archive)
         elif fault.kind == "greed":
             async with self._greed_lock:
                 self.done[fault.kind] += 1

@@ -25,8 +25,10 @@ from upcard_loadtest.chaos.rollbacks import play_through_rollbacks
 from upcard_loadtest.chaos.schedule import schedule
 from upcard_loadtest.game import find_game
 from upcard_loadtest.greedy import GREEDS, GreedyClient
+from upcard_loadtest.logs_in_redis import until_drained
 from upcard_loadtest.pace import Pace
 from upcard_loadtest.pool import BotPool
+from upcard_loadtest.postgres import PostgresProcess
 from upcard_loadtest.processes import LOOPBACK, ServerProcess
 from upcard_loadtest.relay import Relay
 from upcard_loadtest.results import Results
@@ -34,6 +36,7 @@ from upcard_loadtest.sandbox import Sandbox
 
 SABOTAGES = ("no-duplicate-check", "reply-before-commit", "no-replica-wait", "no-rewind")
 PATIENCE_SECONDS = 60
+DRAIN_SECONDS = 30
 DROPS = 0.002
 OVERTIME_PACE = Pace(think=0.1)  # Once the actions are played, while faults are still to end.
 
@@ -67,6 +70,7 @@ class ChaosRun:
     greedy: int
     players: int
     servers: int
+    archive: bool
     sabotage: str | None
     progress: Callable[[str], None]
 
@@ -79,9 +83,11 @@ class ChaosRun:
             config = sandbox.folder / "upcard.toml"
             config.write_text(CONFIG)
             start = partial(sandbox.upcard, failover.primary, self.sabotage, config=config)
+            postgres = sandbox.enter_context(PostgresProcess()) if self.archive else None
+            start = partial(start, archive=postgres.url) if postgres else start
             servers = [start(**SETTINGS) for _ in range(self.servers)]
             limited = [start(rate_limits=True, **SETTINGS)] if self.greedy else []
-            report = runtime.run(self._play(sandbox, failover, servers, limited, results))
+            report = runtime.run(self._play(sandbox, failover, postgres, servers, limited, results))
             status = self._audit(failover, results)
             # Rollbacks come last, so that they can't hide a loss from the checks before them.
             rounds: Counter[str] = Counter()
@@ -106,6 +112,7 @@ class ChaosRun:
         self,
         sandbox: Sandbox,
         failover: Failover,
+        postgres: PostgresProcess | None,
         servers: list[ServerProcess],
         limited: list[ServerProcess],
         results: Results,
@@ -121,13 +128,15 @@ class ChaosRun:
                     GreedyClient(server.url, greed, sandbox.address(), GREEDY_CONNECTIONS, tokens)
                     for greed, server in zip(cycle(GREEDS), cycle(limited))
                 )
-                injector = FaultInjector(relay, failover, servers + limited, greedy)
+                injector = FaultInjector(relay, failover, servers + limited, greedy, postgres)
                 phase = Phase(drops=DROPS, results=results)
                 async with pool.playing(phase, play_with_transfers, PATIENCE_SECONDS):
                     await self._inject_faults(injector, pool, phase)
                 self.progress("Finishing the rounds, and comparing the accounts and the logs.")
                 relay.cut()  # A link may still be waiting to lose a reply, or be silent.
                 results.add(await pool.each(leave_and_check_account, PATIENCE_SECONDS))
+                if postgres and (left := await until_drained(failover.primary.url, DRAIN_SECONDS)):
+                    results.violated(f"{left:,} rounds were never archived")
                 results.add(await pool.each(compare_log, PATIENCE_SECONDS + results.rounds / 500))
         for reason, count in results.stopped.items():
             results.violated(f"{count} bots could not go on: {reason}")
@@ -160,7 +169,8 @@ class ChaosRun:
 
     async def _inject_faults(self, injector: FaultInjector, pool: BotPool, phase: Phase) -> None:
         """Until the actions are played and every fault is done and undone, or play has ended."""
-        faults = schedule(self.seed, self.actions, self.kills, self.promotions, self.greedy)[::-1]
+        wanted = (self.kills, self.promotions, self.greedy, self.archive)
+        faults = schedule(self.seed, self.actions, *wanted)[::-1]
         injecting: set[asyncio.Task[None]] = set()
         results, actions, moved = phase.results, 0, monotonic()
         while faults or injecting or results.actions < self.actions:

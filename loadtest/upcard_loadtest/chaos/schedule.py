@@ -1,13 +1,14 @@
 """Which fault is injected after how many actions. The same seed gives the same schedule."""
 
 from random import Random
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 LinkFault = Literal["cut", "stall", "lose_reply", "silence", "cut_all"]
 ProcessFault = Literal[
     "kill_server", "kill_redis", "pause_server", "pause_redis", "restart_server", "promote_redis"
 ]
-Kind = LinkFault | ProcessFault | Literal["greed"]
+ArchiveFault = Literal["kill_archive", "pause_archive"]
+Kind = LinkFault | ProcessFault | ArchiveFault | Literal["greed"]
 
 LINK_FAULTS: tuple[LinkFault, ...] = ("cut", "stall", "lose_reply", "silence")
 ACTIONS_PER_LINK_FAULT = 200
@@ -28,7 +29,9 @@ class Fault(NamedTuple):
     aim: float  # Picks the connection: 0 is the oldest, and 1 the newest.
 
 
-def schedule(seed: int, actions: int, kills: int, promotions: int, greedy: int) -> list[Fault]:
+def schedule(
+    seed: int, actions: int, kills: int, promotions: int, greedy: int, archive: bool = False
+) -> list[Fault]:
     """Exactly `kills` SIGKILLs, each in its own stretch of the run, among the milder faults."""
     random = Random(seed)
 
@@ -47,4 +50,6 @@ def schedule(seed: int, actions: int, kills: int, promotions: int, greedy: int) 
         faults += [fault(kind, random.uniform(0, 0.9)) for _ in range(1 + kills // 12)]
     faults += [fault("promote_redis", random.uniform(0, 0.9)) for _ in range(promotions)]
     faults += [fault("greed", burst / greedy) for burst in range(greedy)]
+    for _ in range(1 + kills // 3 if archive else 0):  # These come on top of `kills`.
+        faults += [fault(kind, random.uniform(0, 0.9)) for kind in get_args(ArchiveFault)]
     return sorted(faults)

@@ -43,6 +43,7 @@ from upcard_loadtest.greedy import GREEDS
 @click.option(
     "--played-rounds", type=COUNT, default=50_000, help="history: those played, not copied."
 )
+@click.option("--backlog", type=COUNT, default=30_000, help="archive: rounds to drain.")
 @click.option("--soak-minutes", type=POSITIVE, default=20, help="soak: its length.")
 @json_option
 def command(parts: tuple[str, ...], as_json: bool, **sizes: Any) -> None:
@@ -57,6 +58,7 @@ def command(parts: tuple[str, ...], as_json: bool, **sizes: Any) -> None:
     main        those five
     players     cost per action from 1,000 players to 10,000
     history     cost per action from a new store to a million logged rounds
+    archive     what PostgreSQL adds to an action's cost, and how fast it takes rounds
     soak        memory over time, with players coming and going
     all         each of these
 

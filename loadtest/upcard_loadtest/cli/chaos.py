@@ -20,6 +20,7 @@ TIMES = click.IntRange(min=0)
 @click.option("--greedy", type=TIMES, default=8, help="Bursts from a greedy client.")
 @click.option("--players", type=COUNT, default=200, help="A quarter of them share tables.")
 @click.option("--servers", type=click.IntRange(1, 16), default=2, help="Processes on one Redis.")
+@click.option("--archive", is_flag=True, help="Add a PostgreSQL, and kill and pause that too.")
 @click.option(
     "--seed",
     type=int,
