@@ -78,10 +78,11 @@ def test_a_player_who_thinks_goes_ahead_of_a_crowd_that_does_not(run):
     async def neighbour():
         await asyncio.sleep(6)  # Until the crowd has had a first turn each.
         while True:
-            asked_at = budgets.monotonic()
-            await budget.spend("school", "neighbour", COST)
-            waits.append(budgets.monotonic() - asked_at)
-            await asyncio.sleep(0.2)
+            for pause in (0.5, 0.01, 0.01):  # Now and then they click twice.
+                asked_at = budgets.monotonic()
+                await budget.spend("school", "neighbour", COST)
+                waits.append(budgets.monotonic() - asked_at)
+                await asyncio.sleep(pause)
 
     run(neighbour(), *(keep_asking(budget, "school", f"bot {n}", got) for n in range(400)))
     assert len(waits) > 15
@@ -90,7 +91,7 @@ def test_a_player_who_thinks_goes_ahead_of_a_crowd_that_does_not(run):
 
 def test_a_crowd_that_thinks_starves_nobody(run):
     budget, got = Budget(0.15, 0.1), Counter()
-    crowd = (keep_asking(budget, "school", f"bot {n}", got, think=0.11) for n in range(50))
+    crowd = (keep_asking(budget, "school", f"bot {n}", got, think=0.16) for n in range(50))
     run(keep_asking(budget, "school", "hasty", got), *crowd)
     assert got["hasty"] > got.total() / 51 / 3
 

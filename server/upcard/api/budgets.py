@@ -1,8 +1,8 @@
 """Fair shares of a process's time. Costs are in seconds, and a share is a fraction of the time.
 
 Nobody is refused here. Work past a share waits, and waiting work is served by start-time fair
-queueing, so that whoever has used least goes first. Players who are new, or who stopped to think
-since their last request, have a short line of their own that gets every other turn. So a person
+queueing, so that whoever has used least goes first. Players who are new, or who stop to think
+between their requests, have a short line of their own that gets every other turn. So a person
 does not wait behind a crowd of clients that ask again at once.
 """
 
@@ -14,7 +14,9 @@ from typing import NamedTuple
 
 BURST = 0.003  # Of work from one queue at once. Others' moves wait for no longer than this.
 PLAYER_BURST = 0.1
-THINKING = 0.1
+THINKING = 0.15  # Of time with nothing waiting, which earns one place in the short line.
+MOST_THINKING = 5 * THINKING
+REMEMBERED = 30
 TIMER_GRAIN = 0.001
 MOST_WAITING = 4096
 
@@ -34,7 +36,7 @@ class FairQueue:
 
     __slots__ = (
         *("_busy", "_finish", "_free_at", "_rested", "_rested_next", "_served_at", "_share"),
-        "_virtual_time",
+        *("_thought", "_virtual_time"),
     )
 
     def __init__(self, share: float) -> None:
@@ -46,6 +48,7 @@ class FairQueue:
         self._virtual_time = 0.0  # The start of the busy line's latest work.
         self._finish: dict[str, float] = {}  # The virtual time of each player who has had to wait.
         self._served_at: dict[str, float] = {}
+        self._thought: dict[str, float] = {}  # Thinking time that is not yet used.
 
     def __len__(self) -> int:
         return len(self._busy) + len(self._rested)
@@ -62,8 +65,11 @@ class FairQueue:
             return
         if not self:
             self._wake_when_free()
-        rested = player not in self._finish or now - self._served_at.pop(player, now) >= THINKING
-        start = self._virtual_time if rested else max(self._finish[player], self._virtual_time)
+        paused = now - self._served_at.pop(player, now)
+        thought = min(self._thought.get(player, THINKING) + paused, MOST_THINKING)
+        rested = thought >= THINKING
+        self._thought[player] = thought - THINKING if rested else thought
+        start = max(self._virtual_time, 0 if rested else self._finish[player])
         self._finish[player] = start + cost
         turn = asyncio.get_running_loop().create_future()
         waiter = _Waiter(start, next(_arrivals), player, cost, turn)
@@ -78,8 +84,9 @@ class FairQueue:
 
     def forget_idle(self, now: float) -> bool:
         """True if nothing is left to remember."""
-        for player in [it for it, at in self._served_at.items() if now - at >= THINKING]:
+        for player in [it for it, at in self._served_at.items() if now - at >= REMEMBERED]:
             del self._served_at[player]
+            self._thought.pop(player, None)
             self._finish.pop(player, None)
         return not self and self._free_at < now - BURST / self._share
 
