@@ -25,7 +25,7 @@ class Socket(WSListener):
         """`source` is the local address to connect from."""
         socket = Socket(text=codec is not None and codec.text)
         try:
-            await ws_connect(
+            _, listener = await ws_connect(
                 lambda: socket,
                 url,
                 extra_headers={"Sec-WebSocket-Protocol": codec.subprotocol} if codec else None,
@@ -36,6 +36,8 @@ class Socket(WSListener):
             )
         except WSError as error:
             raise ConnectionError(str(error)) from None
+        if listener is None:  # picows returns normally when a handshake is cut short.
+            raise ConnectionError("The connection was lost during the handshake.")
         return socket
 
     def send(self, message: bytes) -> None:

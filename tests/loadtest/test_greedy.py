@@ -44,3 +44,13 @@ async def test_a_socket_gives_the_servers_own_close_code(server):
     socket.send(MSGPACK.encode(Hello("no such token")))
     code, _ = await asyncio.wait_for(socket.closed(), 60)
     assert code == 4401
+
+
+async def test_a_handshake_that_is_cut_short_is_a_connection_error():
+    async def hang_up(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.close()
+
+    async with await asyncio.start_server(hang_up, "127.0.0.1", 0) as listener:
+        with pytest.raises(ConnectionError, match="handshake"):
+            await Socket.connect(f"ws://127.0.0.1:{listener.sockets[0].getsockname()[1]}/ws")
