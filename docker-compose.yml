@@ -1,5 +1,6 @@
-# Two servers behind a proxy, on one Redis. `docker compose up --build`, then open
-# http://127.0.0.1:8000. docs/operations.md says how to make it public, with TLS.
+# Two servers behind a proxy, on one Redis, with finished rounds in PostgreSQL.
+# `docker compose up --build`, then open http://127.0.0.1:8000.
+# docs/operations.md says how to make it public, with TLS.
 name: upcard
 
 x-server: &server
@@ -10,6 +11,7 @@ x-server: &server
   cap_drop: [ALL]
   environment:
     UPCARD_REDIS: redis://redis:6379
+    UPCARD_ARCHIVE: postgresql://upcard@postgres/upcard
     # Where Docker puts its networks. Of all that is there, only the proxy can reach a server.
     UPCARD_TRUSTED_PROXIES: 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16
     UPCARD_METRICS_HOST: 0.0.0.0
@@ -18,6 +20,8 @@ x-server: &server
   depends_on:
     redis:
       condition: service_healthy
+    postgres:
+      condition: service_started # Play doesn't wait for it.
 
 services:
   proxy:
@@ -54,6 +58,17 @@ services:
       interval: 2s
       start_period: 5m
 
+  postgres:
+    image: postgres:15
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: upcard
+      # Like Redis, it is only on the internal network. Give it a password before you publish it.
+      POSTGRES_HOST_AUTH_METHOD: trust
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    networks: [store]
+
 networks:
   public:
   servers:
@@ -63,4 +78,5 @@ networks:
 
 volumes:
   certificates:
+  postgres:
   redis:

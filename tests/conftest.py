@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import settings
 
+from tests.support.archive import archive_url, open_archived, postgres  # noqa: F401
 from tests.support.casino import Casino
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -42,6 +42,8 @@ def test_compose_publishes_only_the_proxy_and_keeps_redis_durable():
         settings = load_settings(None, variables)
         assert (settings.redis, settings.port) == ("redis://redis:6379", int(port))
         assert settings.trusted_proxies
+        assert settings.archive == "postgresql://upcard@postgres/upcard"
+    assert services["postgres"]["volumes"] == ["postgres:/var/lib/postgresql/data"]
 
 
 def test_the_images_health_check_follows_the_settings(tmp_path):

@@ -63,6 +63,11 @@ def test_every_other_part_measures_its_target():
     assert "300 logged rounds: server" in parts["history"]
 
 
+def test_the_archive_is_measured_against_its_three_targets():
+    figures = figures_of("archive", "--players=10", "--backlog=100", "--skip=table")["archive"]
+    assert [it["at_most"] for it in figures.values() if it["at_most"]] == [1.15, 40, 500]
+
+
 def test_without_node_colyseus_is_skipped_with_the_reason(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(NoColyseus, match="needs `node`"):

@@ -18,11 +18,12 @@ def chaos(*options):
 
 
 def test_nothing_is_lost_or_doubled_through_cuts_pauses_kills_failovers_and_greed():
-    done = chaos("--actions", 3000, "--kills", 3, "--players", 20, *THE_REST)
+    done = chaos("--actions", 3000, "--kills", 3, "--players", 20, "--archive", *THE_REST)
     result = done.result
     assert (done.returncode, result["violation_examples"]) == (0, [])
     assert result["actions"] >= 3000
     assert (result["faults"]["kill_server"], result["faults"]["kill_redis"]) == (2, 1)
+    assert result["faults"]["kill_archive"] == 2
     assert result["logged_rounds_compared"] == result["rounds"] > 0
     assert (result["faults"]["promote_redis"], result["faults"]["greed"]) == (1, 1)
     assert result["tournament_rounds_compared"] > 0

@@ -40,8 +40,8 @@ class Database:
             async with pool.acquire(timeout=min(seconds, CONNECT_SECONDS)) as connection:
                 try:
                     rows: list[Any] = await connection.fetch(sql, *values, timeout=seconds)
-                except TimeoutError:
-                    connection.terminate()  # Or the pool would wait for it to answer.
+                except Exception:
+                    connection.terminate()  # It may be hung, or know an older schema.
                     raise
         except (*FAILURES, asyncpg.InternalClientError) as error:
             self.failing = True

@@ -1,0 +1,130 @@
+import asyncio
+
+import pytest
+
+from tests.history.visiting import ANN, BOB, Visited, follow, ordered
+from tests.support.archive import drain_all, sql
+from tests.support.operating import eventually
+from tests.support.redis_topologies import ask, info
+from upcard.errors import BadInput
+from upcard.history.archive.attach import archive_of
+from upcard.history.archive.rows import round_row
+from upcard.history.feed import read_feed
+from upcard.history.keys import RoundLog
+from upcard.store.numbering import LAST_POSITION
+from upcard_loadtest.processes import RedisProcess
+
+
+@pytest.fixture
+def redis(tmp_path):
+    with RedisProcess(tmp_path / "redis") as process:
+        yield process
+
+
+@pytest.fixture
+async def store(request, open_archived, archive_url, tmp_path):
+    if request.param == "embedded":
+        return await open_archived(None, data=str(tmp_path / "data"))
+    archive = archive_url if request.param == "archive" else None
+    return await open_archived(archive, redis=request.getfixturevalue("redis").url)
+
+
+def on(*stores):
+    return pytest.mark.parametrize("store", stores, indirect=True)
+
+
+@on("embedded", "redis", "archive")
+async def test_each_filter_gives_every_round_once_as_play_goes_on(store):
+    alone, shared, brief = Visited(store), Visited(store, 1, [0], [1]), Visited(store, 2)
+    filters = [
+        {"player": ANN},
+        {"player": BOB, "round": 3},
+        {"table": shared.id},
+        {"table": shared.id, "player": BOB},
+        {"table": shared.id, "round": 12},
+    ]
+    if archive_of(store) or hasattr(store, "read_all_logs"):
+        filters.append({})
+    given, cursors = [[] for _ in filters], [None] * len(filters)
+
+    async def catch_up():
+        if archive_of(store):
+            await drain_all(store)
+        for n, wanted in enumerate(filters):
+            rounds, cursors[n] = await follow(store, cursors[n], **wanted)
+            given[n] += rounds
+            due = alone.rounds + shared.rounds + brief.rounds
+            due = [it for it in due if all(getattr(it, k) == v for k, v in wanted.items())]
+            assert ordered(given[n]) == ordered(due)
+            assert cursors[n]
+
+    await catch_up()
+    await alone.play(20)
+    await shared.play(10)
+    await catch_up()
+    await shared.play(1)
+    await shared.leave()
+    await (await brief.play(1)).leave()
+    await shared.play(9)
+    await alone.play(110)
+    await catch_up()
+    assert [it.round for it in given[3]] == list(range(1, 21))
+
+
+@on("embedded", "archive")
+async def test_a_cursor_outlives_the_rounds_that_it_has_passed(store, archive_url):
+    table = await Visited(store).play(3)
+    if archive_of(store):
+        await drain_all(store)
+    _, cursor = await follow(store)
+    await store.trim_log(table.log(), LAST_POSITION)
+    await table.play(1)
+    if archive := archive_of(store):
+        await archive.expire(2 * 10**12)
+        await drain_all(store)
+    assert (await follow(store, cursor))[0] == table.rounds[3:]
+
+
+@on("archive")
+async def test_a_slow_writer_s_rounds_are_not_skipped(store, archive_url):
+    table, archive = await Visited(store).play(1), archive_of(store)
+    first, second = (round_row(RoundLog.at(table.log()), n, table.entry(), 0) for n in (1, 2))
+    await archive.ping()
+    slowly = "SELECT upcard.add($1, '{}'), pg_sleep(0.5)"
+    slow = asyncio.create_task(sql(archive_url, slowly, [first]))
+
+    async def has_its_id():
+        asleep = "SELECT FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+        return slow.done() or bool(await sql(archive_url, asleep))
+
+    await eventually(has_its_id)
+    await archive.add([second], [])
+    early, cursor = await follow(store)
+    await slow
+    assert [it.round for it in early + (await follow(store, cursor))[0]] == [1, 2]
+
+
+@on("redis")
+async def test_a_filtered_feed_on_redis_scans_nothing(store, redis):
+    table = await Visited(store).play(2)
+    ask(redis, "CONFIG", "RESETSTAT")
+    for wanted in ({"player": ANN}, {"table": table.id}):
+        assert (await follow(store, **wanted))[0] == table.rounds
+    commands = info(redis, "commandstats")
+    assert "cmdstat_zrange" in commands and "cmdstat_scan" not in commands
+    with pytest.raises(BadInput, match="needs `archive`"):
+        await read_feed(store)
+
+
+@on("embedded")
+async def test_a_bad_request_names_its_cause(store):
+    of_a_player = (await read_feed(store, player=ANN)).cursor
+    for name, value in [
+        *(("after", it) for it in ("nonsense", "é", "kgL_", of_a_player)),
+        *(("limit", it) for it in (0, 1001)),
+        *(("round", it) for it in (0, 3, 2**70)),
+        ("player", "a}:b"),
+        ("table", "\0"),
+    ]:
+        with pytest.raises(BadInput, match=f"`{name}`"):
+            await read_feed(store, **{name: value})

@@ -1,0 +1,114 @@
+"""The drain within this process. tests/faults/test_archive.py has it in real servers."""
+
+import asyncio
+
+import pytest
+
+from tests.history.visiting import ANN, Visited, follow, ordered
+from tests.support.archive import drain_all, draining, sql, until_drained
+from tests.support.operating import eventually
+from tests.support.redis_topologies import Cluster, ask
+from upcard.history.archive.attach import archive_of
+from upcard.history.logs import read_log
+from upcard.jobs import drain
+from upcard.store.interface import Unavailable
+from upcard.store.numbering import LAST_POSITION
+from upcard_loadtest.processes import RedisProcess
+
+
+@pytest.fixture
+def redis(tmp_path):
+    with RedisProcess(tmp_path / "redis") as process:
+        yield process
+
+
+async def test_two_drains_on_a_cluster_move_each_round_once(open_archived, tmp_path):
+    with Cluster(tmp_path) as cluster:
+        stores = [await open_archived(redis=cluster.url) for _ in range(2)]
+        tables = [Visited(stores[0], seed, [0], [1]) for seed in range(8)]
+        await tables[0].play(600)
+        async with draining(stores[0]), draining(stores[1]):
+            for turn in range(6):
+                for table in tables:
+                    table.store = stores[turn % 2]
+                    await table.play(2)
+                if turn == 3:
+                    await asyncio.to_thread(cluster.migrate, f"{{{tables[0].id}}}")
+            await until_drained(stores[0])
+        given, _ = await follow(stores[0], limit=500)
+        assert ordered(given) == ordered(it for table in tables for it in table.rounds)
+
+
+@pytest.mark.parametrize("committed", [False, True])
+async def test_a_drain_that_dies_before_its_trim_loses_and_doubles_nothing(
+    open_archived, redis, monkeypatch, committed
+):
+    monkeypatch.setattr(drain, "SILENT_SECONDS", 0.3)
+    doomed, survivor = [await open_archived(redis=redis.url) for _ in range(2)]
+    add, stopped = archive_of(doomed).add, asyncio.Event()
+
+    async def add_and_stop(*rows):
+        if committed:
+            await add(*rows)
+        stopped.set()
+        await asyncio.Future()
+
+    archive_of(doomed).add = add_and_stop
+    async with draining(survivor) as metrics:
+        await eventually(lambda: metrics.archive_up)
+        async with draining(doomed):
+            table = await Visited(doomed).play(5)
+            await stopped.wait()
+        await until_drained(survivor)
+    assert (await follow(survivor))[0] == table.rounds
+
+
+async def test_a_store_that_goes_back_doubles_no_round_and_replaces_those_it_undid(
+    open_archived, redis, archive_url
+):
+    store = await open_archived(redis=redis.url)
+    table = await Visited(store).play(2)
+    backup = await store.read_log(table.log(), limit=9)
+    await table.play(3)
+    void, after_it = table.entry(void=True, time_ms=19 * 10**11), table.entry(time_ms=2 * 10**12)
+    add, went_back = archive_of(store).add, asyncio.Event()
+
+    async def go_back_before_the_trim(*rows):
+        await add(*rows)
+        if not went_back.is_set():
+            await store.trim_log(table.log(), LAST_POSITION)
+            await store.raise_epoch()
+            await table.append([(table.log(), *it) for it in [*backup, (3, void)]])
+            went_back.set()
+
+    archive_of(store).add = go_back_before_the_trim
+    async with draining(store):
+        await went_back.wait()
+        await until_drained(store)
+        await table.append([(table.log(), 10**12, after_it)])
+        await until_drained(store)
+    assert await read_log(store, table.log(), limit=9) == [*backup, (3, void), (10**12, after_it)]
+    undone = await sql(archive_url, "SELECT round FROM upcard.undone_rounds ORDER BY 1")
+    assert [number for (number,) in undone] == [3, 4, 5]
+
+
+async def test_a_full_redis_is_drained_past_a_key_that_is_no_log(open_archived, redis):
+    store = await open_archived(redis=redis.url)
+    table = await Visited(store).play(3)
+    ask(redis, "RPUSH", f"upcard:log:{{a}}:{ANN}:1", "not ours")
+    ask(redis, "CONFIG", "SET", "maxmemory", 1)
+    with pytest.raises(Unavailable):
+        await Visited(store).play(1)
+    archive_of(store).commits.clear()  # As if another process had played.
+    async with draining(store) as metrics:
+        await eventually(lambda: metrics.archived == 3)
+    assert (await follow(store))[0] == table.rounds
+
+
+async def test_a_player_s_visits_leave_redis_too(open_archived, redis):
+    store = await open_archived(redis=redis.url)
+    for _ in range(5):
+        await (await Visited(store).play(1)).leave()
+    await drain_all(store)
+    kinds = {key.split(b":")[1] for key in ask(redis, "KEYS", "*")}
+    assert kinds <= {b"format", b"node", b"account", b"archive", b"drains"}
