@@ -4,13 +4,14 @@ Each call outlasts lost connections and store outages. It returns once the serve
 effect, or raises `Refusal`.
 """
 
+import asyncio
 import secrets
 from collections.abc import Awaitable, Sequence
 from typing import Any, Literal
 
-from upcard_protocol import replies, requests
+from upcard_protocol import replies, requests, upload
 from upcard_protocol.chart import Chart
-from upcard_protocol.codes import Refusal
+from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.connection import CLOSED
 from upcard_protocol.fairness import Witness
 from upcard_protocol.model import CREDIT, Choice, PlayChoice, Prompt, Stake
@@ -149,10 +150,30 @@ class Client(Session):
         self, rules: str, *, chart: Chart | None = None, csv: str | None = None
     ) -> Awaitable[replies.Strategy]:
         """With neither `chart` nor `csv`, this goes back to basic strategy."""
+        if chart is None and isinstance(csv, str) and not upload.fits_a_frame(csv):
+            return asyncio.ensure_future(self._save_large_file(rules, csv))
         return self._ask(requests.SaveStrategy(rules, chart, csv))
+
+    async def _save_large_file(
+        self, rules: str, text: str, tries: int = upload.TRIES
+    ) -> replies.Strategy:
+        ticket = None
+        try:
+            for piece in upload.pieces(text):
+                ticket = (await self._ask(requests.Upload(piece, ticket))).ticket
+            saved: replies.Strategy = await self._ask(requests.SaveStrategy(rules, upload=ticket))
+        except Refusal as refusal:
+            if refusal.code != ErrorCode.STALE or tries == 1:
+                raise refusal.copy("save_strategy") from None
+            return await self._save_large_file(rules, text, tries - 1)
+        return saved
 
     def hint(self, prompt: Prompt) -> Awaitable[replies.Hint]:
         return self._ask(requests.GetHint(prompt.id))
+
+    def hint_for(self, position: requests.Position) -> Awaitable[replies.Hint]:
+        """For any position, such as one whose prompt has been answered."""
+        return self._ask(requests.GetHint(position=position))
 
     def statistics(self) -> Awaitable[replies.Statistics]:
         return self._ask(requests.GetStatistics())

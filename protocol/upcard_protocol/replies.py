@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from upcard_protocol.chart import Chart
+from upcard_protocol.chart import CellValues, Chart
 from upcard_protocol.events import Event
 from upcard_protocol.history import LoggedRound, SessionStatistics
 from upcard_protocol.model import (
@@ -117,6 +117,12 @@ class Strategy(Answer, tag="strategy"):
     csv: str  # `chart` as a file.
     basic: Chart
     rtp_percent: float  # Under `basic`.
+    values: CellValues = {}  # Of two-card hands, played on by `basic`.
+    assumed: list[str] = []  # In reading a file.
+
+
+class Uploaded(Answer, tag="uploaded"):
+    ticket: str
 
 
 class Hint(Answer, tag="hint"):
@@ -125,6 +131,10 @@ class Hint(Answer, tag="hint"):
     prompt: int
     move: Choice
     values: dict[str, float]
+    costs: dict[str, float] = {}  # How much less than `move` each option gains, or else zero.
+    better: Choice | None = None  # The best option, where these cards make it better than `move`.
+    row: str | None = None  # With `column`, the chart's cell. An offer has none.
+    column: int | None = None
 
 
 class Statistics(Answer, tag="statistics"):
@@ -148,6 +158,15 @@ class Export(Answer, tag="export"):
 
 
 AnyAnswer = (
-    AccountInfo | LoggedIn | LoggedOut | Lobby | Strategy | Hint | Statistics | Logs | Export
+    AccountInfo
+    | LoggedIn
+    | LoggedOut
+    | Lobby
+    | Strategy
+    | Uploaded
+    | Hint
+    | Statistics
+    | Logs
+    | Export
 )
 Reply = Welcome | State | Left | Error | Heartbeat | ChatLine | AnyAnswer

@@ -9,9 +9,10 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from upcard_protocol.chart import Chart
-from upcard_protocol.model import OfferChoice, PlayChoice, Stake
+from upcard_protocol.model import Choice, OfferChoice, PlayChoice, PromptKind, Stake
 
 MAX_FRAME_BYTES = 4096
+MAX_UPLOAD_BYTES = 256 * 1024
 
 # In Python `$` also matches before a final newline, which the lookahead rules out.
 _END = r"$(?!\n)"
@@ -23,6 +24,7 @@ Seconds = Annotated[int, Meta(ge=3, le=120)]
 Label = Annotated[str, Meta(min_length=1, max_length=128)]
 Name = Annotated[str, Meta(max_length=64, pattern=_PLAIN_TEXT)]
 Seed = Annotated[str, Meta(pattern="^[0-9a-f]{2,64}" + _END)]
+Card = Annotated[str, Meta(pattern="^[2-9TJQKA][CDHS]" + _END)]
 Password = Annotated[str, Meta(max_length=256)]
 
 
@@ -233,18 +235,42 @@ class GetStrategy(Query, tag="get_strategy"):
     rules: Label
 
 
+class Upload(Query, tag="upload"):
+    """A piece of a file: the first, or the one `after` a ticket. Answered by `uploaded`."""
+
+    text: str
+    after: Label | None = None
+
+
 class SaveStrategy(Query, tag="save_strategy"):
-    """Keeps a `chart`, or one read from `csv`; with neither, resets it. Answered by `strategy`."""
+    """Keeps a `chart`, or one read from a file; with neither, resets it. Answered by `strategy`.
+
+    The file is `csv`, or is named by the last ticket of an `upload`.
+    """
 
     rules: Label
     chart: Chart | None = None
     csv: str | None = None
+    upload: Label | None = None
+
+
+class Position(Struct, omit_defaults=True, gc=False):
+    """A decision, as its player sees it. `others` are the cards of the table's other hands."""
+
+    rules: Label
+    cards: Annotated[list[Card], Meta(min_length=2)]
+    upcard: Card
+    options: tuple[Choice, ...]
+    kind: PromptKind = "play"
+    others: list[Card] = []
+    hands_in_box: Annotated[int, Meta(ge=1, le=4)] = 1
 
 
 class GetHint(Query, tag="get_hint"):
-    """Answered by `hint`."""
+    """Answered by `hint`. It is for the open `prompt`, or else for any `position`."""
 
-    prompt: int
+    prompt: int = 0
+    position: Position | None = None
 
 
 class GetStatistics(Query, tag="get_statistics"):
@@ -289,6 +315,7 @@ AnyQuery = (
     | LogOut
     | GetLobby
     | GetStrategy
+    | Upload
     | SaveStrategy
     | GetHint
     | GetStatistics

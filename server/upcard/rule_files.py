@@ -53,15 +53,49 @@ def built_in_rules() -> dict[str, RuleSet]:
     return {path.stem: read_rules(path) for path in sorted(folder.glob("*.toml"))}
 
 
-def find_rules(name_or_path: str) -> RuleSet:
-    """A built-in rule set by its name, or one from a TOML file."""
-    if rules := built_in_rules().get(name_or_path.lower()):
+def own_rules(entries: object, source: str, folder: Path) -> dict[str, RuleSet]:
+    """The rule sets under `rules` in a server's settings. Paths are relative to `folder`."""
+    if not isinstance(entries, dict):
+        raise BadInput(f'{source}: add a rule set as [rules.NAME], or NAME = "FILE" under [rules].')
+    rule_sets = {}
+    for name, entry in entries.items():
+        where = f"{source}: rules.{name}"
+        if not is_rules_name(name.lower()):
+            raise BadInput(f"{where}: a name is up to 40 letters, digits, - and _.")
+        if isinstance(entry, str):
+            rules = msgspec.structs.replace(read_rules(folder / entry), name=name.lower())
+        elif isinstance(entry, dict):
+            rules = parse_rules(name.lower(), entry, where)
+        else:
+            raise BadInput(f"{where} must be a table of rules, or the path of a file.")
+        rule_sets[rules.name] = rules
+    return rule_sets
+
+
+def find_rules(name_or_path: str, config: Path | None = None) -> RuleSet:
+    """A rule set by its name, built in or in the settings at `config`; or one from a TOML file."""
+    named = built_in_rules() | (_own_rules_in(config) if config else {})
+    if rules := named.get(name_or_path.lower()):
         return rules
     path = Path(name_or_path)
     if not path.suffix and len(path.parts) <= 1:
-        names = ", ".join(built_in_rules())
+        names = ", ".join(named)
         raise BadInput(f"No rule set is named {name_or_path!r}. Give {names} or a TOML file.")
-    return read_rules(path)
+    is_config = "rules" in folded_keys(read_toml(path), str(path))
+    return only_rules_in(path) if is_config else read_rules(path)
+
+
+def only_rules_in(config: Path) -> RuleSet:
+    own = _own_rules_in(config)
+    if len(own) != 1:
+        has = ", ".join(own) or "no rule set of its own"
+        raise BadInput(f"{config} has {has}. Name one, as in `NAME --config {config}`.")
+    return own.popitem()[1]
+
+
+def _own_rules_in(config: Path) -> dict[str, RuleSet]:
+    entries = folded_keys(read_toml(config), str(config)).get("rules", {})
+    return own_rules(entries, str(config), config.parent)
 
 
 def _known_keys(table: object, keys: tuple[str, ...], where: str) -> dict[str, Any]:

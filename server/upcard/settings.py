@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 from upcard.errors import BadInput
 from upcard.files import folded_keys, read_toml
 from upcard.game.rules import RuleSet
-from upcard.rule_files import built_in_rules, is_rules_name, parse_rules, read_rules
+from upcard.rule_files import built_in_rules, own_rules
 
 Port = Annotated[int, Meta(ge=0, le=65535)]
 Positive = Annotated[int, Meta(ge=1, le=10**9)]
@@ -158,7 +158,7 @@ def _from_table(table: dict[str, Any], source: str, folder: Path) -> dict[str, A
     """Paths in it are relative to `folder`."""
     values: dict[str, Any] = {}
     if "rules" in table:
-        values["rules"] = _rule_sets(table.pop("rules"), source, folder)
+        values["rules"] = built_in_rules() | own_rules(table.pop("rules"), source, folder)
     if "tables" in table:
         values["tables"] = _standing_tables(table.pop("tables"), source)
     for name, value in table.items():
@@ -169,24 +169,6 @@ def _from_table(table: dict[str, Any], source: str, folder: Path) -> dict[str, A
     if "data" in values:
         values["data"] = str(folder / values["data"])
     return values
-
-
-def _rule_sets(entries: object, source: str, folder: Path) -> dict[str, RuleSet]:
-    if not isinstance(entries, dict):
-        raise BadInput(f'{source}: add a rule set as [rules.NAME], or NAME = "FILE" under [rules].')
-    rule_sets = dict(built_in_rules())
-    for name, entry in entries.items():
-        where = f"{source}: rules.{name}"
-        if not is_rules_name(name.lower()):
-            raise BadInput(f"{where}: a name is up to 40 letters, digits, - and _.")
-        if isinstance(entry, str):
-            rules = msgspec.structs.replace(read_rules(folder / entry), name=name.lower())
-        elif isinstance(entry, dict):
-            rules = parse_rules(name.lower(), entry, where)
-        else:
-            raise BadInput(f"{where} must be a table of rules, or the path of a file.")
-        rule_sets[rules.name] = rules
-    return rule_sets
 
 
 def _standing_tables(entries: object, source: str) -> dict[str, StandingTable]:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+from functools import partial
 
 import psutil
 import pytest
@@ -77,6 +78,72 @@ async def test_bad_chart_is_named_and_not_kept(server):
         )
         assert refused.code == code and cause in refused.message
     assert await player.ask("get_strategy", "strategy", rules="american") == basic
+
+
+async def upload(player, text):
+    ticket = None
+    for start in range(0, len(text), 3000):
+        piece = text[start : start + 3000]
+        ticket = (await player.ask("upload", "uploaded", text=piece, after=ticket))["ticket"]
+    return ticket
+
+
+async def test_file_larger_than_a_frame_is_read_with_what_was_assumed(server):
+    player = await Player(server).hello()
+    chart = (await player.ask("get_strategy", "strategy", rules="european"))["chart"]
+    chart["hard 16"] = ["S"] * 10
+    text = "player_hand,dealer_upcard,action,comment\n" + "".join(
+        f"{row},{upcard},{cell},as in the book\n"
+        for row, cells in chart.items()
+        for upcard, cell in enumerate(cells, 2)
+    )
+    old, ticket = await upload(player, "another file"), await upload(player, text)
+    save = partial(player.ask, "save_strategy", "strategy", rules="european")
+    assert (await refusal(save(upload=old))).code == "stale"
+    assert (await refusal(player.ask("upload", "uploaded", text="x", after=old))).code == "stale"
+    saved = await save(upload=ticket)
+    assert len(text) > 2 * 4096
+    assert (saved["chart"], saved["assumed"]) == (chart, ["Upcard 11 is the ace."])
+    assert "at most 256 KiB" in (await refusal(upload(player, "x" * (2**18 + 1)))).message
+
+
+async def test_hint_advises_the_chart_and_notes_where_the_exact_cards_differ(server, stack):
+    player = await at_private_table(server)
+    stack("8S KH 7D 9C")
+    await player.bet(1000)
+    position = {"rules": "american", "cards": ["8S", "7D"], "upcard": "KH"}
+    position["options"] = player.prompt["options"]
+    advice = await hint(player)
+    assert (advice["move"], advice["better"]) == ("surrender", "hit")
+    assert (advice["row"], advice["column"]) == ("hard 15", 8)
+    costs = {"surrender": 0, "hit": 0, "stand": 0.036220, "double": 0.499525}
+    assert advice["costs"] == pytest.approx(costs, abs=1e-6)
+
+    await player.answer("stand")
+    assert (
+        await player.ask("get_hint", "hint", prompt=advice["prompt"], position=position) == advice
+    )
+    anyone = partial((await Player(server).hello()).ask, "get_hint", "hint")
+    assert "better" not in await anyone(position=position | {"cards": ["TS", "5D"]})
+    refused = await refusal(anyone(position=position | {"cards": ["TS", "AD"]}))
+    assert (refused.code, refused.message) == ("bad_message", "A hand of 21 has no move to make.")
+    values = (await player.ask("get_strategy", "strategy", rules="american"))["values"]["hard 15"]
+    assert values["surrender"][8] == -0.5 > values["hit"][8] > values["stand"][8]
+
+
+async def test_hints_know_of_no_hole_card_and_of_resplit_aces(server, stack):
+    player = await at_private_table(server, rules="european")
+    stack("6S KH 5D")
+    await player.bet(1000)
+    advice = await hint(player)
+    assert advice["move"] == "hit" and advice["costs"]["double"] > 0.01
+
+    player = await at_private_table(server, rules="vegas-strip")
+    stack("AS 6H AD TC AH 9S")
+    await player.bet(1000)
+    await player.answer("split")
+    advice = await hint(player)
+    assert (advice["move"], advice["values"].keys()) == ("split", {"stand", "split"})
 
 
 async def test_hint_depends_on_the_visible_cards_and_no_others(server, stack):

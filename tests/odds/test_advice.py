@@ -6,6 +6,7 @@ import pytest
 from upcard.game.rules import RuleSet
 from upcard.odds.advice import basic_strategy, option_values
 from upcard.rule_files import find_rules
+from upcard_protocol.requests import Position
 from upcard_protocol.shuffle import DECK
 
 ONE_DECK = RuleSet(decks=1)
@@ -13,11 +14,13 @@ NO_HOLE_CARD = RuleSet(decks=1, hole_card=False, surrender=False)
 
 
 def values(rules, cards, upcard, options, others="", hands=1, kind="play"):
-    return option_values(rules, kind, cards.split(), upcard, others.split(), options, hands)
+    return option_values(
+        rules, Position("", cards.split(), upcard, options, kind, others.split(), hands)
+    )
 
 
 def test_basic_strategy_comes_with_its_rtp():
-    chart, rtp = basic_strategy(find_rules("american"))
+    chart, rtp, _ = basic_strategy(find_rules("american"))
     assert chart["hard 11"] == ["Dh"] * 10
     assert round(rtp, 2) == 99.42
 
@@ -54,6 +57,14 @@ def test_split_is_valued_when_no_card_of_its_rank_is_left():
     rules, others = RuleSet(decks=2, max_split_hands=4), "8C 8C 8D 8D 8H 8S"
     with_room = values(rules, "8S 8H", "6D", ("split",), others, hands=1)
     assert with_room == pytest.approx(values(rules, "8S 8H", "6D", ("split",), others, hands=3))
+
+
+def test_split_aces_gain_from_each_freedom_that_the_rules_give():
+    def split(**keys):
+        return values(RuleSet(max_split_hands=4, **keys), "AS AH", "7D", ("split",))["split"]
+
+    both = split(resplit_aces=True, hit_split_aces=True)
+    assert split() + 0.05 < split(resplit_aces=True) < split(hit_split_aces=True) < both
 
 
 def test_insurance_is_a_half_stake_on_the_unseen_tens():

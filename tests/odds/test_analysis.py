@@ -76,7 +76,7 @@ def test_edges_match_the_published_ones(decks, hands, changes, total, compositio
 
 @pytest.mark.parametrize("name", ["american", "atlantic-city"])
 def test_derived_chart_is_the_published_one_but_for_16_against_a_ten(name):
-    published = read_chart(DATA / f"strategy-{name}.csv")
+    published = read_chart(DATA / f"strategy-{name}.csv", RuleSet()).chart
     _, chart = solved(find_rules(name))
     assert chart == changed(published, "hard 16", "T", "Rs")
 

@@ -4,14 +4,15 @@ import pytest
 
 from upcard.game.rules import RuleSet
 from upcard.odds import analyst as module
-from upcard.odds.analyst import Analyst, OptionValues
+from upcard.odds.analyst import Analyst
 from upcard_protocol.codes import Refusal
+from upcard_protocol.requests import Position
 
 RULES = RuleSet(decks=1)
 
 
 def insurance(others):
-    return OptionValues(RULES, "insurance", ["9S", "9H"], "AS", others, ("yes", "no"), 1)
+    return RULES, Position("", ["9S", "9H"], "AS", ("yes", "no"), "insurance", others)
 
 
 @pytest.fixture
@@ -34,21 +35,21 @@ async def test_thousands_who_ask_for_a_strategy_share_one_analysis(analyst, monk
 
 
 async def test_answer_to_a_cancelled_job_goes_to_nobody(analyst):
-    first = asyncio.create_task(analyst.option_values(insurance([])))
+    first = asyncio.create_task(analyst.option_values(*insurance([])))
     await asyncio.sleep(0)
     first.cancel()
-    values, _ = await analyst.option_values(insurance(["TS"]))
+    values, _ = await analyst.option_values(*insurance(["TS"]))
     assert values["yes"] == pytest.approx((3 * 15 / 48 - 1) / 2)
 
 
 async def test_job_that_kills_the_worker_fails_alone(analyst):
     with pytest.raises(Refusal, match="failed"):
-        await analyst.option_values(insurance(["no card"]))
-    assert (await analyst.option_values(insurance([])))[0]["no"] == 0
+        await analyst.option_values(*insurance(["no card"]))
+    assert (await analyst.option_values(*insurance([])))[0]["no"] == 0
 
 
 async def test_closing_refuses_whoever_is_waiting(analyst):
-    waiting = asyncio.create_task(analyst.option_values(insurance([])))
+    waiting = asyncio.create_task(analyst.option_values(*insurance([])))
     await asyncio.sleep(0)
     analyst.close()
     with pytest.raises(Refusal, match="restarting"):

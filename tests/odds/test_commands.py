@@ -11,8 +11,9 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
-from tests.support.casino import upcard
+from tests.support.casino import ROOT, upcard
 from upcard.cli import main
+from upcard.game.rules import RuleSet
 from upcard.odds.chart_file import chart_csv, parse_chart
 from upcard_protocol.chart import ROWS
 
@@ -52,20 +53,54 @@ def test_odds_shows_a_coloured_chart_the_dealer_and_both_rtps(tmp_path):
 
 
 def test_odds_writes_a_chart_that_can_be_read_back():
-    assert parse_chart(run("odds", "american", "--csv").stdout, "")["hard 11"] == ["Dh"] * 10
+    chart, assumed = parse_chart(run("odds", "american", "--csv").stdout, "", RuleSet())
+    assert (chart["hard 11"], assumed) == (["Dh"] * 10, [])
+
+
+def test_odds_gives_each_side_bets_edge():
+    bets = json.loads(run("odds", "european", "--json").stdout)["side_bets"]
+    edges = {name: round(bet["house_edge_percent"], 3) for name, bet in bets.items()}
+    assert edges == {"pairs": 6.109, "three_card": 4.621}
+    shown = " ".join(run("odds", "european").stdout.split())
+    assert "no hole card" in shown
+    assert "mixed 6:1 0.038585 House edge 6.1093%" in shown
+
+
+def test_rule_sets_are_read_from_a_servers_settings(tmp_path):
+    config = tmp_path / "upcard.toml"
+    sample = (ROOT / "docs/rules.md").read_text().split("```toml\n")[1].split("```")[0]
+    config.write_text("port = 9000\n" + sample)
+    by_name = run("odds", "Single-Deck", "--config", config, "--json").stdout
+    assert json.loads(by_name)["side_bets"]["pairs"]["pays"]["mixed"] == 12
+    assert run("odds", config, "--json").stdout == by_name
+    assert run("odds", "--json", UPCARD_CONFIG=str(config)).stdout == by_name
+
+    config.write_text(sample + "[rules.american]\ndecks = 1\nmax_split_hands = 1\n")
+    assert run("odds", "american", "--config", config).stdout.startswith("american\n1 deck")
+    assert "has single-deck, american. Name one" in run("odds", config).stderr
+    assert "vegas-strip, single-deck or a" in run("simulate", "two", "--config", config).stderr
+
+
+def test_what_was_assumed_about_a_chart_is_said_beside_the_output(always_stand):
+    always_stand.write_text(always_stand.read_text().replace(",A\n", ",11\n", 1))
+    done = run("odds", "european", "--strategy", always_stand, "--json")
+    assert json.loads(done.stdout)["assumed"] == ["Upcard 11 is the ace."]
+    assert done.stderr == "Assumed: Upcard 11 is the ace.\n"
 
 
 def test_simulate_compares_a_chart_with_its_own_exact_rtp(always_stand, tmp_path):
     options = ["--strategy", always_stand, "--json"]
     plot = tmp_path / "plot.png"
-    done = upcard("simulate", "american", "--rounds=20000", "--seed=1", "--plot", plot, *options)
+    done = upcard("simulate", "european", "--rounds=20000", "--seed=1", "--plot", plot, *options)
     report = json.loads(done.stdout)
-    exact = json.loads(run("odds", "american", *options).stdout)["rtp_percent"]
+    exact = json.loads(run("odds", "european", *options).stdout)["rtp_percent"]
 
     low, high = report["interval_percent"]
     assert 80 < low < exact < high < 90
     assert report["exact_rtp_percent"] == pytest.approx(exact)
     assert (report["rounds"], report["exact_inside_interval"]) == (20000, True)
+    pairs = report["side_bets"]["pairs"]
+    assert (round(pairs["exact_rtp_percent"], 3), pairs["exact_inside_interval"]) == (93.891, True)
     assert (done.returncode, done.stderr) == (0, "")
     assert plot.read_bytes().startswith(b"\x89PNG")
 
@@ -123,6 +158,8 @@ def plays(process):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ("odds", "Name a rule set: american, atlantic-city"),
+        ("odds american --config missing.toml", "Can't read missing.toml"),
         ("odds vegas", "No rule set is named 'vegas'"),
         ("odds american --json --csv", "Give --json or --csv, not both."),
         ("odds american --strategy missing.csv", "Can't read missing.csv"),

@@ -1,22 +1,25 @@
+import dataclasses
 import statistics
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from upcard.game.rules import RuleSet
+from upcard.game.side_bets import house_edges
 from upcard.odds.chart_file import read_chart
 from upcard.odds.parallel import running_tallies
 from upcard.odds.simulation import Simulation, Tally
 from upcard.rule_files import find_rules
 
-CHART = read_chart(Path(__file__).parents[1] / "data" / "strategy-american.csv")
+CHART = read_chart(Path(__file__).parents[1] / "data" / "strategy-american.csv", RuleSet()).chart
 
 
 def test_result_depends_on_the_seed_and_not_on_the_processes():
-    simulation = Simulation(RuleSet(), CHART, 2, "one")
+    simulation = Simulation(find_rules("vegas-strip"), CHART, 2, "one")
     *_, shared_out = running_tallies(simulation, 1234, processes=2)
     assert shared_out == simulation.play(range(1, 1235))
-    assert shared_out != Simulation(RuleSet(), CHART, 2, "two").play(range(1, 1235))
+    assert shared_out != dataclasses.replace(simulation, seed="two").play(range(1, 1235))
 
 
 def test_interval_treats_a_round_as_one_sample():
@@ -26,6 +29,17 @@ def test_interval_treats_a_round_as_one_sample():
     mean, error = statistics.mean(percents), statistics.stdev(percents) / 20
     expected = (mean - 1.959964 * error, mean + 1.959964 * error)
     assert sum(rounds, Tally()).interval_percent == pytest.approx(expected)
+
+
+def test_side_bets_are_tallied_apart_and_change_nothing_else():
+    rules = find_rules("european")
+    tally = Simulation(rules, CHART, 5, "seed").play(range(8000))
+    for name, edge in house_edges(rules).items():
+        low, high = tally.side_bets[name].interval_percent
+        assert 85 < low < 100 - 100 * edge < high < 105
+    without = replace(rules, side_bets=RuleSet().side_bets)
+    plain = Simulation(without, CHART, 5, "seed").play(range(8000))
+    assert plain == dataclasses.replace(tally, side_bets={})
 
 
 def test_boxes_that_share_a_dealer_vary_more_than_separate_rounds_would():

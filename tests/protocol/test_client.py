@@ -77,7 +77,7 @@ async def test_a_refused_join_leaves_the_player_at_their_table(house, players):
         lambda client: client.bet([Stake(0, "ten")]),
         lambda client: client.rename("x" * 65),
         lambda client: client.open("x" * 5000),
-        lambda client: client.save_strategy("american", csv="x" * 5000),
+        lambda client: client.save_strategy("american", csv="x" * 300_000),
     ],
 )
 async def test_a_malformed_or_oversized_call_is_refused_and_play_goes_on(house, players, call):
@@ -92,8 +92,15 @@ async def test_a_malformed_or_oversized_call_is_refused_and_play_goes_on(house, 
 async def test_an_oversized_call_has_a_detail_for_an_interface_to_word(house, players):
     client = await players.connected(house.url)
     with pytest.raises(Refusal) as caught:
-        await client.save_strategy("american", csv="x" * 5000)
+        await client.save_strategy("american", csv="x" * 300_000)
     assert (caught.value.detail, caught.value.request) == ("too_big", "save_strategy")
+
+
+async def test_a_chart_file_larger_than_a_frame_is_sent_in_pieces(house, players):
+    client = await players.connected(house.url)
+    csv = (await client.strategy("american")).csv.replace("hard 16,S", "16,H")
+    saved = await client.save_strategy("american", csv=csv + 'A "note" \U0001f0a1\n' * 900)
+    assert (saved.chart["hard 16"][0], len(saved.assumed)) == ("H", 1)
 
 
 async def test_a_name_that_the_server_refuses_ends_the_client(house, players):

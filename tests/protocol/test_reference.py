@@ -133,7 +133,8 @@ async def test_real_frames_of_every_type_fit_the_schema(house):
         await call()
     await client.rename("Gus")
     await client.export("csv")
-    await client.save_strategy("american", chart=CHART)
+    csv = (await client.save_strategy("american", chart=CHART)).csv
+    await client.save_strategy("american", csv=csv + "\n" * 4096)
     await client.strategy("american")
     await client.reset_statistics()
     with refused("illegal_choice"):

@@ -115,16 +115,17 @@ async def test_autoplay_follows_an_edited_or_imported_strategy_table(atlantic, h
     await atlantic.press("Reset")
     await expect(cell).to_have_value("S")
 
-    await upload(b"Dear diary,\n" * 1000)
-    await expect(atlantic.page.get_by_role("alert")).to_contain_text("more than a strategy table")
+    await upload(b"Dear diary,\n" * 30_000)
+    await expect(atlantic.page.get_by_role("alert")).to_contain_text("the limit is 256 KB")
     await upload(edited.replace("Rs,S,S", "Q,S,S").encode())
     await expect(atlantic.page.get_by_role("alert")).to_contain_text("hard 20")
     await expect(cell).to_have_value("S")
     as_a_spreadsheet_saves_it = "".join(
         row.replace(",", ";") + ";" * 300 + "\r\n" for row in edited.splitlines() + [""] * 100
     )
-    await upload(as_a_spreadsheet_saves_it.encode("utf-16"))
+    await upload(as_a_spreadsheet_saves_it.replace("hard ", "").encode("utf-16"))
     await expect(cell).to_have_value("Rs")
+    await expect(atlantic.page.get_by_role("note", name="Assumed")).to_contain_text("hard totals")
     await atlantic.tab("Pairs")
     await atlantic.field("Pair 10 against 9").select_option("Rs")
 

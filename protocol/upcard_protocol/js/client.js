@@ -4,8 +4,9 @@
 // its effect, or rejects with a `Refusal`.
 
 import { randomHex } from "./bytes.js";
-import { closed } from "./codes.js";
+import { Refusal, closed } from "./codes.js";
 import { Session } from "./session.js";
+import { TRIES, fitsAFrame, pieces } from "./upload.js";
 
 export { Refusal } from "./codes.js";
 
@@ -223,12 +224,36 @@ export class Client extends Session {
    * @returns {Promise<wire.Strategy>}
    */
   saveStrategy(rules, { chart, csv } = {}) {
+    if (!chart && csv && !fitsAFrame(csv)) return this.#saveLargeFile(rules, csv);
     return this.ask({ type: "save_strategy", rules, chart, csv });
+  }
+
+  /** @param {string} rules @param {string} csv @returns {Promise<wire.Strategy>} */
+  async #saveLargeFile(rules, csv, tries = TRIES) {
+    try {
+      let upload = /** @type {string | undefined} */ (undefined);
+      for (const text of pieces(csv))
+        upload = (await this.ask({ type: "upload", text, after: upload })).ticket;
+      return await this.ask({ type: "save_strategy", rules, upload });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (error.code === "stale" && tries > 1) return this.#saveLargeFile(rules, csv, tries - 1);
+      const refusal = new Refusal(error.code, error.message, error.detail);
+      throw Object.assign(refusal, { request: "save_strategy" });
+    }
   }
 
   /** @type {(prompt: wire.Prompt) => Promise<wire.Hint>} */
   hint(prompt) {
     return this.ask({ type: "get_hint", prompt: prompt.id });
+  }
+
+  /**
+   * For any position, such as one whose prompt has been answered.
+   * @type {(position: wire.Position) => Promise<wire.Hint>}
+   */
+  hintFor(position) {
+    return this.ask({ type: "get_hint", position });
   }
 
   /** @returns {Promise<wire.Statistics>} */

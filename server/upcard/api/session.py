@@ -3,6 +3,7 @@
 from functools import partial
 
 from upcard.api.casino import Casino
+from upcard.api.upload import UploadedFile
 from upcard.api.wire import Wire
 from upcard.runtime.actor import Actor
 from upcard.runtime.notifications import Said
@@ -24,7 +25,7 @@ class PlayerSession:
 
     __slots__ = (
         *("_actor", "_casino", "_ended", "_left", "_name"),
-        *("close", "codec", "send", "token", "who"),
+        *("close", "codec", "send", "token", "upload", "who"),
     )
 
     def __init__(self, casino: Casino, wire: Wire, who: Identity, token: str) -> None:
@@ -33,6 +34,7 @@ class PlayerSession:
         self.codec = wire.codec
         self.send = wire.send
         self.close = wire.close
+        self.upload: UploadedFile | None = None
         self._casino = casino
         self._actor: Actor | None = None  # It lives for as long as it has a subscriber.
         self._name = ""  # As the table shows it.

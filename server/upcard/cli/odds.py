@@ -6,30 +6,26 @@ import click
 import msgspec
 from rich.console import Console
 
+from upcard.cli.game_options import chosen_game, game_options
 from upcard.errors import BadInput
-from upcard.odds.chart_file import chart_csv, read_chart
+from upcard.odds.chart_file import chart_csv
 from upcard.odds.report import analyse, rendered
-from upcard.rule_files import find_rules
 
 
 @click.command()
-@click.argument("rules")
-@click.option(
-    "--strategy",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Analyse this CSV chart, not basic strategy.",
-)
+@game_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print only the chart, as CSV to edit.")
-def command(rules: str, strategy: Path | None, as_json: bool, as_csv: bool) -> None:
+def command(
+    rules: str | None, config: Path | None, strategy: Path | None, as_json: bool, as_csv: bool
+) -> None:
     """Work out basic strategy and the exact house edge.
 
-    RULES is a built-in name or a TOML file.
+    RULES is a built-in name, a name in --config, or a TOML file.
     """
     if as_json and as_csv:
         raise BadInput("Give --json or --csv, not both.")
-    report = analyse(find_rules(rules), read_chart(strategy) if strategy else None)
+    report = analyse(*chosen_game(rules, config, strategy))
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(report)))
     elif as_csv:

@@ -14,11 +14,11 @@ import click
 from rich.console import Console
 from rich.progress import Progress, TextColumn
 
+from upcard.cli.game_options import chosen_game, game_options
 from upcard.errors import BadInput
-from upcard.odds.chart_file import read_chart
+from upcard.game.side_bets import house_edges
 from upcard.odds.parallel import WorkerLost, running_tallies
 from upcard.odds.simulation import Simulation, Tally
-from upcard.rule_files import find_rules
 from upcard_protocol.model import BOXES
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
@@ -32,7 +32,7 @@ def _cores() -> int:
 
 
 @click.command()
-@click.argument("rules")
+@game_options
 @click.option(
     "--rounds",
     type=click.IntRange(2, 10**10),
@@ -40,12 +40,6 @@ def _cores() -> int:
     show_default=True,
     metavar="N",
     help="How many rounds to play.",
-)
-@click.option(
-    "--strategy",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Play by this CSV chart, not by basic strategy.",
 )
 @click.option(
     "--boxes", type=click.IntRange(1, BOXES), default=1, metavar="N", help="Boxes in each round."
@@ -66,9 +60,10 @@ def _cores() -> int:
     help="Save a convergence plot, as PNG, SVG or PDF.",
 )
 def command(
-    rules: str,
-    rounds: int,
+    rules: str | None,
+    config: Path | None,
     strategy: Path | None,
+    rounds: int,
     boxes: int,
     seed: str | None,
     processes: int,
@@ -77,12 +72,12 @@ def command(
 ) -> None:
     """Play many rounds, and compare their RTP with the exact figure.
 
-    RULES is a built-in name or a TOML file. Ctrl-C reports on the rounds played so far.
+    RULES is a built-in name, a name in --config, or a TOML file. Ctrl-C reports on the rounds
+    played so far.
     """
     from upcard.odds.analysis import Analysis  # Each worker imports this module, and needs none.
 
-    rule_set = find_rules(rules)
-    chart = read_chart(strategy) if strategy else None
+    rule_set, chart, assumed = chosen_game(rules, config, strategy)
     if plot:
         _check_plot_path(plot)
     analysis = Analysis(rule_set)
@@ -96,7 +91,6 @@ def command(
         raise SystemExit(_INTERRUPTED)
     tally = history[-1]
     seconds = time.perf_counter() - started
-    low, high = tally.interval_percent
     report = {
         "rules": rule_set.name,
         "strategy": str(strategy) if strategy else "basic",
@@ -104,12 +98,12 @@ def command(
         "boxes": boxes,
         "rounds": tally.rounds,
         "interrupted": tally.rounds < rounds,
-        "rtp_percent": tally.rtp_percent,
-        "house_edge_percent": 100 - tally.rtp_percent,
-        "interval_percent": [low, high],
-        "standard_deviation": tally.deviation,
-        "exact_rtp_percent": exact,
-        "exact_inside_interval": low <= exact <= high,
+        **_compared(tally, exact),
+        "side_bets": {
+            name: _compared(tally.side_bets[name], float(100 - 100 * edge))
+            for name, edge in house_edges(rule_set).items()
+        },
+        "assumed": assumed,
         "processes": processes,
         "seconds": round(seconds, 3),
         "rounds_per_second": round(tally.rounds / seconds),
@@ -154,6 +148,18 @@ def _until_a_worker_is_lost(tallies: Iterator[Tally]) -> Iterator[Tally]:
         click.echo("A worker process was ended, so the run stops here.", err=True)
 
 
+def _compared(tally: Tally, exact_percent: float) -> dict[str, Any]:
+    low, high = tally.interval_percent
+    return {
+        "rtp_percent": tally.rtp_percent,
+        "house_edge_percent": 100 - tally.rtp_percent,
+        "interval_percent": [low, high],
+        "standard_deviation": tally.deviation,
+        "exact_rtp_percent": exact_percent,
+        "exact_inside_interval": low <= exact_percent <= high,
+    }
+
+
 def _cpu_seconds() -> float:
     """Of this process, and the workers that have ended."""
     return sum(os.times()[:4])
@@ -165,23 +171,31 @@ def _heading(report: dict[str, Any]) -> str:
 
 
 def _in_words(report: dict[str, Any]) -> str:
-    low, high = report["interval_percent"]
+    heading = _heading(report) + (" (interrupted)" if report["interrupted"] else "")
+    lines = [
+        click.style(heading, bold=True),
+        f"Strategy       {report['strategy']}",
+        *_comparison_in_words(report),
+        f"Speed          {report['rounds_per_second']:,} rounds a second, "
+        f"{report['rounds_per_cpu_second']:,} a CPU-second",
+    ]
+    for name, compared in report["side_bets"].items():
+        lines += ["", click.style(f"Side bet: {name}", bold=True), *_comparison_in_words(compared)]
+    return "\n".join(lines)
+
+
+def _comparison_in_words(compared: dict[str, Any]) -> list[str]:
+    low, high = compared["interval_percent"]
     verdict = (
         click.style("inside the interval", fg="green")
-        if report["exact_inside_interval"]
+        if compared["exact_inside_interval"]
         else click.style("outside the interval", fg="red") + " (chance does that once in 20 runs)"
     )
-    rows = {
-        "Strategy": report["strategy"],
-        "Simulated RTP": f"{report['rtp_percent']:.3f}%",
-        "95% interval": f"{low:.3f}% to {high:.3f}%",
-        "Exact RTP": f"{report['exact_rtp_percent']:.3f}%, {verdict}",
-        "Speed": f"{report['rounds_per_second']:,} rounds a second, "
-        f"{report['rounds_per_cpu_second']:,} a CPU-second",
-    }
-    heading = _heading(report) + (" (interrupted)" if report["interrupted"] else "")
-    lines = (f"{name:<15}{value}" for name, value in rows.items())
-    return "\n".join([click.style(heading, bold=True), *lines])
+    return [
+        f"Simulated RTP  {compared['rtp_percent']:.3f}%",
+        f"95% interval   {low:.3f}% to {high:.3f}%",
+        f"Exact RTP      {compared['exact_rtp_percent']:.3f}%, {verdict}",
+    ]
 
 
 def _check_plot_path(path: Path) -> None:

@@ -49,7 +49,7 @@ async def read_rtp(store: Store, analyst: Analyst) -> RunningRtp:
         return RunningRtp(None, [])
     games = []
     for rules, samples in sorted(sums.samples().items(), key=lambda it: it[0].name):
-        _, theoretical = await analyst.basic_strategy(rules)
+        theoretical = (await analyst.basic_strategy(rules)).rtp_percent
         games.append(rtp_of(rules, samples, theoretical))
     return RunningRtp(sums.since_ms, games)
 

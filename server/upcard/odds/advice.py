@@ -4,48 +4,57 @@ The analysis is imported on first use, so that naming a function costs the serve
 """
 
 from functools import cache
+from typing import NamedTuple
 
+from upcard.errors import BadInput
 from upcard.game.rules import RuleSet
+from upcard.odds.chart_file import parse_chart
+from upcard.odds.chart_reading import Reading
 from upcard_protocol.cards import POINTS
-from upcard_protocol.chart import Chart
-from upcard_protocol.model import PromptKind
+from upcard_protocol.chart import CellValues, Chart
+from upcard_protocol.requests import Position
+
+
+class BasicStrategy(NamedTuple):
+    chart: Chart
+    rtp_percent: float
+    values: CellValues
 
 
 @cache
-def basic_strategy(rules: RuleSet) -> tuple[Chart, float]:
-    """The total-dependent chart, and the RTP under it in percent."""
+def basic_strategy(rules: RuleSet) -> BasicStrategy:
+    """The best total-dependent chart."""
     from upcard.odds.analysis import Analysis
 
     analysis = Analysis(rules)
     chart = analysis.best_chart()
-    return chart, 100 - analysis.edge_percent(chart)
+    return BasicStrategy(chart, 100 - analysis.edge_percent(chart), analysis.cell_values(chart))
 
 
-def option_values(
-    rules: RuleSet,
-    kind: PromptKind,
-    cards: list[str],
-    upcard: str,
-    others: list[str],
-    options: tuple[str, ...],
-    hands_in_box: int,
-) -> dict[str, float]:
-    """Each option's expected gain, in stakes of the hand that holds `cards`.
+def option_values(rules: RuleSet, position: Position) -> dict[str, float]:
+    """Each option's expected gain, in stakes of the hand.
 
-    `others` are the face-up cards besides those and the upcard. Insurance is valued as a bet
-    of its own, so declining it gains nothing.
+    Insurance is valued as a bet of its own, so declining it gains nothing.
     """
-    if kind == "play":
+    if position.kind == "play":
         from upcard.odds.hint import move_values
 
-        return move_values(rules, cards, upcard, others, options, hands_in_box)
+        return move_values(rules, position)
 
-    seen = [*cards, upcard, *others]
+    seen = [*position.cards, position.upcard, *position.others]
     tens = 16 * rules.decks - sum(POINTS[card] == 10 for card in seen)
     blackjack = tens / (52 * rules.decks - len(seen))
-    if kind == "insurance":
+    if position.kind == "insurance":
         yes, no = (3 * blackjack - 1) / 2, 0.0
     else:
         yes, no = 1.0, 1.5 * (1 - blackjack)
     values = {"yes": yes, "yes_to_all": yes, "no": no, "no_to_all": no}
-    return {option: values[option] for option in options if option in values}
+    return {option: values[option] for option in position.options if option in values}
+
+
+def reading_or_fault(rules: RuleSet, text: str) -> Reading | str:
+    """A player's chart file. The fault is returned, since an exception would end the worker."""
+    try:
+        return parse_chart(text, "The file", rules)
+    except BadInput as fault:
+        return str(fault)

@@ -12,13 +12,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from subprocess import PIPE, Popen
-from typing import NamedTuple, TypeVar, cast
+from typing import TypeVar, cast
 
 from upcard.game.rules import RuleSet
 from upcard.odds import advice, analysis_worker
-from upcard_protocol.chart import Chart
+from upcard.odds.advice import BasicStrategy
+from upcard.odds.chart_reading import Reading
 from upcard_protocol.codes import ErrorCode, Refusal
-from upcard_protocol.model import PromptKind
+from upcard_protocol.requests import Position
 
 JOB_SECONDS = 120
 
@@ -27,43 +28,37 @@ log = logging.getLogger(__name__)
 _Result = TypeVar("_Result")
 
 
-class OptionValues(NamedTuple):
-    """The arguments of `advice.option_values`."""
-
-    rules: RuleSet
-    kind: PromptKind
-    cards: list[str]
-    upcard: str
-    others: list[str]
-    options: tuple[str, ...]
-    hands_in_box: int
-
-
 class Analyst:
     """Jobs run one at a time, in order. The worker starts with the first, and after it has died."""
 
     def __init__(self) -> None:
         self._worker: Popen[bytes] | None = None
         self._turn = asyncio.Lock()
-        self._strategies: dict[RuleSet, asyncio.Task[tuple[Chart, float]]] = {}
+        self._strategies: dict[RuleSet, asyncio.Task[BasicStrategy]] = {}
         self._closed = False
 
-    async def basic_strategy(self, rules: RuleSet) -> tuple[Chart, float]:
-        """The chart and its RTP. All who ask share one analysis."""
+    async def basic_strategy(self, rules: RuleSet) -> BasicStrategy:
+        """All who ask share one analysis."""
         if rules not in self._strategies:
             self._strategies[rules] = asyncio.create_task(self._derive(rules))
         return await asyncio.shield(self._strategies[rules])
 
-    async def option_values(self, job: OptionValues) -> tuple[dict[str, float], float]:
+    async def option_values(
+        self, rules: RuleSet, position: Position
+    ) -> tuple[dict[str, float], float]:
         """The values, and the CPU seconds that they took."""
-        return await self._run(partial(advice.option_values, *job))
+        return await self._run(partial(advice.option_values, rules, position))
+
+    async def read(self, rules: RuleSet, text: str) -> tuple[Reading | str, float]:
+        """A chart file or its fault, and the CPU seconds that it took."""
+        return await self._run(partial(advice.reading_or_fault, rules, text))
 
     def close(self) -> None:
         """Whoever is waiting is refused at once."""
         self._closed = True
         self._stop_worker()
 
-    async def _derive(self, rules: RuleSet) -> tuple[Chart, float]:
+    async def _derive(self, rules: RuleSet) -> BasicStrategy:
         try:
             return (await self._run(partial(advice.basic_strategy, rules)))[0]
         except BaseException:

@@ -1,5 +1,6 @@
 """All that `upcard odds` finds out about a rule set, and how it looks in a terminal."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.columns import Columns
@@ -8,11 +9,12 @@ from rich.table import Table
 from rich.text import Text
 
 from upcard.game.rules import RuleSet
+from upcard.game.side_bets import chances, house_edges, pay_tables
 from upcard.odds.analysis import Analysis
 from upcard.odds.dealer_odds import ENDINGS, dealer_endings
 from upcard.odds.shoe import full_shoe
-from upcard_protocol.chart import COLUMNS, PREFERENCES, ROWS, Chart
-from upcard_protocol.model import Rules
+from upcard_protocol.chart import COLUMNS, PREFERENCES, ROWS, CellValues, Chart
+from upcard_protocol.model import Rules, SideBetName, SideResult
 
 _COLOURS = {
     "hit": "#ff8a80",
@@ -22,6 +24,14 @@ _COLOURS = {
     "surrender": "#e68cff",
 }
 """Strong enough to stay apart on a terminal of 16 colours."""
+
+
+@dataclass(frozen=True)
+class SideBetOdds:
+    house_edge_percent: float
+    rtp_percent: float
+    pays: dict[SideResult, int]
+    chances: dict[SideResult, float]
 
 
 @dataclass(frozen=True)
@@ -36,9 +46,12 @@ class Report:
     dealer: dict[str, float]
     dealer_by_upcard: dict[str, dict[str, float]]
     chart: Chart
+    values: CellValues
+    side_bets: dict[SideBetName, SideBetOdds]
+    assumed: list[str]  # In reading `chart` from a file.
 
 
-def analyse(rules: RuleSet, chart: Chart | None) -> Report:
+def analyse(rules: RuleSet, chart: Chart | None, assumed: Sequence[str] = ()) -> Report:
     """The odds under `chart`, or else under basic strategy."""
     analysis = Analysis(rules)
     chart = chart or analysis.best_chart()
@@ -56,7 +69,22 @@ def analyse(rules: RuleSet, chart: Chart | None) -> Report:
             for upcard, row in zip(COLUMNS, endings, strict=True)
         },
         chart,
+        analysis.cell_values(chart),
+        side_bet_odds(rules),
+        [*assumed],
     )
+
+
+def side_bet_odds(rules: RuleSet) -> dict[SideBetName, SideBetOdds]:
+    return {
+        name: SideBetOdds(
+            float(100 * edge),
+            float(100 - 100 * edge),
+            dict(pay_tables(rules)[name]),
+            {result: float(chance) for result, chance in chances(name, rules.decks).items()},
+        )
+        for name, edge in house_edges(rules).items()
+    }
 
 
 def rendered(report: Report, strategy: str) -> RenderableType:
@@ -74,6 +102,7 @@ def rendered(report: Report, strategy: str) -> RenderableType:
         _dealer_table(report),
         "",
         _edge_table(report, strategy),
+        *(part for bet in report.side_bets.items() for part in ("", _side_bet_table(*bet))),
     )
 
 
@@ -89,6 +118,12 @@ def _rules_in_words(rules: Rules) -> Text:
     else:
         parts.append(f"split to {rules.max_split_hands} hands")
         parts.append(f"{'' if rules.double_after_split else 'no '}double after split")
+        if rules.resplit_aces and rules.max_split_hands > 2:
+            parts.append("resplit aces")
+        if rules.hit_split_aces:
+            parts.append("hit split aces")
+    if not rules.hole_card:
+        parts.append("no hole card")
     parts.append("late surrender" if rules.surrender else "no surrender")
     return Text(", ".join(parts))
 
@@ -117,8 +152,8 @@ def _coloured(text: str, move: str) -> Text:
 
 def _dealer_table(report: Report) -> Table:
     table = _figures("Upcard", *ENDINGS)
-    for upcard, chances in (*report.dealer_by_upcard.items(), ("Any", report.dealer)):
-        figures = (f"{chance:.6f}" for chance in chances.values())
+    for upcard, endings in (*report.dealer_by_upcard.items(), ("Any", report.dealer)):
+        figures = (f"{chance:.6f}" for chance in endings.values())
         table.add_row(upcard, *figures, style="bold" if upcard == "Any" else None)
     return table
 
@@ -130,6 +165,14 @@ def _edge_table(report: Report, strategy: str) -> Table:
         ("Composition-dependent", report.composition_dependent_house_edge_percent),
     ):
         table.add_row(Text(name), f"{100 - edge:.4f}%", f"{edge:.4f}%")
+    return table
+
+
+def _side_bet_table(name: str, odds: SideBetOdds) -> Table:
+    table = _figures(f"Side bet: {name}", "Pays", "Chance")
+    for result, pay in odds.pays.items():
+        table.add_row(result, f"{pay}:1", f"{odds.chances[result]:.6f}")
+    table.add_row("House edge", "", f"{odds.house_edge_percent:.4f}%", style="bold")
     return table
 
 

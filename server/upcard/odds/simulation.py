@@ -6,13 +6,14 @@ doesn't depend on how the rounds are shared out among processes.
 
 import hashlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 
 from upcard.game.dealer import Dealer
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet
 from upcard.game.shoe import Shoe
+from upcard.game.side_bets import pay_tables
 from upcard_protocol.chart import Chart, chart_move
 from upcard_protocol.model import CREDIT, Stake
 from upcard_protocol.shuffle import shuffled
@@ -28,6 +29,7 @@ class Tally:
     staked: int = 0  # Initial stakes only.
     gain: int = 0
     gain_squared: int = 0
+    side_bets: dict[str, "Tally"] = field(default_factory=dict)  # The other sums leave these out.
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
@@ -35,6 +37,10 @@ class Tally:
             self.staked + other.staked,
             self.gain + other.gain,
             self.gain_squared + other.gain_squared,
+            {
+                name: self.side_bets.get(name, Tally()) + other.side_bets.get(name, Tally())
+                for name in self.side_bets | other.side_bets
+            },
         )
 
     @property
@@ -57,6 +63,10 @@ class Tally:
         return self.rtp_percent - self.margin_percent, self.rtp_percent + self.margin_percent
 
 
+def _tally(gains: list[int], stakes: int) -> Tally:
+    return Tally(len(gains), len(gains) * stakes, sum(gains), sum(gain * gain for gain in gains))
+
+
 @dataclass(slots=True)
 class _Purse:
     balance: int = 0
@@ -64,7 +74,7 @@ class _Purse:
 
 @dataclass(frozen=True)
 class Simulation:
-    """One credit on each box, played by a chart, with insurance and even money declined."""
+    """One credit on each box and side bet, played by a chart, with every offer declined."""
 
     rules: RuleSet
     chart: Chart
@@ -76,14 +86,17 @@ class Simulation:
         rules, chart = self.rules, self.chart
         server_seed = hashlib.sha256(self.seed.encode(errors="surrogateescape")).digest()
         # It takes more players to fill more boxes than one may hold. They share a purse.
+        side: dict[str, int] = dict.fromkeys(pay_tables(rules), CREDIT)
         bets = [
-            (str(box // rules.boxes_per_player), Stake(box, CREDIT)) for box in range(self.boxes)
+            (str(box // rules.boxes_per_player), Stake(box, CREDIT, side))
+            for box in range(self.boxes)
         ]
         purse = _Purse()
         purses = {player: purse for player, _ in bets}
         stakes = self.boxes * CREDIT
         enough = stakes * rules.max_split_hands * 2
-        gains = squares = 0
+        gains = []
+        side_gains: dict[str, list[int]] = {name: [] for name in side}
         for number in numbers:
             purse.balance = enough - stakes
             round = Round()
@@ -97,6 +110,10 @@ class Simulation:
                 options = round.prompts[hand.player].options
                 dealer.answer(hand.player, chart_move(chart, hand.cards, round.dealer[0], options))
             gain = purse.balance - enough
-            gains += gain
-            squares += gain * gain
-        return Tally(len(numbers), len(numbers) * stakes, gains, squares)
+            for name, bet_gains in side_gains.items():
+                returned = sum(wager.returned for wager in round.side_wagers if wager.kind == name)
+                bet_gains.append(returned - stakes)
+                gain -= returned
+            gains.append(gain)
+        side_bets = {name: _tally(bet_gains, stakes) for name, bet_gains in side_gains.items()}
+        return replace(_tally(gains, stakes), side_bets=side_bets)

@@ -10,21 +10,25 @@ from upcard.accounts.charts import keep_chart, own_chart
 from upcard.api.caller import Caller
 from upcard.api.queries import Later, answers
 from upcard.api.turns import Turns
+from upcard.api.upload import extended, text_of
 from upcard.errors import BadInput
 from upcard.game.rules import RuleSet
-from upcard.odds.analyst import Analyst, OptionValues
-from upcard.odds.chart_file import chart_csv, checked_chart, parse_chart
+from upcard.odds.analyst import Analyst
+from upcard.odds.chart_file import chart_csv, checked_chart
+from upcard.odds.position import check_position
 from upcard.runtime.lobby import Lobby
 from upcard.settings import Settings
 from upcard.store import documents
 from upcard.store.interface import Store
 from upcard.table.snapshot import TABLES
 from upcard.table.state import Deal
-from upcard_protocol.chart import Chart, chart_move
+from upcard_protocol.chart import Chart, chart_move, chart_place
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.model import Choice, Prompt
-from upcard_protocol.replies import Hint, Strategy
-from upcard_protocol.requests import GetHint, GetStrategy, SaveStrategy
+from upcard_protocol.replies import Hint, Strategy, Uploaded
+from upcard_protocol.requests import GetHint, GetStrategy, Position, SaveStrategy, Upload
+
+_ROUNDING = 1e-9  # Gains that are closer than this are equal.
 
 
 class Coaching:
@@ -47,62 +51,93 @@ class Coaching:
     @answers(GetStrategy, cost_ms=0.2)
     async def get_strategy(self, caller: Caller, query: GetStrategy) -> Later:
         rules = self._lobby.rules(query.rules)
-        return self._strategy(rules, await own_chart(self._store, caller.player, rules.name))
+        return self._strategy(rules, await own_chart(self._store, caller.player, rules.name), [])
+
+    @answers(Upload, cost_ms=0.2)
+    async def upload(self, caller: Caller, query: Upload) -> Uploaded:
+        file = caller.session.upload = extended(caller.session.upload, query)
+        return Uploaded(file.ticket)
 
     @answers(SaveStrategy, cost_ms=0.5)
     async def save_strategy(self, caller: Caller, query: SaveStrategy) -> Later:
         rules = self._lobby.rules(query.rules)
-        chart = _chart_of(query)
+        chart, assumed = await self._chart_of(caller, query, rules)
         await self._accounts.authenticate(caller.token)
         await keep_chart(self._store, caller.player, rules.name, chart)
-        return self._strategy(rules, chart)
+        if query.upload:
+            caller.session.upload = None  # Only now, since a store outage makes the client retry.
+        return self._strategy(rules, chart, assumed)
 
     @answers(GetHint, cost_ms=0.5)
     async def get_hint(self, caller: Caller, query: GetHint) -> Later:
         if not self._settings.hints:
             raise Refusal(ErrorCode.SWITCHED_OFF, "Hints are switched off on this server.")
+        if position := query.position:
+            rules = self._lobby.rules(position.rules)
+            try:
+                check_position(rules, position)
+            except BadInput as error:
+                raise Refusal(ErrorCode.BAD_MESSAGE, str(error)) from None
+        else:
+            rules, position = await self._open_prompt(caller, query.prompt)
+        chart = await own_chart(self._store, caller.player, rules.name)
+        return self._hint(caller, query.prompt, rules, position, chart)
+
+    async def _chart_of(
+        self, caller: Caller, query: SaveStrategy, rules: RuleSet
+    ) -> tuple[Chart | None, list[str]]:
+        if [query.chart, query.csv, query.upload].count(None) < 2:
+            raise Refusal(ErrorCode.BAD_MESSAGE, "Give `chart` or a file, not both.")
+        text = text_of(caller.session.upload, query.upload) if query.upload else query.csv
+        if text is not None:  # A large file would hold up the tables, so the worker reads it.
+            reading = await self._turns.take(caller, partial(self._analyst.read, rules, text))
+            if isinstance(reading, str):
+                raise Refusal(ErrorCode.BAD_CHART, reading)
+            return reading
+        try:
+            return None if query.chart is None else checked_chart(query.chart), []
+        except BadInput as error:
+            raise Refusal(ErrorCode.BAD_CHART, str(error)) from None
+
+    async def _open_prompt(self, caller: Caller, id: int) -> tuple[RuleSet, Position]:
         state = await documents.get(self._store, TABLES, caller.session.table)
         deal = state.deal if state else None
         prompt = deal.round.prompts.get(caller.player) if deal else None
-        if deal is None or prompt is None or prompt.id != query.prompt:
-            raise Refusal(ErrorCode.STALE, f"Prompt {query.prompt} is not open for you.")
-        chart = await own_chart(self._store, caller.player, deal.rules.name)
-        return self._hint(caller, prompt, _what_can_be_seen(deal, prompt), chart)
+        if deal is None or prompt is None or prompt.id != id:
+            raise Refusal(ErrorCode.STALE, f"Prompt {id} is not open for you.")
+        return deal.rules, _what_can_be_seen(deal, prompt)
 
-    async def _strategy(self, rules: RuleSet, chart: Chart | None) -> Strategy:
-        basic, rtp_percent = await self._analyst.basic_strategy(rules)
-        return Strategy(rules.name, chart or basic, chart_csv(chart or basic), basic, rtp_percent)
+    async def _strategy(self, rules: RuleSet, own: Chart | None, assumed: list[str]) -> Strategy:
+        basic, rtp_percent, values = await self._analyst.basic_strategy(rules)
+        chart = own or basic
+        return Strategy(rules.name, chart, chart_csv(chart), basic, rtp_percent, values, assumed)
 
     async def _hint(
-        self, caller: Caller, prompt: Prompt, seen: OptionValues, chart: Chart | None
+        self, caller: Caller, id: int, rules: RuleSet, position: Position, chart: Chart | None
     ) -> Hint:
         move: Choice
-        if prompt.kind == "play":
-            chart = chart or (await self._analyst.basic_strategy(seen.rules))[0]
-            move = chart_move(chart, seen.cards, seen.upcard, prompt.options)
+        row = column = None
+        if position.kind == "play":
+            chart = chart or (await self._analyst.basic_strategy(rules)).chart
+            row, column = chart_place(position.cards, position.upcard, position.options)
+            move = chart_move(chart, position.cards, position.upcard, position.options)
         else:  # A chart has no cell for an offer. Like AutoPlay, it declines.
-            move = "no" if "no" in prompt.options else "no_to_all"
-        values = await self._turns.take(caller, partial(self._analyst.option_values, seen))
-        return Hint(prompt.id, move, values)
+            move = "no" if "no" in position.options else "no_to_all"
+        job = partial(self._analyst.option_values, rules, position)
+        values = await self._turns.take(caller, job)
+        best = max((it for it in position.options if it in values), key=values.__getitem__)
+        better = best if values[best] > values[move] + _ROUNDING else None
+        losses = {option: values[move] - value for option, value in values.items()}
+        costs = {option: loss if loss > _ROUNDING else 0.0 for option, loss in losses.items()}
+        return Hint(id, move, values, costs, better, row, column)
 
 
-def _what_can_be_seen(deal: Deal, prompt: Prompt) -> OptionValues:
+def _what_can_be_seen(deal: Deal, prompt: Prompt) -> Position:
     hands = deal.round.hands
     in_box = [hand for hand in hands if hand.box == prompt.boxes[0]]
     held = hands[deal.round.active] if prompt.kind == "play" else in_box[0]
     others = [card for hand in hands if hand is not held for card in hand.cards]
     upcard = deal.round.dealer[0]
-    return OptionValues(
-        deal.rules, prompt.kind, held.cards, upcard, others, prompt.options, len(in_box)
+    return Position(
+        deal.rules.name, held.cards, upcard, prompt.options, prompt.kind, others, len(in_box)
     )
-
-
-def _chart_of(query: SaveStrategy) -> Chart | None:
-    if query.chart is not None and query.csv is not None:
-        raise Refusal(ErrorCode.BAD_MESSAGE, "Give `chart` or `csv`, not both.")
-    try:
-        if query.csv is not None:
-            return parse_chart(query.csv, "The file")
-        return None if query.chart is None else checked_chart(query.chart)
-    except BadInput as error:
-        raise Refusal(ErrorCode.BAD_CHART, str(error)) from None

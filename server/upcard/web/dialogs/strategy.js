@@ -5,7 +5,7 @@ import { COLUMNS, PREFERENCES, ROWS } from "/client/chart.js";
 
 import { client } from "../session/connection.js";
 import { Dialog } from "../ui/dialog.js";
-import { InputError } from "../ui/errors.js";
+import { FILE_TOO_LARGE, InputError } from "../ui/errors.js";
 import { download, readText } from "../ui/files.js";
 import { html } from "../ui/html.js";
 import { Problem, useAction, useQuery } from "../ui/requests.js";
@@ -15,6 +15,7 @@ import { MOVE_NAMES, capitalised } from "../ui/words.js";
 /** @import {Cell, Chart} from "/client/chart.js" */
 /** @import {Strategy} from "/client/types.js" */
 
+/** Larger files aren't even read. The client refuses any whose text is past its own limit. */
 const LARGEST_FILE = 1_000_000;
 const CELLS = /** @type {Cell[]} */ (Object.keys(PREFERENCES));
 
@@ -27,26 +28,24 @@ function meaning(cell) {
   return first === otherwise ? MOVE_NAMES[first] : `${MOVE_NAMES[first]}, else ${otherwise}`;
 }
 
-/** A row without its empty cells at the end, or its runs of spaces. @param {string} line */
-function withoutPadding(line) {
-  if (/^[\s,;"]*$/.test(line)) return "";
-  const end = line.split("").findLastIndex((it) => !/[\s,;]/.test(it)) + 1;
-  return line.slice(0, end).replace(/ +/g, " ");
+/** @param {File} file */
+function chartText(file) {
+  if (file.size > LARGEST_FILE) throw new InputError(FILE_TOO_LARGE);
+  return readText(file);
 }
 
-/**
- * A spreadsheet may save thousands of empty rows and columns, and a message holds only 4 KiB.
- * @param {File} file
- */
-async function chartText(file) {
-  if (file.size > LARGEST_FILE)
-    throw new InputError("That file is too large to be a strategy table.");
-  const lines = (await readText(file)).split(/\r\n|\r|\n/);
-  return lines.map(withoutPadding).join("\n").trimEnd();
-}
+/** @param {{assumed: string[]}} props */
+const Assumed = ({ assumed }) => html`
+  <div role="note" aria-label="Assumed">
+    <p><b>Your file left some things unsaid. Please check what was assumed:</b></p>
+    <ul>
+      ${assumed.map((sentence) => html`<li>${sentence}</li>`)}
+    </ul>
+  </div>
+`;
 
-/** @param {{kind: string, strategy: Strategy, edit: (chart: Chart) => void}} props */
-function Grid({ kind, strategy: { chart, basic }, edit }) {
+/** @param {{kind: string, strategy: Strategy, edit: (chart: Chart) => void, isLocked: boolean}} props */
+function Grid({ kind, strategy: { chart, basic }, edit, isLocked }) {
   const offered = CELLS.filter((it) => kind === "pair" || !PREFERENCES[it].includes("split"));
   /** @param {string} row @param {number} column */
   const cell = (row, column) => html`
@@ -56,6 +55,7 @@ function Grid({ kind, strategy: { chart, basic }, edit }) {
         data-cell=${chart[row][column]}
         class=${chart[row][column] === basic[row][column] ? "" : "edited"}
         value=${chart[row][column]}
+        disabled=${isLocked}
         onChange=${(/** @type {{target: {value: Cell}}} */ { target }) =>
           edit({ ...chart, [row]: chart[row].with(column, target.value) })}
       >
@@ -100,6 +100,7 @@ export function StrategyDialog({ rules, done }) {
   } = useQuery(() => client.strategy(rules));
   const { run, isBusy, problem } = useAction();
   const saves = useRef(0);
+  const [isImporting, setImporting] = useState(false);
   const [undo, setUndo] = useState(/** @type {{done: string, chart: Chart} | null} */ (null));
 
   /** @param {{chart?: Chart, csv?: string}} source */
@@ -124,12 +125,17 @@ export function StrategyDialog({ rules, done }) {
   /** @param {{target: HTMLInputElement}} change */
   function importFile({ target }) {
     const file = target.files?.[0];
-    if (file) run(async () => replace({ csv: await chartText(file) }, "Imported."));
     target.value = "";
+    if (!file) return;
+    setImporting(true); // A large file takes a moment, and would overwrite an edit made meanwhile.
+    run(async () => replace({ csv: await chartText(file) }, "Imported.")).then(() =>
+      setImporting(false),
+    );
   }
 
   /** @param {string} kind */
-  const grid = (kind) => html`<${Grid} kind=${kind} strategy=${strategy} edit=${edit} />`;
+  const grid = (kind) =>
+    html`<${Grid} kind=${kind} strategy=${strategy} edit=${edit} isLocked=${isImporting} />`;
   const footer = html`
     <${Problem} text=${problem || loadProblem} />
     ${
@@ -147,7 +153,7 @@ export function StrategyDialog({ rules, done }) {
       Reset
     </button>
     <label class="button"
-      >Import<input class="unseen" type="file" accept=".csv,.tsv,.txt" onChange=${importFile}
+      >Import<input class="unseen" type="file" accept=".csv,.tsv,.txt,.md" onChange=${importFile}
     /></label>
     <button
       class="button"
@@ -160,6 +166,7 @@ export function StrategyDialog({ rules, done }) {
   `;
   return html`
     <${Dialog} title="Strategy table" shape="wide" footer=${footer}>
+      ${strategy?.assumed && html`<${Assumed} assumed=${strategy.assumed} />`}
       ${strategy && html`<${Tabs} panels=${{ Hard: grid("hard"), Soft: grid("soft"), Pairs: grid("pair") }} />`}
     <//>
   `;

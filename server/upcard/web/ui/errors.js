@@ -12,6 +12,7 @@ export class InputError extends Error {}
 const quoted = ({ message }) => message.replace(/`([^`]*)`/g, "“$1”");
 
 const UNKNOWN = "Something went wrong on our side. Please try again.";
+export const FILE_TOO_LARGE = "That file is too large for a strategy table: the limit is 256 KB.";
 const UNUSABLE_NAME = "That name can't be seen, or is kept for the house. Please choose another.";
 const UNUSABLE_LOGIN = "That login name or password has a character that can't be used.";
 
@@ -36,7 +37,8 @@ const WORDING = {
   "bad_message rename": UNUSABLE_NAME,
   "bad_message log_in": UNUSABLE_LOGIN,
   "bad_message register": UNUSABLE_LOGIN,
-  "bad_message save_strategy": "That file holds far more than a strategy table. Export one to see.",
+  "bad_message save_strategy": FILE_TOO_LARGE,
+  "stale save_strategy": "The file didn't get through. Please import it again.",
   bad_token: "You have been logged out.",
   bad_seq: "That didn't count. Please try again.",
   stale: "The table had moved on, so that didn't count.",
