@@ -105,6 +105,8 @@ SAVED = {
     "A,7 without": labelled("{0}", "A,{1}", "{0},{0}", ten="10"),
     "8-8": labelled("{0}", "A-{1}", "{0}-{0}", ten="10"),
     "H16, S18, P8": labelled("H{0}", "S{0}", "P{0}"),
+    "16H, 18S, 8:8": labelled("{0}H", "{0}S", "{0}:{0}"),
+    "AA twice": labelled("{0}", "A{1}", "{0}{0}").replace("A1,", "AA,"),
     "pair of 8s": labelled("{0} hard", "Ace {1}", "Pair of {0}'s").replace("Ace 1", "soft 12"),
     "kinds as titles": in_parts(lambda kind: f"{kind} totals\n{HEADER}\n"),
     "kinds in the corner": in_parts(lambda kind: HEADER.replace("hand", kind) + "\n"),
@@ -131,6 +133,9 @@ SAVED = {
         "HandType,PlayerTotal,DealerCard,EV_Hit,BestMove",
         lambda kind, n, up, move: f"{kind},{n},{up},-0.25,{move}",
     ),
+    "the same, in capitals": line_for_each_cell(
+        "HANDTYPE,PLAYERTOTAL,DEALERCARD,BESTMOVE", lambda *cells: ",".join(cells).upper()
+    ),
     "the same, with flags": line_for_each_cell(
         "total,is_soft,is_pair,dealer_upcard,action",
         lambda kind, n, up, move: f"{n},{kind == 'soft'},{int(kind == 'pair')},{up},{move}",
@@ -154,6 +159,7 @@ def test_chart_is_read_as_people_write_and_save_it(text, tmp_path):
     [
         ("1010", "Rows named by a number alone, such as '4', are hard totals."),
         ("1010", "Rows named by a card twice, such as '22', are pairs."),
+        ("AA twice", "the one that never splits is soft 12."),
         ("ace as 1", "Upcard 1 is the ace."),
         ("D and R", "If double is not offered, the move is stand: soft 18, soft 19."),
         ("D and R", "If surrender is not offered, the move is split: pair 8."),
@@ -210,6 +216,7 @@ FAULTS = {
     "the ace has two columns, so '11' could be a jack": with_courts().replace(",J,", ",11,"),
     "no upcard is named '12'": with_courts().replace("J,Q,K,A", "11,12,13,14"),
     "is 'S', which could be split or surrender": with_moves({"S": "St", "P": "S"}),
+    "is 'S', which could be split or surrender, since 'stay'": with_moves({"S": "Stay", "Rh": "S"}),
     "pair 2 against 2 is 'S', which could be stand or split": re.sub(
         r",(P|Rp)\b", ",S", SAVED["1010"]
     ),

@@ -1,7 +1,7 @@
 """Strategy charts as the CSV files that people write. docs/charts.md lists what is read.
 
-`chart_layout` finds the cells, `chart_words` knows their spellings, and `chart_reading` makes a
-chart of them.
+`chart_layout` finds the cells, `chart_words` knows their spellings, `chart_reading` makes a chart
+of them, and `chart_doubts` says what can't be read.
 """
 
 from pathlib import Path

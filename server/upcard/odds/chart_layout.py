@@ -15,12 +15,12 @@ MOST_ROWS, MOST_COLUMNS = 2_000, 100
 _SEPARATORS = ",;\t|"
 _ROLES = {
     "odds": "ev|value of|expected|probability|win|count",
-    "move": "action|move|decision|play|strategy|choice|recommendation",
-    "upcard": "dealers?|upcard|up",
-    "kind": "type|kind|group|category|table",
-    "soft": "soft|usable|has ace",
-    "pair": "pair|can split",
-    "hand": "hand|players?|total|sum|row",
+    "move": r"\w*(action|move)|decision|play|strategy|choice|recommendation",
+    "upcard": r"dealer\w*|upcard|up",
+    "kind": r"\w*type|kind|group|category|table",
+    "soft": "(is)?soft|usable|has ace",
+    "pair": "(is)?pair|can split",
+    "hand": r"(hand|player)\w*|total|sum|row",
 }
 """A named column has the first role with a word in its name."""
 _YES, _NO = ("true", "yes", "y", "1"), ("false", "no", "n", "0")

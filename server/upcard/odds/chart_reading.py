@@ -6,8 +6,16 @@ from typing import NamedTuple, cast
 
 from upcard.errors import BadInput
 from upcard.game.rules import RuleSet
+from upcard.odds.chart_doubts import (
+    Given,
+    conflict,
+    doubtful_range,
+    doubtful_s,
+    unknown_hand,
+    unknown_move,
+)
 from upcard.odds.chart_layout import Entry
-from upcard.odds.chart_words import ACE, Hands, Kind, folded, hands_of, move_of, upcard_of
+from upcard.odds.chart_words import ACE, Hand, folded, hands_of, move_of, upcard_of
 from upcard_protocol.chart import COLUMNS, PREFERENCES, ROWS, Cell, Chart
 
 _UPCARDS = range(2, ACE + 1)
@@ -30,31 +38,19 @@ class Reading(NamedTuple):
     assumed: list[str]  # Sentences for whoever wrote the file.
 
 
-class _Hand(NamedTuple):
-    kind: Kind
-    number: int
-
-    def row(self) -> str:
-        return f"{self.kind} {COLUMNS[self.number - 2] if self.kind == 'pair' else self.number}"
-
-    def unsplit(self) -> "_Hand":
-        if self.kind != "pair":
-            return self
-        return _Hand("soft", 12) if self.number == ACE else _Hand("hard", 2 * self.number)
-
-
 class Reader:
     def __init__(self, entries: list[Entry], where: str, rules: RuleSet) -> None:
         self._entries, self._where, self._rules = entries, where, rules
         self._hands_of, self._move_of = cache(hands_of), cache(move_of)
-        self._given: dict[tuple[_Hand, int], Entry] = {}
+        self._given: Given = {}
         self._assumed: dict[str, dict[str, None]] = defaultdict(dict)  # What each sentence lists.
 
     def read(self) -> Reading:
+        unsplit_aces = self._line_of_unsplit_aces()
         for entry in self._entries:
-            self._take(entry)
-        self._check_dashes()
-        self._check_the_letter_s()
+            self._take(entry._replace(label="soft 12") if entry.line == unsplit_aces else entry)
+        if doubt := doubtful_range(self._given) or doubtful_s(self._given):
+            raise self._fault(*doubt)
         chart: Chart = {}
         hands = sorted({hand for hand, _ in self._given}, key=lambda hand: ROWS.index(hand.row()))
         for hand in hands:
@@ -69,69 +65,50 @@ class Reader:
         said = [text.format(", ".join(items)) for text, items in self._assumed.items()]
         return Reading(complete(chart, self._where), said)
 
+    def _line_of_unsplit_aces(self) -> int | None:
+        """Many charts have `AA` twice: among the pairs, and as the lowest soft total."""
+        splits: dict[int, bool] = defaultdict(bool)
+        for entry in self._entries:
+            hands = self._hands_of(entry.label, entry.kind)
+            if hands and (hands.kind, *hands.numbers) == ("pair", ACE):
+                splits[entry.line] |= self._move_of(entry.move) == "P"
+        if sorted(splits.values()) != [False, True]:
+            return None
+        self._assume("Of the two rows for a pair of aces, the one that never splits is soft 12.")
+        return min(splits, key=splits.__getitem__)
+
     def _take(self, entry: Entry) -> None:
         hands, upcard = self._hands_of(entry.label, entry.kind), upcard_of(entry.upcard)
         if hands is None:
-            raise self._fault(entry, _unknown_hand(entry))
+            raise self._fault(entry, unknown_hand(entry))
         if upcard is None:
             raise self._fault(entry, f"no upcard is named {entry.upcard[:20]!r}.")
         if hands.form in _FORMS and not self._assumed[_FORMS[hands.form]]:
             self._assume(_FORMS[hands.form], repr(entry.label))
         if folded(entry.upcard) in ("1", "11"):
             self._assume("Upcard {} is the ace.", folded(entry.upcard))
-        counted = [it for n in hands.numbers if (it := _Hand(hands.kind, n)).row() in ROWS]
+        counted = [it for n in hands.numbers if (it := Hand(hands.kind, n)).row() in ROWS]
         if not counted:
             self._assume("Rows that never need a move are passed over: {}.", repr(entry.label))
         for hand in counted:
             if self._move_of(entry.move) is None:
-                raise self._fault(entry, f"{_place(hand, upcard)} {_unknown_move(entry.move)}")
+                raise self._fault(entry, f"{hand.against(upcard)} {unknown_move(entry.move)}")
             earlier = self._given.setdefault((hand, upcard), entry)
             if self._move_of(earlier.move) != self._move_of(entry.move):
-                raise self._fault(entry, _conflict(hand, upcard, hands, earlier, entry))
+                raise self._fault(entry, conflict(hand, upcard, hands, earlier, entry))
 
-    def _check_dashes(self) -> None:
-        labels = ((self._hands_of(it.label, it.kind), it) for it in self._entries)
-        forms = {hands.form: entry for hands, entry in labels if hands}
-        if "dashed range" in forms and "dashed cards" in forms:
-            entry, cards = forms["dashed range"], forms["dashed cards"].label
-            cause = f"{entry.label!r} could be a range of totals, or two cards like {cards!r}."
-            raise self._fault(entry, f"{cause} For a range, write 'hard {entry.label}'.")
-
-    def _check_the_letter_s(self) -> None:
-        """`S` stands, unless the file shows that it could split or surrender."""
-        words = {folded(entry.move) for entry in self._given.values()}
-        splits = any(self._move_of(word) in ("P", "Rp", "Ph", "Y") for word in words)
-        for (hand, upcard), entry in self._given.items():
-            if folded(entry.move) != "s":
-                continue
-            if "st" in words:
-                cause = "could be split or surrender, since 'St' is stand"
-            elif not splits and self._stands_only_as_a_pair(hand, upcard):
-                cause = "could be stand or split, since nothing else splits"
-            else:
-                continue
-            raise self._fault(
-                entry, f"{_place(hand, upcard)} is 'S', which {cause}. Write the move as a word."
-            )
-
-    def _stands_only_as_a_pair(self, hand: _Hand, upcard: int) -> bool:
-        total = self._given.get((hand.unsplit(), upcard))
-        as_total = self._move_of(total.move) if total else _OBVIOUS.get(hand.unsplit().row())
-        exported = self._given[hand, upcard].label == hand.row()
-        return hand.kind == "pair" and as_total == "H" and not exported
-
-    def _cell(self, hand: _Hand, upcard: int, chart: Chart) -> Cell:
+    def _cell(self, hand: Hand, upcard: int, chart: Chart) -> Cell:
         entry = self._given.get((hand, upcard))
         if entry is None:
-            raise BadInput(f"{self._where}: {_place(hand, upcard)} is missing.")
+            raise BadInput(f"{self._where}: {hand.against(upcard)} is missing.")
         move, written = self._move_of(entry.move) or "", repr(entry.move[:20])
         if hand.kind != "pair" and (move[0] in "PYN" or move == "Rp"):
-            cause = f"{_place(hand, upcard)} is {written}, but only a pair can be split."
+            cause = f"{hand.against(upcard)} is {written}, but only a pair can be split."
             raise self._fault(entry, cause)
         if move in ("Ph", "Ps", "Pd", "Yn"):
             if not self._rules.double_after_split:
                 either = "could mean split where it is allowed, or only if doubling may follow"
-                raise self._fault(entry, f"{_place(hand, upcard)} is {written}, which {either}.")
+                raise self._fault(entry, f"{hand.against(upcard)} is {written}, which {either}.")
             self._assume("{} is split, since this game doubles after a split.", written)
             return "P"
         if move in ("Y", "N"):
@@ -144,7 +121,7 @@ class Reader:
             self._assume(f"If {first} is not offered, the move is {second}: {{}}.", hand.row())
         return cast(Cell, move)
 
-    def _second_move(self, first: str, hand: _Hand, upcard: int) -> str:
+    def _second_move(self, first: str, hand: Hand, upcard: int) -> str:
         """What basic strategy does where the first move is not offered."""
         if first == "R" and hand in (("pair", 8), ("pair", ACE)):
             return "p"
@@ -171,34 +148,3 @@ def complete(chart: Chart, where: str) -> Chart:
         more = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
         raise BadInput(f"{where} has no row for {', '.join(missing[:3])}{more}.")
     return {name: chart[name] for name in ROWS}
-
-
-def _unknown_move(text: str) -> str:
-    found = f"is {text[:20]!r}, which names no one move" if text else "is missing"
-    return f"{found}. Use a word such as hit or double, or one of {', '.join(PREFERENCES)}."
-
-
-def _place(hand: _Hand, upcard: int) -> str:
-    return f"{hand.row()} against {COLUMNS[upcard - 2]}"
-
-
-def _unknown_hand(entry: Entry) -> str:
-    label = entry.label[:20]
-    named = f"{entry.kind or ''} {folded(label)}".strip()
-    if named[:1] == "p" and named[-2:] in ("12", "14", "16", "18", "20"):
-        return f"pair {label!r} is a total, so 8 could be two fours or two eights. Name the card."
-    if named[:1] == "s" and named[-1] in "23456789" and not named[-2].isdigit():
-        return f"soft {label!r} could count the ace as one, or leave it out. Write it like A7."
-    return f"no hand is named {label!r}. Write it like 16, A7, 88, hard 16, soft 18 or pair 8."
-
-
-def _conflict(hand: _Hand, upcard: int, hands: Hands, earlier: Entry, entry: Entry) -> str:
-    twice = (
-        f"{_place(hand, upcard)} is given twice: as {earlier.move[:20]!r} and {entry.move[:20]!r}"
-    )
-    if earlier.upcard != entry.upcard:
-        return f"{twice}, under {earlier.upcard!r} and {entry.upcard!r}. They must agree."
-    twice += f", for {earlier.label!r} in row {earlier.line} and {entry.label!r} here."
-    if hands.form == "number":
-        return f"{twice} A number alone could be hard, soft or a pair: write it like H16, S18, P8."
-    return twice

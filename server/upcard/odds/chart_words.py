@@ -4,7 +4,11 @@ Each function gives None for text that it doesn't know, and never picks between 
 """
 
 import re
+import unicodedata
+from functools import lru_cache
 from typing import Literal, NamedTuple
+
+from upcard_protocol.chart import COLUMNS
 
 Kind = Literal["hard", "soft", "pair"]
 
@@ -34,12 +38,31 @@ _MOVES = {
     **{"y": "Y", "yes": "Y", "n": "N", "no": "N"},
 }
 _TWO_MOVES = ("Dh", "Ds", "Rh", "Rs", "Rp", "Ph", "Ps", "Pd", "Yn")
-_MOVES |= {move.lower(): move for move in _TWO_MOVES} | {"uh": "Rh", "us": "Rs", "up": "Rp"}
+_MOVES |= {move.lower(): move for move in _TWO_MOVES}
+_MOVES |= {"uh": "Rh", "us": "Rs", "up": "Rp", "usp": "Rp", "rsp": "Rp"}
 _JOINING_WORDS = {"down", "if", "allowed", "possible", "not", "otherwise", "else", "or"}
 
 
+class Hand(NamedTuple):
+    """One row of a chart. A pair's number is that of its card."""
+
+    kind: Kind
+    number: int
+
+    def row(self) -> str:
+        return f"{self.kind} {COLUMNS[self.number - 2] if self.kind == 'pair' else self.number}"
+
+    def against(self, upcard: int) -> str:
+        return f"{self.row()} against {COLUMNS[upcard - 2]}"
+
+    def unsplit(self) -> "Hand":
+        if self.kind != "pair":
+            return self
+        return Hand("soft", 12) if self.number == ACE else Hand("hard", 2 * self.number)
+
+
 class Hands(NamedTuple):
-    """What a row's label stands for. A pair's number is that of its card."""
+    """What a row's label stands for."""
 
     kind: Kind
     numbers: range
@@ -48,7 +71,13 @@ class Hands(NamedTuple):
 
 
 def folded(text: str) -> str:
-    text = re.sub("[\u2010-\u2015\u2212]", "-", text[: _LONGEST + 1].lower().replace("_", " "))
+    return _folded(text[:_LONGEST])
+
+
+@lru_cache(1024)
+def _folded(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).lower().replace("_", " ").rstrip(".")
+    text = re.sub("[\u2010-\u2015\u2212]", "-", text)
     return " ".join(re.sub(r"(?<=\d)[.,]0+\b|['\u2019*]", "", text).split())
 
 
@@ -79,7 +108,7 @@ def hands_of(label: str, kind: Kind | None = None) -> Hands | None:
         hands = _hands(found[2], _KINDS[found[1]])
         if hands and hands.kind == _KINDS[found[1]]:
             return hands._replace(form="named")
-    if found := re.fullmatch(r"(\d+) ?(hard|soft)", text):
+    if found := re.fullmatch(r"(\d+) ?(hard|soft|h|(?<=1[2-9]|2[01])s)", text):  # `8s` is a pair.
         return _hands(found[1], _KINDS[found[2]])
     return _hands(text, kind)
 
@@ -121,7 +150,7 @@ def _one_hand(text: str, kind: Kind | None) -> Hands | None:
         return _only(kind or "hard", int(text))._replace(form="named" if kind else "number")
     if found := re.fullmatch(rf"({_CARD})e?s", text):
         return _only("pair", _CARDS[found[1]])
-    if not (found := re.fullmatch(rf"({_CARD}) ?([,/+&-]?) ?({_CARD})", text)):
+    if not (found := re.fullmatch(rf"({_CARD}) ?([,/:+&-]?) ?({_CARD})", text)):
         return None
     first, second = _CARDS[found[1]], _CARDS[found[3]]
     if (found[1], found[3]) == ("a", "1") or (kind == "soft" and first == second == ACE):
