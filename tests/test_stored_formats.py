@@ -7,6 +7,7 @@ from pathlib import Path
 
 from redis import Redis
 
+from tests.support.admin import Operator
 from tests.support.casino import upcard
 from tests.support.wire import Player
 
@@ -41,7 +42,10 @@ def contains(now, then):
 async def test_format_1_opens_whole(each_casino, tmp_path):
     store_format_1(each_casino)
     assert each_casino.run("audit").returncode == 0
-    server = each_casino.serve(log_days=100_000, empty_table_days=100_000)
+    operator = Operator()
+    server = each_casino.serve(log_days=100_000, empty_table_days=100_000, **operator.settings)
+    (ann,) = await operator.found("an")
+    assert (await operator.get(f"/players/{ann}"))["login"].lower() == "ann"
     saved = json.loads((DATA / "format-1.json").read_text())
 
     for seen in (saved["shared"], saved["private"]):

@@ -27,6 +27,8 @@ class ErrorCode(StrEnum):
     DAMAGED = "damaged"
     TOO_MANY_TABLES = "too_many_tables"
     RATE_LIMITED = "rate_limited"
+    BANNED = "banned"
+    MUTED = "muted"
     SWITCHED_OFF = "switched_off"
     INTERNAL = "internal"
     UNAVAILABLE = "unavailable"
@@ -40,6 +42,7 @@ class CloseCode(IntEnum):
     BAD_TOKEN = 4401  # Unknown, or revoked by logging out.
     BAD_ORIGIN = 4403
     SEAT_TAKEN = 4409
+    BANNED = 4410
 
 
 def may_reconnect(close_code: int) -> bool:

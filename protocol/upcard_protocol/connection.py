@@ -16,7 +16,7 @@ from upcard_protocol.codec import UNREADABLE, Codec
 from upcard_protocol.codes import CloseCode, ErrorCode, Refusal, may_reconnect
 from upcard_protocol.link import Link, backoff
 from upcard_protocol.reading import read_reply
-from upcard_protocol.replies import Answer, Error, LoggedOut, Reply, Welcome
+from upcard_protocol.replies import AccountChanged, Answer, Error, LoggedOut, Reply, Welcome
 from upcard_protocol.requests import AnyQuery, Hello, LogOut, Request
 from upcard_protocol.signals import Signal
 from upcard_protocol.watchdog import REPLY_SECONDS
@@ -52,6 +52,7 @@ class Connection:
         self.on_status = Signal[Status]()
         self.on_stalled = Signal[bool]()
         self.on_error = Signal[Error]()  # Only those that no call raises.
+        self.on_account_changed = Signal[AccountChanged]()
         self.on_frame = Signal[Frame]()
 
         self._changed = Signal[None]()
@@ -199,6 +200,10 @@ class Connection:
                 self._name = None  # Sent again, it would undo a `rename`.
                 self._in_flight = None
                 self._link.watchdog.expect_heartbeats(reply.house.heartbeat_ms / 1000)
+            case AccountChanged():
+                self.on_account_changed.emit(reply)
+            case Error(code=ErrorCode.BANNED):
+                self._give_up(Refusal(reply.code, reply.message))
             case Error() if reply.request != "ping":  # Refusing a ping is a sign of life too.
                 self._handle_error(reply)
             case LoggedOut():

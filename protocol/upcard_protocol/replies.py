@@ -79,6 +79,13 @@ class ChatLine(_Reply, tag="chat"):
     text: str
 
 
+class AccountChanged(_Reply, tag="account_changed"):
+    """The operator has deposited `change`, or withdrawn it if it is negative."""
+
+    change: int
+    account: int
+
+
 class Answer(_Reply, kw_only=True):
     """The reply to the query with this `id`."""
 
@@ -169,4 +176,4 @@ AnyAnswer = (
     | Logs
     | Export
 )
-Reply = Welcome | State | Left | Error | Heartbeat | ChatLine | AnyAnswer
+Reply = Welcome | State | Left | Error | Heartbeat | ChatLine | AccountChanged | AnyAnswer

@@ -45,6 +45,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     workers: Annotated[int, Meta(ge=1, le=256)] = 1
     metrics_host: str = "127.0.0.1"
     metrics_port: Port | None = None
+    admin_host: str = "127.0.0.1"
+    admin_port: Annotated[int, Meta(ge=1, le=65535)] | None = None
+    admin_key: Text | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     contact: str = ""
 
@@ -260,6 +263,14 @@ def _check_sign_in(settings: Settings) -> None:
         raise BadInput("`jwt_jwks_url`: write it like https://example.com/.well-known/jwks.json.")
 
 
+def _check_admin(settings: Settings) -> None:
+    if settings.admin_port and not re.fullmatch("[!-~][ -~]{30,}[!-~]", settings.admin_key or ""):
+        raise BadInput(
+            "`admin_port` needs an `admin_key` of 32 ASCII characters or more, with no space at "
+            "either end: try `openssl rand -hex 32`."
+        )
+
+
 def _with_chosen_games(settings: Settings) -> Settings:
     """`rules` then holds what is offered, in the order of `games`."""
     for name in settings.games:
@@ -277,6 +288,7 @@ def _checked(settings: Settings) -> Settings:
         if (table.min_stake or settings.min_stake) > (table.max_stake or settings.max_stake):
             raise BadInput(f"tables.{name}: `min_stake` is above `max_stake`.")
     _check_sign_in(settings)
+    _check_admin(settings)
     if settings.archive:
         _check_archive(settings.archive)
     if settings.min_stake > settings.max_stake:

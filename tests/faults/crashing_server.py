@@ -1,6 +1,6 @@
 """`upcard serve`, which SIGKILLs itself after as many commits as the file at $FUSE says.
 
-Only commits to tables and accounts count.
+Only commits to tables and accounts count, unless $FUSED has other prefixes.
 """
 
 import os
@@ -12,6 +12,7 @@ from upcard.store.redis.store import RedisStore
 from upcard.store.sqlite.store import SqliteStore
 
 FUSE = Path(os.environ["FUSE"])
+FUSED = tuple(os.environ.get("FUSED", "table: account:").split())
 
 
 def burn():
@@ -24,7 +25,7 @@ def burn():
 def fused(commit):
     async def fused_commit(store, key, *arguments):
         etag = await commit(store, key, *arguments)
-        if key.startswith(("table:", "account:")) and FUSE.exists():
+        if key.startswith(FUSED) and FUSE.exists():
             burn()
         return etag
 

@@ -164,8 +164,9 @@ async def test_real_frames_of_every_type_fit_the_schema(house):
 
     for sent, direction, union in [(True, "Request", Request), (False, "Reply", Reply)]:
         messages = [json.loads(frame.data) for frame in frames if frame.sent == sent]
-        # These two come only after a silence.
-        assert set(tags(union)) - {message["type"] for message in messages} <= {"heartbeat", "ping"}
+        # Two come only after a silence, and one from the operator.
+        unseen = set(tags(union)) - {message["type"] for message in messages}
+        assert unseen <= {"heartbeat", "ping", "account_changed"}
         for message in messages:
             validator(direction).validate(message)
     events = {event["type"] for message in messages for event in message.get("events", ())}

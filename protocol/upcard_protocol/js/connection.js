@@ -37,6 +37,7 @@ export class Connection {
   /** @type {Signal<Status>} */ onStatus = signal();
   /** @type {Signal<boolean>} */ onStalled = signal();
   /** @type {Signal<wire.Error>} Only those that no call rejects with. */ onError = signal();
+  /** @type {Signal<wire.AccountChanged>} */ onAccountChanged = signal();
   /** @type {Signal<{ sent: boolean, data: string }>} */ onFrame = signal();
 
   /** @protected @type {Call | null} The one request that is no query and awaits a reply. */
@@ -182,6 +183,7 @@ export class Connection {
   handle(reply) {
     if (reply.type === "welcome") this.#handleWelcome(reply);
     else if (reply.type === "error") this.#handleError(reply);
+    else if (reply.type === "account_changed") this.onAccountChanged.emit(reply);
     else if (reply.type === "logged_out") this.end("bad_token", badToken());
     else if ("id" in reply && typeof reply.id === "number") this.#finishQuery(reply.id, reply);
   }
@@ -203,6 +205,7 @@ export class Connection {
 
   /** @param {wire.Error} error */
   #handleError(error) {
+    if (error.code === "banned") return this.end("closed", new Refusal(error.code, error.message));
     if (error.request === "ping") return; // Refusing a ping is a sign of life too.
     const call = typeof error.id === "number" ? this.#queries.get(error.id) : this.inFlight;
     if (!call?.isRefusedBy(error)) {

@@ -2,7 +2,7 @@
 
 /** @typedef {Hello | Ping | Open | Join | QuickSeat | Chat | BuyIn | Sit | Unsit | SitOut | PlayEarly | SetTerms | RemovePlayer | StartTournament | Bet | EvenMoney | Insurance | Play | ResetStatistics | Leave | GetAccount | Rename | Register | LogIn | ChangePassword | NewRecoveryCode | Recover | LogOut | GetLobby | GetStrategy | Upload | SaveStrategy | GetHint | GetStatistics | GetLogs | GetExport} Request */
 
-/** @typedef {Welcome | State | Left | Error | Heartbeat | ChatLine | AccountInfo | LoggedIn | LoggedOut | Lobby | Strategy | Uploaded | Hint | Statistics | Logs | Export} Reply */
+/** @typedef {Welcome | State | Left | Error | Heartbeat | ChatLine | AccountChanged | AccountInfo | LoggedIn | LoggedOut | Lobby | Strategy | Uploaded | Hint | Statistics | Logs | Export} Reply */
 
 /** @typedef {Dealt | Staked | CardDrawn | Decided | Peeked | Revealed | SideBetSettled | InsuranceSettled | HandSettled | Ended | Departed | Rewound} Event */
 
@@ -660,6 +660,13 @@
  * @property {string} player
  * @property {string} name
  * @property {string} text
+ */
+
+/**
+ * @typedef {object} AccountChanged
+ * @property {"account_changed"} type
+ * @property {number} change
+ * @property {number} account
  */
 
 /**

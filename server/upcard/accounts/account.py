@@ -31,6 +31,22 @@ class Token(Struct, array_like=True, frozen=True, gc=False):
     expires_at: float | None = None
 
 
+class Sanction(Struct, array_like=True, frozen=True, gc=False):
+    """A ban or a mute."""
+
+    reason: str
+    since: float
+    until: float | None
+
+
+class PaymentReceipt(Struct, array_like=True, frozen=True, gc=False):
+    """The account's answer to its latest deposit or withdrawal."""
+
+    action: str
+    accepted: bool
+    credits: int  # Straight after it.
+
+
 class Account(Struct, array_like=True, tag=2, gc=False):
     """It balances by itself: credits = issued + deposited - withdrawn - sent + received."""
 
@@ -58,6 +74,9 @@ class Account(Struct, array_like=True, tag=2, gc=False):
     journal_position: int = 0
     retired: bool = False  # It is being deleted, and its totals may no longer change.
     visits_paid_at: float = 0  # When the rate limit on visits will be back at its full burst.
+    ban: Sanction | None = None
+    mute: Sanction | None = None
+    payment: PaymentReceipt | None = None
 
     @property
     def is_guest(self) -> bool:

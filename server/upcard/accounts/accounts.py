@@ -5,7 +5,9 @@ import os
 import secrets
 from collections.abc import Callable, Sequence
 
+from upcard.accounts import directory
 from upcard.accounts.account import ACCOUNTS, Account, Token, guest_name
+from upcard.accounts.sanctions import refuse_if_banned
 from upcard.store.documents import Draft, read, update
 from upcard.store.ids import is_id, new_id
 from upcard.store.interface import ABSENT, Append, Store
@@ -65,10 +67,11 @@ def _stored_token(account: Account, token: str) -> Token:
     raise bad_token()
 
 
-def _signed_in(draft: Draft[Account], token: str) -> Account:
+def _signed_in(draft: Draft[Account], token: str, now: float) -> Account:
     if draft.value is None:
         raise bad_token()
     _stored_token(draft.value, token)
+    refuse_if_banned(draft.value, now)
     return draft.value
 
 
@@ -83,6 +86,7 @@ class Accounts:
             account.name = name or account.name
             token = add_token(account, account.seen_at)
             if await self.save(account, ABSENT):
+                await directory.relist(self._store, account)
                 return account, token
 
     async def find(self, player: str) -> tuple[Account, bytes] | None:
@@ -91,9 +95,9 @@ class Accounts:
         return (draft.value, draft.etag) if draft.value else None
 
     async def authenticate(self, token: str) -> tuple[Account, bytes]:
-        """The token's account and its etag."""
+        """The token's account and its etag. A banned player is refused."""
         draft = await read(self._store, ACCOUNTS, _checked_player(token))
-        return _signed_in(draft, token), draft.etag
+        return _signed_in(draft, token, self._store.now()), draft.etag
 
     async def save(self, account: Account, etag: bytes, appends: Sequence[Append] = ()) -> bool:
         """False if the account has changed since it was read with this etag."""
@@ -105,7 +109,7 @@ class Accounts:
         """Edit the token's account, from the start again if someone else got there first."""
 
         def change(draft: Draft[Account]) -> Account:
-            account = _signed_in(draft, token)
+            account = _signed_in(draft, token, self._store.now())
             edit(account)
             return account
 
@@ -115,7 +119,12 @@ class Accounts:
         await self.change(token, lambda it: it.tokens.remove(_stored_token(it, token)))
 
     async def rename(self, token: str, name: str) -> Account:
+        before: list[str] = []
+
         def edit(account: Account) -> None:
+            before[:] = directory.entries_of(account)
             account.name = name
 
-        return await self.change(token, edit)
+        account = await self.change(token, edit)
+        await directory.relist(self._store, account, before)
+        return account

@@ -66,6 +66,17 @@ class Cashier:
             elif not states or (await self._authenticate(token))[0].etag == draft.etag:
                 return account, holdings  # No transfer came between the reads.
 
+    async def inspect(self, player: str) -> tuple[Account, list[Holding]] | None:
+        """Like `review`, for the operator: nobody is refilled, or counted as seen."""
+        while account := await documents.get(self._store, ACCOUNTS, player):
+            states = await self._read(account.listings)
+            if await self._finish_transfers(player, states):
+                continue
+            again = await documents.get(self._store, ACCOUNTS, player)
+            if again and (again.sent, again.received) == (account.sent, account.received):
+                return again, _holdings(player, states)
+        return None
+
     async def admit(self, token: str, table: str) -> int:
         """List a table that the player is about to join, and give the number of the visit."""
         while True:

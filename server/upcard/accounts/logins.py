@@ -5,6 +5,7 @@ A client resends a request whose reply was lost, so each of these succeeds a sec
 
 from collections.abc import Callable
 
+from upcard.accounts import directory
 from upcard.accounts.account import ACCOUNTS, Account, Token
 from upcard.accounts.accounts import Accounts, add_token, token_hash
 from upcard.accounts.attempts import Allowance, Source, check_allowance, forget_attempts
@@ -42,6 +43,7 @@ class Logins:
                     break
                 password_hash = password_hash or await self._passwords.hash(password)
                 if await self._names.claim(login, account.player):
+                    before = directory.entries_of(account)
                     account.set_login(login)
                     account.password_hash, account.recovery_hash = (
                         password_hash,
@@ -49,6 +51,7 @@ class Logins:
                     )
                     source.make_familiar(account)
                     if await self._accounts.save(account, etag):
+                        await directory.relist(self._store, account, before)
                         return code
         if account.login is None or folded(account.login) != folded(login):
             raise Refusal(ErrorCode.BAD_LOGIN, "This account has a way to log in already.")

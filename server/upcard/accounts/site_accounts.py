@@ -8,6 +8,7 @@ import hashlib
 
 from msgspec import Struct
 
+from upcard.accounts import directory
 from upcard.accounts.account import ACCOUNTS, Account
 from upcard.accounts.accounts import add_token, bad_token, new_account, new_player_id
 from upcard.formats import Kind
@@ -64,6 +65,7 @@ class SiteAccounts:
                     account.sub, account.name = sub, f"Player {account.player[:4].upper()}"
                     draft.value = account
                     if await draft.save():
+                        await directory.relist(self._store, account)
                         return account
                     continue
                 if draft.value.sub == sub:
@@ -75,12 +77,16 @@ class SiteAccounts:
         """A token for the account, which resumes for `resume_hours`."""
         name = tidied(name[:LONGEST_NAME]) if isinstance(name, str) else ""
 
-        def change(draft: Draft[Account]) -> str:
+        def change(draft: Draft[Account]) -> tuple[Account, str]:
             account, now = draft.value, self._store.now()
             if account is None or account.sub != sub:
                 raise bad_token()  # Erased just now.
             if name != account.site_name and not objection_to(name):
                 account.name = account.site_name = name
-            return add_token(account, now, self._settings.resume_hours * 3600)
+            return account, add_token(account, now, self._settings.resume_hours * 3600)
 
-        return await update(self._store, ACCOUNTS, (await self.find_or_create(sub)).player, change)
+        before = await self.find_or_create(sub)
+        account, token = await update(self._store, ACCOUNTS, before.player, change)
+        if account.name != before.name:
+            await directory.relist(self._store, account, directory.entries_of(before))
+        return token

@@ -14,6 +14,7 @@ from upcard.api.handlers.passwords import PasswordLogins
 from upcard.api.handlers.records import Records
 from upcard.api.handlers.sign_in import SignIn
 from upcard.api.limits import Limits
+from upcard.api.payment_news import PaymentNews
 from upcard.api.queries import handlers_of
 from upcard.api.revocations import Revocations
 from upcard.api.turns import Turns
@@ -27,8 +28,9 @@ from upcard.runtime.context import Context
 from upcard.runtime.lobby import Lobby
 from upcard.runtime.quick_seat import QuickSeat
 from upcard.runtime.tables import Tables
-from upcard_protocol.codes import CloseCode
+from upcard_protocol.codes import CloseCode, Refusal
 from upcard_protocol.model import CREDIT, House, Terms
+from upcard_protocol.replies import AccountChanged
 
 FINISH_SECONDS = 2.5  # For commits in flight.
 HEARTBEAT_SLICE = 100  # Connections between pauses, so that a beat delays no action for long.
@@ -42,7 +44,9 @@ class OpenConnection(Protocol):
 
     def close(self, code: CloseCode, reason: str) -> None: ...
 
-    def revoked(self) -> None: ...
+    def tell(self, news: AccountChanged) -> None: ...
+
+    def revoked(self, why: Refusal) -> None: ...
 
 
 class Casino:
@@ -56,6 +60,7 @@ class Casino:
         self.limits = Limits(settings)
         self.connections: set[OpenConnection] = set()
         self.revocations = Revocations(context, self.connections)
+        self.payment_news = PaymentNews(context, self.connections)
         self.analyst = Analyst()
         self.draining = False  # Not ready, and lets nobody new in.
         self.closed = False  # Takes no more messages.
@@ -92,6 +97,7 @@ class Casino:
         spawn(self.context.health.watch())
         spawn(self._keep_beating())
         spawn(self.revocations.listen())
+        spawn(self.payment_news.listen())
         spawn(running_rtp.keep_saving(self.context.store, self.context.returns))
         if archive := archive_of(self.context.store):
             Drain(self.context, archive).start()

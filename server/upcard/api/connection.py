@@ -27,7 +27,7 @@ from upcard.runtime.failures import error_reply, refusal_for
 from upcard.table.messages import Identity
 from upcard_protocol.codec import JSON, UNREADABLE
 from upcard_protocol.codes import CloseCode, ErrorCode, Refusal
-from upcard_protocol.replies import AnyAnswer, Error, Heartbeat, LoggedOut
+from upcard_protocol.replies import AccountChanged, AnyAnswer, Error, Heartbeat, LoggedOut
 from upcard_protocol.requests import (
     AnyQuery,
     Chat,
@@ -41,6 +41,10 @@ from upcard_protocol.requests import (
 )
 
 _POSTED = frozenset(get_args(TableCommand)) - {Leave}  # A set is faster than `isinstance`.
+_FINAL: dict[str, CloseCode] = {
+    ErrorCode.BAD_TOKEN: CloseCode.BAD_TOKEN,
+    ErrorCode.BANNED: CloseCode.BANNED,
+}
 _Waiting = Request | Error | None  # None stands for a wait for room at the table.
 
 
@@ -124,8 +128,13 @@ class Connection:
     def close(self, code: CloseCode, reason: str) -> None:
         self._wire.close(code, reason)
 
-    def revoked(self) -> None:
-        self.close(CloseCode.BAD_TOKEN, bad_token().message)
+    def tell(self, news: AccountChanged) -> None:
+        self._wire.send(news)
+
+    def revoked(self, why: Refusal) -> None:
+        if why.code == ErrorCode.BANNED:  # A close frame has no room for the whole reason.
+            self._wire.send(Error(None, why.code, why.message))
+        self.close(_FINAL[why.code], why.message)
 
     # The backlog.
 
@@ -201,8 +210,8 @@ class Connection:
     def _refuse(self, request: Request, error: Exception) -> None:
         refusal = refusal_for(error)
         self._wire.send(error_reply(refusal, request))
-        if refusal.code == ErrorCode.BAD_TOKEN:
-            self.revoked()
+        if refusal.code in _FINAL:
+            self.close(_FINAL[refusal.code], refusal.message)
         elif isinstance(request, Hello) and refusal.code == ErrorCode.RATE_LIMITED:
             self.close(CloseCode.TRY_LATER, refusal.message)
         elif isinstance(request, Hello) and self._session is None:
@@ -255,7 +264,7 @@ class Connection:
     def _reply(self, answer: AnyAnswer) -> None:
         self._wire.send(answer)
         if isinstance(answer, LoggedOut):
-            self.revoked()
+            self.revoked(bad_token())
 
     # The end.
 

@@ -1,4 +1,4 @@
-"""Closing the connections of a revoked token, on every process.
+"""Closing the connections of a revoked token or a banned player, on every process.
 
 A notification only names a player whose tokens should be looked at again. The account is the truth.
 """
@@ -24,7 +24,7 @@ CHECKS_AT_ONCE = 50
 class Holder(Protocol):
     token: str | None
 
-    def revoked(self) -> None: ...
+    def revoked(self, why: Refusal) -> None: ...
 
 
 class Revocations:
@@ -33,7 +33,7 @@ class Revocations:
         self._connections = connections
 
     async def listen(self) -> None:
-        await _persist(partial(self._context.store.subscribe, KEY, self._hear))
+        await persist(partial(self._context.store.subscribe, KEY, self._hear))
         await self._check("")
 
     @asynccontextmanager
@@ -47,7 +47,7 @@ class Revocations:
 
     def announce(self, player: str) -> None:
         publish = partial(self._context.store.publish, KEY, player.encode())
-        self._context.background.spawn(_persist(publish))
+        self._context.background.spawn(persist(publish))
         self._hear(player.encode())
 
     def _hear(self, player: bytes | None) -> None:
@@ -66,17 +66,18 @@ class Revocations:
             if connection.token and connection.token.startswith(prefix)
         ]
         for start in range(0, len(checks), CHECKS_AT_ONCE):
-            await asyncio.gather(*map(_persist, checks[start : start + CHECKS_AT_ONCE]))
+            await asyncio.gather(*map(persist, checks[start : start + CHECKS_AT_ONCE]))
 
     async def _close_if_revoked(self, connection: Holder, token: str) -> None:
         try:
             with suppress(Unreadable):
                 await Accounts(self._context.store).authenticate(token)
-        except Refusal:
-            connection.revoked()
+        except Refusal as refusal:
+            connection.revoked(refusal)
 
 
-async def _persist(action: Callable[[], Awaitable[None]]) -> None:
+async def persist(action: Callable[[], Awaitable[None]]) -> None:
+    """Try it until the store is there."""
     while True:
         try:
             return await action()

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from upcard.accounts.sanctions import refuse_if_muted
 from upcard.api.casino import Casino
 from upcard.api.upload import UploadedFile
 from upcard.api.wire import Wire
@@ -139,10 +140,14 @@ class PlayerSession:
             self.send(left)
 
     async def _chat(self, text: str) -> None:
-        casino, actor = self._casino, self._at_table()
+        casino = self._casino
+        self._at_table()
         if not casino.settings.chat:
             raise Refusal(ErrorCode.SWITCHED_OFF, "Chat is switched off on this server.")
         casino.limits.chat.take(self.who.player)
+        account, _ = await casino.cashier.accounts.authenticate(self.token)
+        refuse_if_muted(account, casino.context.store.now())
+        actor = self._at_table()  # The player may have been sent home during the read.
         actor.post(Chatted(self.who))
         await actor.say(Said(self.who.player, self._name, text))
 

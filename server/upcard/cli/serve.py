@@ -16,6 +16,7 @@ from upcard.settings import load_settings
 @store_options
 @click.option("--workers", type=int, help="Processes on the port. More than one needs --redis.")
 @click.option("--metrics-port", type=int, help="Serve Prometheus metrics on this port.")
+@click.option("--admin-port", type=int, help="Serve the operator's API and console on this port.")
 @click.option("--no-rate-limits", is_flag=True, help="Lift every limit on rate or per address.")
 @click.option("--allow-lossy-redis", is_flag=True, help="Accept a Redis that may lose writes.")
 def command(

@@ -5,19 +5,24 @@ has logged out, and the expiry sweep finishes any such account. So no crash leav
 """
 
 import asyncio
+from contextlib import suppress
 
-from upcard.accounts.account import ACCOUNTS, Account, guest_name
+from upcard.accounts import directory
+from upcard.accounts.account import ACCOUNTS, Account, guest_name, unpack_visit, visits_key
 from upcard.accounts.attempts import forget_attempts
 from upcard.accounts.charts import charts_key
 from upcard.accounts.ledger import finish_retiring
 from upcard.accounts.login_names import LOOKS, SPELLINGS, LoginNames
 from upcard.accounts.site_accounts import release_link, sub_id
+from upcard.formats import Unreadable
+from upcard.history.damage import log_damage, readable
 from upcard.history.erasure import erase_logs
+from upcard.history.logs import whole_log
 from upcard.runtime.tables import Tables
 from upcard.store import documents
 from upcard.store.documents import Draft
 from upcard.store.interface import Store, Unavailable
-from upcard.table.messages import Remove
+from upcard.table.messages import ForgetName, Remove, Request
 from upcard.table.snapshot import TABLES
 from upcard_protocol.codes import ErrorCode, Refusal
 
@@ -51,12 +56,11 @@ async def retire_account(store: Store, tables: Tables, player: str) -> bool:
         return True
 
     account = await documents.get(store, ACCOUNTS, player)
-    for table in await tables_with(store, account) if account and account.is_abandoned else ():
-        try:
-            await tables.ask(table, Remove(player, "away"))
-        except Refusal as refusal:
-            if refusal.code != ErrorCode.NO_SUCH_TABLE:
-                raise
+    if account and account.is_abandoned:
+        for table in await _tables_naming(store, account):
+            await ask_if_there(tables, table, ForgetName(player))
+        for table in await tables_with(store, account):
+            await ask_if_there(tables, table, Remove(player, "away"))
     return await documents.update(store, ACCOUNTS, player, retire)
 
 
@@ -66,17 +70,43 @@ async def tables_with(store: Store, account: Account) -> list[str]:
     return [state.id for state in states if state and account.player in state.members]
 
 
+async def ask_if_there(tables: Tables, table: str, request: Request) -> None:
+    """A table that is gone or damaged is passed over."""
+    try:
+        await tables.ask(table, request)
+    except Refusal as refusal:
+        if refusal.code not in (ErrorCode.NO_SUCH_TABLE, ErrorCode.DAMAGED):
+            raise
+
+
+async def _tables_naming(store: Store, account: Account) -> list[str]:
+    """A tournament's standings stay at its table after the player has left."""
+    player, key = account.player, visits_key(account.player)
+    visited, naming = set(account.listings), []
+    with suppress(Unavailable):  # With the archive down, `erase_logs` makes this run again.
+        async for page in whole_log(store, key):
+            visited.update(it.table for _, it in readable(page, unpack_visit, key, log_damage))
+    for table in visited:
+        with suppress(Unreadable):
+            state = await documents.get(store, TABLES, table)
+            entrants = state.tournament.entrants if state and state.tournament else {}
+            if state and state.shared and (player in state.members or player in entrants):
+                naming.append(table)
+    return naming
+
+
 async def _abandon(store: Store, player: str) -> None:
-    def strip(draft: Draft[Account]) -> tuple[str | None, str | None]:
+    def strip(draft: Draft[Account]) -> tuple[str | None, str | None, list[str]]:
         if (account := draft.value) is None:
-            return None, None
-        names = account.login, account.sub
+            return None, None, []
+        names = account.login, account.sub, directory.entries_of(account)
         account.name, account.tokens, account.familiar = guest_name(player), [], []
         account.login = account.sub = account.site_name = None
-        account.password_hash = account.recovery_hash = None
+        account.password_hash = account.recovery_hash = account.ban = account.mute = None
         return names
 
-    login, sub = await documents.update(store, ACCOUNTS, player, strip)
+    login, sub, entries = await documents.update(store, ACCOUNTS, player, strip)
+    await directory.relist(store, None, entries)
     if login is not None:
         for index in (SPELLINGS, LOOKS):
             await LoginNames(store).release(index, index.id(login))

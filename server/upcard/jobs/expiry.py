@@ -7,7 +7,7 @@ compare-and-set, so a player who turns up meanwhile loses nothing.
 import asyncio
 from functools import partial
 
-from upcard.accounts import attempts, journal
+from upcard.accounts import attempts, directory, journal
 from upcard.accounts.account import ACCOUNTS, Account
 from upcard.accounts.charts import CHARTS
 from upcard.accounts.ledger import LEDGERS, finish_retiring
@@ -70,6 +70,11 @@ class _Pass:
             each(TABLES.prefix, self._visit_table),
             each(KEY_LINKS.prefix, lambda key: release_key(store, tag_of(key))),
             each(ACCOUNTS.prefix, self._visit_account),
+            (
+                "directory",
+                partial(directory.entries, store),
+                partial(directory.remove_if_stale, store),
+            ),
             each(LEDGERS.prefix, lambda _: finish_retiring(store)),
             each("tally:", self._drop_tally),
             each(CHARTS.prefix, self._drop_charts),
@@ -125,6 +130,7 @@ class _Pass:
             unseen = account.seen_at < self._ago(self._settings.guest_days * DAY_SECONDS)
             if unseen and may_expire(account) and not await tables_with(self._store, account):
                 account.tokens = []
+            await directory.add_if_missing(self._store, account)
             return account.is_abandoned
 
         player = tag_of(key)

@@ -11,6 +11,7 @@ import prometheus_client as prometheus
 from starlette.routing import Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from upcard.admin.census import Census
 from upcard.api.app import casino_app
 from upcard.api.casino import Casino
 from upcard.api.metering import metered
@@ -33,7 +34,7 @@ class Application:
     @asynccontextmanager
     async def lifespan(self, host: object = None) -> AsyncIterator[None]:
         store = await open_store(self._settings, serving=True)
-        async with running(self._settings, store) as casino:
+        async with running(self._settings, store, mounted=True) as casino:
             self._app = casino_app(casino)
             try:
                 yield
@@ -54,8 +55,13 @@ class Application:
 
 
 @asynccontextmanager
-async def running(settings: Settings, store: Store, worker: int = 0) -> AsyncIterator[Casino]:
-    """A casino with its background work. At the end it closes the store."""
+async def running(
+    settings: Settings, store: Store, worker: int = 0, mounted: bool = False
+) -> AsyncIterator[Casino]:
+    """A casino with its background work. At the end it closes the store.
+
+    A host that has it `mounted` may run any number of workers, each with these settings.
+    """
     async with AsyncExitStack() as stack:
         stack.push_async_callback(lambda: store.close())
         store = await with_archive(store, settings.archive)
@@ -68,6 +74,13 @@ async def running(settings: Settings, store: Store, worker: int = 0) -> AsyncIte
             await stack.enter_async_context(_serving_metrics(context, port))
         casino = Casino(context)
         casino.start()
+        census = Census(casino)
+        context.background.spawn(census.keep())  # The admin port may be another process's.
+        if settings.admin_port is not None:
+            from upcard.process.admin_port import serving_admin  # Most servers never need it.
+
+            shared = settings.workers > 1 or (mounted and settings.redis is not None)
+            await stack.enter_async_context(serving_admin(casino, census, shared))
         yield casino
 
 

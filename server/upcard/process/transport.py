@@ -1,4 +1,4 @@
-"""The listening socket, and HTTP on it. This is the one file that rests on uvicorn's internals."""
+"""The listening socket, and HTTP on it. Only this and admin_port.py use uvicorn's internals."""
 
 import asyncio
 import socket
@@ -16,20 +16,34 @@ UNACKNOWLEDGED_MS = 25_000
 BACKLOG = 16_384  # Every client of a process that died comes back at once.
 
 
+class Http(H11Protocol):
+    """uvicorn's HTTP, with a time limit on the first request, and no access log."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self.access_log = False  # It would be a host application's.
+        self._first_request = self.loop.call_later(self.config.timeout_keep_alive, transport.abort)
+
+    def on_response_complete(self) -> None:
+        self._first_request.cancel()
+        super().on_response_complete()
+
+
+class AdminHttp(Http):
+    def handle_events(self) -> None:
+        super().handle_events()
+        if self.cycle is not None:  # An audit or an export may outlast the limit.
+            self._first_request.cancel()
+
+    def _should_upgrade(self) -> bool:
+        return False
+
+
 def http_protocol(sockets: set[WebSocket], background: Background) -> type[H11Protocol]:
     outbox = Outbox()
 
-    class HttpProtocol(H11Protocol):
-        """uvicorn's HTTP, with a time limit on the first request, and our own WebSockets."""
-
-        def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-            super().connection_made(transport)
-            seconds = self.config.timeout_keep_alive
-            self._first_request = self.loop.call_later(seconds, transport.abort)
-
-        def on_response_complete(self) -> None:
-            self._first_request.cancel()
-            super().on_response_complete()
+    class HttpProtocol(Http):
+        """With our own WebSockets."""
 
         def _should_upgrade_to_ws(self) -> bool:
             return True
@@ -43,10 +57,13 @@ def http_protocol(sockets: set[WebSocket], background: Background) -> type[H11Pr
     return HttpProtocol
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, shared: bool = False) -> socket.socket:
+    """The kernel spreads a `shared` port's connections among the processes that listen on it."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
+        listener = socket.create_server(
+            (host, port), family=family, backlog=BACKLOG, reuse_port=shared
+        )
     except OSError as error:
         raise BadInput(f"Can't listen on {host} port {port}: {error.strerror}.") from None
     if hasattr(socket, "TCP_USER_TIMEOUT"):

@@ -21,6 +21,7 @@ from upcard.errors import BadInput
 from upcard.history.archive.attach import archive_of, with_archive
 from upcard.process.logging_setup import log_as_json
 from upcard.process.server import serve
+from upcard.process.transport import listen
 from upcard.settings import Settings
 from upcard.store.connect import open_store
 
@@ -36,6 +37,8 @@ def run(settings: Settings, listener: socket.socket, on_ready: Callable[[], None
         uvloop.run(serve(settings, listener, on_ready))
     else:
         uvloop.run(_check_store(settings))
+        if settings.admin_port:  # The workers would share it with another casino's, unawares.
+            listen(settings.admin_host, settings.admin_port).close()
         _supervise(settings, listener, on_ready)
 
 

@@ -23,6 +23,10 @@ class Latency:
         self._counts = [0] * (len(_BOUNDS) + 1)
         self._sum = 0.0
 
+    @property
+    def count(self) -> int:
+        return sum(self._counts)
+
     def observe(self, seconds: float) -> None:
         self._counts[bisect_left(_BOUNDS, seconds)] += 1
         self._sum += seconds

@@ -1,5 +1,7 @@
 """The actors of this process, each started on demand."""
 
+from collections.abc import Collection
+
 from upcard.runtime.actor import Actor
 from upcard.runtime.context import Context
 from upcard.runtime.subscribers import Subscriber
@@ -37,6 +39,9 @@ class Tables:
         if self._context.may_judge_idleness():
             self.actor(table).post(Sweep())
         await self.ask(table, AwaitTransfers())
+
+    def live(self) -> Collection[str]:
+        return self._actors.keys()
 
     def busy(self) -> bool:
         return any(actor.busy for actor in self._actors.values())

@@ -19,6 +19,7 @@ from upcard.table.messages import (
     Close,
     Command,
     Disconnect,
+    ForgetName,
     Join,
     Loaded,
     Message,
@@ -125,6 +126,9 @@ def _other(table: Table, message: Message) -> None:
                 seating.leave(table, player, reason)
                 pace.advance(table)
             _finish(table, message)
+        case ForgetName(player):
+            seating.forget_name(table, player)
+            table.effects.answers.append((message, "done"))
         case Close(if_version):
             if state.status == "open" and if_version in (None, state.version):
                 state.status, table.effects.changed = "closing", True

@@ -51,6 +51,12 @@ class Remove(Request):
     if_empty: bool = False
 
 
+class ForgetName(Request):
+    """Take an erased player's name off their seat, and off a tournament's standings."""
+
+    player: str
+
+
 class Close(Request):
     """Send everyone home after this round. `if_version` spares a table that has changed since."""
 

@@ -3,7 +3,7 @@
 from upcard.table import boxes, rounds, terms, tournament, transfers
 from upcard.table.member import Connection, Member, Presence
 from upcard.table.messages import Join, Outcome
-from upcard.table.names import distinct_name
+from upcard.table.names import UNNAMED, distinct_name
 from upcard.table.state import TableState
 from upcard.table.table import Table
 from upcard_protocol.codes import ErrorCode, Refusal
@@ -96,6 +96,13 @@ def see_off(table: Table, player: str) -> None:
         tournament.forfeit(table, player)
     table.effects.seats_changed = True
     transfers.begin_cash_out(table, player)
+
+
+def forget_name(table: Table, player: str) -> None:
+    member, contest = table.state.members.get(player), table.state.tournament
+    for named in (member and member.presence, contest and contest.entrants.get(player)):
+        if named and named.name != UNNAMED:
+            named.name, table.effects.changed = UNNAMED, True
 
 
 def _is_displaced(current: Connection, message: Join) -> bool:

@@ -65,7 +65,7 @@ class SignIn:
     async def get_account(self, caller: Caller, query: GetAccount) -> AccountInfo:
         return await self.account_info(caller)
 
-    @answers(Rename, cost_ms=0.5)
+    @answers(Rename, cost_ms=1.1)
     async def rename(self, caller: Caller, query: Rename) -> AccountInfo:
         await self._accounts.rename(caller.token, checked_name(query.name))
         return await self.account_info(caller)

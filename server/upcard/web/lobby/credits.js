@@ -5,6 +5,7 @@ import { Client } from "/client/client.js";
 import { account, client, me, refreshAccount } from "../session/connection.js";
 import { remembered } from "../session/storage.js";
 import { forgetSeat } from "../play/absences.js";
+import { reasonFor } from "../ui/errors.js";
 import { tell } from "../ui/messages.js";
 import { credits } from "../ui/words.js";
 
@@ -12,8 +13,13 @@ import { credits } from "../ui/words.js";
 
 const lastIssued = remembered("issued", { player: "", issued: 0 });
 
-/** The server refills an empty account silently. It shows as a rise in `issued`. */
+/** The server tells of a deposit. It refills an empty account silently, with a rise in `issued`. */
 export function announceRefills() {
+  client.onAccountChanged(({ change }) => {
+    const how = change > 0 ? "added to" : "withdrawn from";
+    tell("credits", `${credits(Math.abs(change))} credits were ${how} your account.`);
+    refreshAccount().catch(reasonFor);
+  });
   effect(() => {
     if (!account.value) return;
     const [last, { issued }] = [lastIssued.peek(), account.value];

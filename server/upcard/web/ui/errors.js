@@ -59,6 +59,8 @@ const WORDING = {
   bad_chart: quoted,
   bad_login: quoted,
   login_taken: quoted,
+  banned: ({ message }) => message,
+  muted: ({ message }) => message,
   switched_off: "That is switched off in this casino.",
   damaged:
     "That can't be opened, because of a fault on our side. Please tell whoever runs the casino.",

@@ -1,0 +1,1 @@
+"""The operator's API and console. docs/admin.md describes them."""

@@ -1,0 +1,111 @@
+"""The ASGI application on the admin port: the API under /api, and the console."""
+
+import hashlib
+import hmac
+from collections.abc import Awaitable, Callable
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from upcard.admin.census import Census
+from upcard.admin.console_files import console_routes
+from upcard.admin.handlers.credits import Credits
+from upcard.admin.handlers.players import Players
+from upcard.admin.handlers.privacy import Privacy
+from upcard.admin.handlers.reports import Reports
+from upcard.admin.handlers.rounds import Rounds
+from upcard.admin.handlers.sanctions import Sanctions
+from upcard.admin.handlers.tables import LiveTables
+from upcard.admin.model import Error
+from upcard.admin.openapi import openapi
+from upcard.admin.operations import Operation, operations_of
+from upcard.admin.problems import Problem, bad_request, unusable
+from upcard.admin.responses import json_response
+from upcard.api.casino import Casino
+from upcard.errors import BadInput
+from upcard.runtime.failures import refusal_for
+from upcard_protocol.codes import ErrorCode
+
+
+def admin_app(casino: Casino, census: Census, key: str) -> ASGIApp:
+    operations = operations_of(
+        Players(casino, census),
+        Credits(casino),
+        Sanctions(casino),
+        Privacy(casino),
+        LiveTables(casino, census),
+        Rounds(casino),
+        Reports(casino, census),
+    )
+    document = msgspec.Raw(msgspec.json.encode(openapi(operations)))
+    by_path: dict[str, dict[str, Operation]] = {}
+    for it in operations:
+        by_path.setdefault(it.path, {})[it.method] = it
+
+    async def describe(request: Request) -> Response:
+        return json_response(document)
+
+    routes = [
+        Route("/api/openapi.json", describe),
+        *(Route(f"/api{path}", _endpoint(its), methods=[*its]) for path, its in by_path.items()),
+        *console_routes(),
+    ]
+    routed = Starlette(routes=routes, exception_handlers={HTTPException: _not_routed})
+    routed.router.redirect_slashes = False
+    digest = hashlib.sha256(key.encode()).digest()
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        # Routing on the path as it was sent lets a `sub` have a slash, as %2F.
+        scope = {**scope, "path": scope["raw_path"].decode("latin-1")}
+        handler: ASGIApp = routed
+        if scope["path"].startswith("/api") and not _has_key(Request(scope), digest):
+            error = Error("bad_key", "Send `admin_key` in the header `Authorization: Bearer KEY`.")
+            handler = json_response(error, 401, {"WWW-Authenticate": "Bearer"})
+        await handler(scope, receive, send)
+
+    return app
+
+
+def _has_key(request: Request, digest: bytes) -> bool:
+    """Comparing digests takes the same time whatever the length of the guess."""
+    scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+    guess = hashlib.sha256(given.strip().encode("latin-1")).digest()
+    return hmac.compare_digest(guess, digest) and scheme.lower() == "bearer"
+
+
+def _endpoint(by_method: dict[str, Operation]) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(request: Request) -> Response:
+        try:
+            answer = await by_method[request.method.replace("HEAD", "GET")].call(request)
+        except Exception as error:
+            problem = _problem_for(error)
+            return json_response(Error(problem.code, str(problem)), problem.status)
+        return answer if isinstance(answer, Response) else json_response(answer)
+
+    return endpoint
+
+
+def _problem_for(error: Exception) -> Problem:
+    if isinstance(error, Problem):
+        return error
+    if isinstance(error, BadInput):
+        return unusable(str(error))
+    if isinstance(error, ClientDisconnect):
+        return bad_request("The body was cut short.")
+    refusal = refusal_for(error)
+    status = 503 if refusal.code == ErrorCode.UNAVAILABLE else 500
+    return Problem(status, refusal.code, refusal.message)
+
+
+async def _not_routed(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    if error.status_code == 405:
+        problem = Error("bad_method", f"This path does not take {request.method}.")
+    else:
+        problem = Error("no_such_path", "There is no such path. /api/openapi.json lists them.")
+    return json_response(problem, error.status_code, error.headers)

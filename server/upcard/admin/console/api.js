@@ -1,0 +1,88 @@
+// Calling the API. The key is kept for this tab only, and is sent only in a header.
+
+import { signal } from "@preact/signals";
+import { useEffect, useState } from "preact/hooks";
+import { InputError } from "/web/ui/errors.js";
+
+const STORED = "upcard.admin-key";
+const NO_ANSWER = "The casino didn't answer. It is safe to try again.";
+const UNAVAILABLE = "The store is unavailable, so the outcome is unknown. It is safe to try again.";
+
+export const key = signal(withStorage((it) => it.getItem(STORED)));
+
+export class ApiError extends Error {
+  /** @param {string} message @param {string} code */
+  constructor(message, code) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** @param {string | null} value */
+export function keepKey(value) {
+  key.value = value;
+  withStorage((it) => (value ? it.setItem(STORED, value) : it.removeItem(STORED)));
+}
+
+/**
+ * @param {string} method @param {string} path
+ * @param {{body?: object, headers?: Record<string, string>}} options
+ */
+export async function call(method, path, { body, headers } = {}) {
+  let response, answer;
+  try {
+    response = await fetch(`api${path}`, {
+      method,
+      body: body && JSON.stringify(body),
+      headers: { Authorization: `Bearer ${key.value}`, ...headers },
+    });
+    answer = await response.json();
+  } catch {
+    throw new ApiError(NO_ANSWER, "offline");
+  }
+  if (response.ok) return answer;
+  if (response.status === 401) keepKey(null);
+  throw new ApiError(response.status === 503 ? UNAVAILABLE : answer.message, answer.code);
+}
+
+/** Any other error is a bug, and is thrown on. @param {unknown} error */
+export function reasonFor(error) {
+  if (error instanceof ApiError || error instanceof InputError) return error.message;
+  throw error;
+}
+
+/** The answer to a GET, asked again after each `everyMs`. @param {string} path */
+export function useGet(path, everyMs = 0) {
+  const [got, setGot] = useState({ path, answer: /** @type {any} */ (null), problem: "" });
+  const [reloads, setReloads] = useState(0);
+  useEffect(() => {
+    let isWanted = true;
+    let timer = 0;
+    async function ask() {
+      try {
+        const answer = await call("GET", path);
+        if (isWanted) setGot({ path, answer, problem: "" });
+      } catch (error) {
+        const problem = reasonFor(error);
+        if (isWanted) setGot((it) => ({ path, answer: it.path === path && it.answer, problem }));
+      }
+      if (isWanted && everyMs) timer = setTimeout(ask, everyMs);
+    }
+    ask();
+    return () => {
+      isWanted = false;
+      clearTimeout(timer);
+    };
+  }, [path, reloads]);
+  const { answer, problem } = got.path === path ? got : { answer: null, problem: "" };
+  return { answer, problem, reload: () => setReloads((count) => count + 1) };
+}
+
+/** With site data blocked, the key lasts until a reload. @template T @param {(storage: Storage) => T} use */
+function withStorage(use) {
+  try {
+    return use(sessionStorage);
+  } catch {
+    return null;
+  }
+}

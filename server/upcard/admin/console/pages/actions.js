@@ -1,0 +1,36 @@
+// The record of what operators have done.
+
+import { html } from "/web/ui/html.js";
+import { outcomeName } from "/web/ui/words.js";
+import { badge, gain, Heading, idLink, moment, Pages, Panel, typed } from "../ui/parts.js";
+
+/** @import {Action} from "../types.js" */
+
+/** @type {Record<string, (row: Action) => unknown>} */
+const COLUMNS = {
+  Time: (it) => moment(it.time),
+  Action: ({ action, outcome, until }) =>
+    html`${outcomeName(action)}${until && ` until ${moment(until)}`}
+    ${outcome !== "done" && badge(outcomeName(outcome), "bad")}`,
+  Subject: ({ player, table }) =>
+    player ? idLink("player", player) : idLink("table", table ?? ""),
+  Reason: (it) => typed(it.reason),
+  "#Credits": (it) => it.amount && gain(it.amount),
+};
+
+/** @param {{player?: string}} props */
+export function ActionList({ player }) {
+  const columns = Object.entries(COLUMNS).filter(([name]) => !(player && name === "Subject"));
+  return html`<${Pages}
+    path="/actions"
+    query=${player && { player, limit: 10 }}
+    field="actions"
+    columns=${Object.fromEntries(columns)}
+    empty="No operator has done anything yet."
+  />`;
+}
+
+export const ActionsPage = () => html`
+  <${Heading} title="Actions" note="All that was done through this console or the API." />
+  <${Panel} title="Newest first"><${ActionList} /><//>
+`;

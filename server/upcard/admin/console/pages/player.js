@@ -1,0 +1,106 @@
+// One player, and all that can be done to them.
+
+import { useState } from "preact/hooks";
+import { Facts } from "/web/ui/fields.js";
+import { html } from "/web/ui/html.js";
+import { credits, gameName } from "/web/ui/words.js";
+import { useGet } from "../api.js";
+import { openDialog } from "../ui/dialog.js";
+import {
+  badge,
+  gain,
+  Grid,
+  Heading,
+  idLink,
+  moment,
+  Pages,
+  Panel,
+  typed,
+  Waiting,
+} from "../ui/parts.js";
+import { ActionList } from "./actions.js";
+import { Erase, Export, Impose, Lift, Pay } from "./player-actions.js";
+import { sanctionBadges, signInOf } from "./players.js";
+
+/** @import {Holding, LoggedRound} from "/client/types.js" */
+/** @import {Player, Sanction} from "../types.js" */
+
+/** @type {Record<string, (row: Holding) => unknown>} */
+const HOLDINGS = {
+  Table: (it) => html`${idLink("table", it.table)}${it.unfinished && badge("In a round")}`,
+  Game: (it) => `${gameName(it.rules)}, ${it.shared ? "shared" : "private"}`,
+  "#Balance": (it) => credits(it.balance),
+};
+
+/** @type {Record<string, (row: LoggedRound) => unknown>} */
+const ROUNDS = {
+  Round: (it) => idLink("round", `${it.table}-${it.round}`),
+  Ended: (it) => moment(it.time),
+  Game: (it) =>
+    html`${gameName(it.rules.name)}${it.tournament && badge("Chips")}${it.void && badge("Void")}`,
+  "#Staked": (it) => credits(it.staked),
+  "#Result": (it) => gain(it.returned - it.staked),
+};
+
+/** @param {string} word @param {Sanction | null} sanction */
+const notice = (word, sanction) =>
+  sanction &&
+  html`<p class="verdict bad">
+    <b>${word} ${sanction.until ? `until ${moment(sanction.until)}` : "until further notice"}</b>
+    ${typed(sanction.reason)}
+  </p>`;
+
+/** @param {{subject: string}} props */
+export function PlayerPage({ subject }) {
+  const path = `/players/${encodeURIComponent(subject)}`;
+  const { answer, problem, reload } = useGet(path);
+  const [changes, setChanges] = useState(0);
+  if (!answer) return html`<${Waiting} problem=${problem} />`;
+  const player = /** @type {Player} */ (answer);
+  function done() {
+    reload();
+    setChanges(changes + 1);
+  }
+  /** @param {string} label @param {Function} dialog */
+  const action = (label, dialog, props = {}) =>
+    html`<button
+      class="button small"
+      onClick=${() => openDialog(dialog, { player, done, ...props })}
+    >
+      ${label}
+    </button>`;
+  const figures = {
+    Account: credits(player.account),
+    "At tables": credits(player.tables.reduce((sum, it) => sum + it.balance, 0)),
+    Issued: credits(player.issued),
+    Deposited: credits(player.deposited),
+    Withdrawn: credits(player.withdrawn),
+  };
+  return html`
+    <${Heading}
+      title=${html`${typed(player.name)}${sanctionBadges(player)}`}
+      note=${html`<code>${player.player}</code> · ${signInOf(player)} · Last seen ${moment(player.seen)}`}
+    >
+      ${action("Deposit", Pay, { sign: 1 })} ${action("Withdraw", Pay, { sign: -1 })}
+      ${action(player.mute ? "Unmute" : "Mute", player.mute ? Lift : Impose, { kind: "mute" })}
+      ${action(player.ban ? "Unban" : "Ban", player.ban ? Lift : Impose, { kind: "ban" })}
+      ${action("Export", Export)} ${action("Erase", Erase)}
+    <//>
+    ${notice("Banned", player.ban)} ${notice("Muted", player.mute)}
+    <${Facts} values=${figures} />
+    <${Panel} title="Tables">
+      <${Grid} rows=${player.tables} columns=${HOLDINGS} empty="No table holds their credits." />
+    <//>
+    <${Panel} title="Rounds">
+      <${Pages}
+        key=${changes}
+        path="${path}/rounds"
+        query=${{ limit: 10 }}
+        field="rounds"
+        columns=${ROUNDS}
+        empty="No round is logged."
+      />
+    <//>
+    <${Panel} title="Operator actions"><${ActionList} key=${changes} player=${player.player} /><//>
+  `;
+}

@@ -1,0 +1,68 @@
+// A logged round, replayed and verified.
+
+import { Facts } from "/web/ui/fields.js";
+import { html } from "/web/ui/html.js";
+import { credits, gameName } from "/web/ui/words.js";
+import { useGet } from "../api.js";
+import {
+  badge,
+  gain,
+  Grid,
+  Heading,
+  idLink,
+  moment,
+  Panel,
+  playerLink,
+  Waiting,
+} from "../ui/parts.js";
+import { Replay } from "../ui/replay.js";
+
+/** @import {CheckedRound, RoundReport} from "../types.js" */
+
+/** @type {Record<string, (row: CheckedRound) => unknown>} */
+const COLUMNS = {
+  Player: (it) => playerLink(it.round.player, it.name),
+  "#Before": (it) => credits(it.round.balance_before),
+  "#Bought in": (it) => credits(it.round.bought_in),
+  "#Staked": (it) => credits(it.round.staked),
+  "#Returned": (it) => credits(it.round.returned),
+  "#After": (it) => credits(it.round.balance_after),
+  "#Result": (it) => gain(it.round.returned - it.round.staked),
+};
+
+/** @param {RoundReport} report */
+function verdict({ verified, logs }) {
+  if (verified)
+    return html`<p class="verdict good">
+      <b>Verified</b>The seed matches its commitment, the seeds give these cards, and the rules give
+      these payouts.
+    </p>`;
+  const problems = new Set(logs.flatMap((it) => it.problem ?? []));
+  return html`<p class="verdict bad"><b>Does not verify</b>${[...problems].join(" ")}</p>`;
+}
+
+/** @param {{subject: string}} props */
+export function RoundPage({ subject }) {
+  const { answer, problem } = useGet(`/rounds/${encodeURIComponent(subject)}`);
+  if (!answer) return html`<${Waiting} problem=${problem} />`;
+  const { logs, events } = /** @type {RoundReport} */ (answer);
+  const [{ round }] = logs;
+  const names = new Map(logs.map((it) => [it.round.player, it.name]));
+  const seeds = {
+    Commitment: round.commitment,
+    "Server seed": round.server_seed,
+    "Player seeds": round.client_seeds.join(", "),
+  };
+  return html`
+    <${Heading}
+      title=${html`Round ${round.round}${round.void && badge("Void", "bad")}`}
+      note=${html`${gameName(round.rules.name)} at ${idLink("table", round.table)} · ${moment(round.time)}`}
+    />
+    ${verdict(answer)}
+    ${events.length > 0 && html`<${Panel} title="Replay"><${Replay} events=${events} names=${names} /><//>`}
+    <${Panel} title=${round.tournament ? "Tournament chips" : "Balances"}>
+      <${Grid} rows=${logs} columns=${COLUMNS} />
+    <//>
+    <${Panel} title="The shuffle"><${Facts} look="hashes" values=${seeds} /><//>
+  `;
+}

@@ -1,0 +1,1 @@
+"""The API's operations, a class for each subject."""

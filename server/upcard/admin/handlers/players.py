@@ -1,0 +1,106 @@
+"""Finding players."""
+
+import asyncio
+import base64
+from contextlib import suppress
+from typing import Annotated
+
+from msgspec import Meta
+
+from upcard.accounts import directory
+from upcard.accounts.account import Account
+from upcard.accounts.login_names import LoginNames
+from upcard.admin import lookup
+from upcard.admin.backfill import fill_directory
+from upcard.admin.census import Census
+from upcard.admin.handlers.rounds import logs_of
+from upcard.admin.model import Cursor, Limit, Player, PlayerPage, Who
+from upcard.admin.operations import operation
+from upcard.admin.problems import unusable
+from upcard.api.casino import Casino
+from upcard.api.revocations import persist
+from upcard.formats import Unreadable
+
+FILL_SECONDS = 5  # A search waits this long for a first filling, then gives what there is.
+
+
+class Players:
+    def __init__(self, casino: Casino, census: Census) -> None:
+        self._casino = casino
+        self._store = casino.context.store
+        self._census = census
+        self._filled = asyncio.Event()
+        casino.context.background.spawn(self._fill())
+
+    @operation("GET", "/players")
+    async def find_players(
+        self,
+        q: Annotated[str, Meta(max_length=300)] = "",
+        online: bool = False,
+        after: Cursor | None = None,
+        limit: Limit = 50,
+    ) -> PlayerPage:
+        """Find players.
+
+        `q` is an id, a round's reference, or the start of a name, login or `sub`. With `online`,
+        and no `q`, this lists those who are connected to any process.
+        """
+        if online and q.strip():
+            raise unusable("Give `q` or `online`, not both.")
+        if online:
+            players, cursor = await self._census.page("players", after, limit)
+            accounts = await self._accounts(players)
+        else:
+            accounts, cursor = await self._search(q.strip(), after, limit)
+        return PlayerPage([lookup.summary_of(it, self._store.now()) for it in accounts], cursor)
+
+    @operation("GET", "/players/{player}")
+    async def get_player(self, player: Who) -> Player:
+        """A player, with their credits at each table."""
+        account = await lookup.require(self._casino, player)
+        return await lookup.player_of(self._casino, account.player)
+
+    async def _search(
+        self, text: str, cursor: str | None, limit: int
+    ) -> tuple[list[Account], str | None]:
+        """Exact matches lead. A cursor has how many of those were given, and a directory entry."""
+        given, after = _read_cursor(cursor) if cursor else (0, "")
+        exact = await self._exact(text) if text else {}
+        accounts = [*exact.values()][given : given + limit]
+        given += len(accounts)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._filled.wait(), FILL_SECONDS)
+        if room := limit - len(accounts):
+            found, last = await directory.search(self._store, text, after, room)
+            accounts += [it for it in found if it.player not in exact]
+            if last is None:
+                return accounts, None
+            after = last
+        return accounts, base64.urlsafe_b64encode(f"{given} {after}".encode()).decode()
+
+    async def _exact(self, text: str) -> dict[str, Account]:
+        in_round = [logged.player for logged in await logs_of(self._store, text)]
+        accounts = await self._accounts([text, lookup.SUB + text, *in_round])
+        if owner := await LoginNames(self._store).owner(text):
+            accounts.append(owner)
+        return {account.player: account for account in accounts}
+
+    async def _accounts(self, names: list[str]) -> list[Account]:
+        async def readable(who: str) -> Account | None:
+            with suppress(Unreadable):
+                return await lookup.find(self._casino, who)
+            return None
+
+        return [it for it in await asyncio.gather(*map(readable, names)) if it]
+
+    async def _fill(self) -> None:
+        await persist(lambda: fill_directory(self._store))
+        self._filled.set()
+
+
+def _read_cursor(cursor: str) -> tuple[int, str]:
+    with suppress(ValueError):
+        given, entry = base64.b64decode(cursor, b"-_", validate=True).decode().split(" ", 1)
+        if 0 <= int(given) < 100:
+            return int(given), entry
+    raise unusable("`after` is not the `cursor` of a page of players.")

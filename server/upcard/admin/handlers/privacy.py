@@ -1,0 +1,111 @@
+"""A player's rights over their data: a copy of it all, and its erasure."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+import msgspec
+from starlette.responses import Response
+
+from upcard.accounts.account import ACCOUNTS, Account
+from upcard.accounts.charts import CHARTS
+from upcard.admin import lookup, record
+from upcard.admin.handlers.credits import conclude_payment
+from upcard.admin.model import Credentials, Erasure, PlayerExport, Reason, Who, Why
+from upcard.admin.operations import operation
+from upcard.admin.responses import json_stream
+from upcard.api.casino import Casino
+from upcard.history.logged_round import logged_round
+from upcard.history.pages import History
+from upcard.jobs.deletion import delete_account
+from upcard.store.documents import get
+from upcard.store.ids import is_id
+from upcard.store.interface import Unavailable
+from upcard_protocol.codes import Refusal
+
+RETRY_SECONDS = 1.0
+RETRIES = 600  # After those, the expiry sweep finishes an erasure.
+
+
+class Privacy:
+    def __init__(self, casino: Casino) -> None:
+        self._casino = casino
+        self._store = casino.context.store
+
+    @operation("GET", "/players/{player}/export", gives=PlayerExport)
+    async def export_player(self, player: Who, reason: Reason | None = None) -> Response:
+        """All that is held about a player."""
+        store, account = self._store, await lookup.require(self._casino, player)
+        async with record.recorded(
+            store, record.new_action(store, "export", reason, account.player)
+        ):
+            shown = await lookup.player_of(self._casino, account.player)
+            charts = await get(store, CHARTS, account.player)
+            history = await History.open(store, account)
+        export = PlayerExport(
+            **msgspec.structs.asdict(shown),
+            site_name=account.site_name,
+            credentials=Credentials(
+                len(account.tokens),
+                account.login is not None,
+                account.recovery_hash is not None,
+                len(account.familiar),
+            ),
+            charts=charts.by_rules if charts else {},
+            actions=[action.public() for action in await record.all_about(store, account.player)],
+            rounds=[],
+        )
+        return json_stream(_with_rounds(export, history))
+
+    @operation("DELETE", "/players/{player}")
+    async def erase_player(self, player: Who, body: Why | None = None) -> Erasure:
+        """Erase a player.
+
+        Their hands are played out, and their credits are forfeited.
+        """
+        store = self._store
+        begun = await get(store, ACCOUNTS, player) if is_id(player) else None
+        account = begun or await lookup.require(self._casino, player)
+        player = account.player
+        reason = _without_names(body.reason, account) if body and body.reason else None
+        async with record.recorded(store, record.new_action(store, "erase", reason, player)):
+            if account.payment:
+                await conclude_payment(self._casino, account.payment)
+            await self._forget_reasons(player)  # First, since no sweep would do it after a crash.
+            async with self._casino.revocations.announced(player):
+                finished = await delete_account(store, self._casino.tables, player)
+            if not finished:
+                self._casino.context.background.spawn(self._finish(player))
+            await self._forget_reasons(player)  # Of any action that came in between.
+        return Erasure(player, finished)
+
+    async def _forget_reasons(self, player: str) -> None:
+        for action in await record.all_about(self._store, player):
+            if action.reason and action.kind != "erase":
+                await record.forget_reason(self._store, action.id)
+
+    async def _finish(self, player: str) -> None:
+        for _ in range(RETRIES):
+            await asyncio.sleep(RETRY_SECONDS)
+            with suppress(Unavailable, Refusal):
+                if await delete_account(self._store, self._casino.tables, player):
+                    return
+
+
+def _without_names(reason: str, account: Account) -> str:
+    names = filter(None, (account.name, account.site_name, account.login, account.sub))
+    any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(rf"(?<!\w)(?:{any_name})(?!\w)", "[erased]", reason, flags=re.IGNORECASE)
+
+
+async def _with_rounds(export: PlayerExport, history: History) -> AsyncIterator[bytes]:
+    """`rounds` is the last field, so a history of any length is written into it as it is read."""
+    yield msgspec.json.encode(export).removesuffix(b"]}")
+    separator = b"\n"
+    while found := await history.next():
+        table, number, entry = found
+        yield separator + msgspec.json.encode(logged_round(table, export.player, number, entry))
+        separator = b",\n"
+        await asyncio.sleep(0)
+    yield b"]}\n"

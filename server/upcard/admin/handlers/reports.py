@@ -1,0 +1,48 @@
+"""The whole casino at a glance: its load, its RTP, its books, and what operators have done."""
+
+import asyncio
+
+from upcard.accounts.audit import audit
+from upcard.admin import lookup, record
+from upcard.admin.census import Census
+from upcard.admin.model import ActionPage, AuditReport, Cursor, Limit, Live, Who, time_of
+from upcard.admin.operations import operation
+from upcard.api.casino import Casino
+from upcard.history.running_rtp import RunningRtp, read_rtp
+
+
+class Reports:
+    def __init__(self, casino: Casino, census: Census) -> None:
+        self._casino = casino
+        self._store = casino.context.store
+        self._census = census
+        self._auditing = asyncio.Lock()
+
+    @operation("GET", "/live")
+    async def get_live(self) -> Live:
+        """The load on each process, and their total over the last hour."""
+        return Live(await self._census.loads(), list(self._census.history))
+
+    @operation("GET", "/rtp")
+    async def get_rtp(self) -> RunningRtp:
+        """Actual and theoretical return to player, by rule set."""
+        return await read_rtp(self._store, self._casino.analyst)
+
+    @operation("GET", "/audit")
+    async def get_audit(self) -> AuditReport:
+        """Audit the books now.
+
+        It reads every account and table, so it takes longer as the casino grows.
+        """
+        async with self._auditing:
+            books = await audit(self._store)
+        return AuditReport(books.ok, time_of(self._store.now()), books)
+
+    @operation("GET", "/actions")
+    async def list_actions(
+        self, player: Who | None = None, after: Cursor | None = None, limit: Limit = 50
+    ) -> ActionPage:
+        """What operators have done, newest first."""
+        player = player and await lookup.id_of(self._casino, player)
+        actions, cursor = await record.page(self._store, player, after, limit)
+        return ActionPage([action.public() for action in actions], cursor)

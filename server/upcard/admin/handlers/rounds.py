@@ -1,0 +1,101 @@
+"""Logged rounds: the feed, and one round replayed and verified."""
+
+import re
+from contextlib import suppress
+from typing import Annotated
+
+from msgspec import Meta
+
+from upcard.admin import lookup
+from upcard.admin.model import CheckedRound, Cursor, Limit, RoundPage, RoundReport, TableId, Who
+from upcard.admin.operations import operation
+from upcard.admin.problems import Problem, unusable
+from upcard.api.casino import Casino
+from upcard.errors import BadInput
+from upcard.game.reenact import Mismatch
+from upcard.history.feed import FeedPage, read_feed
+from upcard.history.logged_round import logged_round
+from upcard.history.pages import History
+from upcard.history.replay import replay_logged
+from upcard.history.verify import verify
+from upcard.store.interface import Store
+from upcard_protocol.codes import Refusal
+from upcard_protocol.history import LoggedRound
+from upcard_protocol.model import BOXES
+
+_REFERENCE = re.compile(r"([a-z2-7]{16})-([1-9][0-9]{0,14})")
+
+
+class Rounds:
+    def __init__(self, casino: Casino) -> None:
+        self._casino = casino
+        self._store = casino.context.store
+
+    @operation("GET", "/rounds")
+    async def list_rounds(
+        self,
+        after: Cursor | None = None,
+        limit: Annotated[int, Meta(ge=1, le=1000)] = 100,
+        player: Who | None = None,
+        table: TableId | None = None,
+        round: Annotated[int, Meta(ge=1, lt=2**53)] | None = None,
+    ) -> FeedPage:
+        """Every logged round, once for each of its players.
+
+        An empty page still has a cursor to come back with. On Redis, the unfiltered feed needs
+        `archive`.
+        """
+        player = player and await lookup.id_of(self._casino, player)
+        return await read_feed(
+            self._store,
+            after or None,
+            limit,
+            player=player,
+            table=table and table.lower(),
+            round=round,
+        )
+
+    @operation("GET", "/rounds/{reference}")
+    async def get_round(self, reference: Annotated[str, Meta(max_length=64)]) -> RoundReport:
+        """A round, replayed and verified. Its reference is `TABLE-ROUND`."""
+        rounds = await logs_of(self._store, reference)
+        if not rounds:
+            cause = "No logged round has that reference. A reference is written TABLE-ROUND."
+            raise Problem(404, "no_such_round", cause)
+        logs = [await self._checked(logged) for logged in rounds]
+        report = RoundReport(reference.lower(), not any(it.problem for it in logs), logs, [])
+        with suppress(BadInput):  # `problem` says why it can't be played again.
+            report.events = replay_logged(rounds[0], reference).events
+        return report
+
+    @operation("GET", "/players/{player}/rounds")
+    async def list_rounds_of_player(
+        self, player: Who, after: Cursor | None = None, limit: Limit = 50
+    ) -> RoundPage:
+        """A player's rounds, newest first."""
+        account = await lookup.require(self._casino, player)
+        try:
+            history = await History.open(self._store, account, after or None)
+        except Refusal:
+            raise unusable("`after` is not the `cursor` of a page of a player's rounds.") from None
+        rounds: list[LoggedRound] = []
+        while len(rounds) < limit and (found := await history.next()):
+            table, number, entry = found
+            rounds.append(logged_round(table, account.player, number, entry))
+        return RoundPage(rounds, history.cursor())
+
+    async def _checked(self, logged: LoggedRound) -> CheckedRound:
+        account = await lookup.find(self._casino, logged.player)
+        checked = CheckedRound(logged, account.name if account else None, None)
+        try:
+            verify(logged)
+        except Mismatch as mismatch:
+            checked.problem = str(mismatch)
+        return checked
+
+
+async def logs_of(store: Store, reference: str) -> list[LoggedRound]:
+    """Each player's log of a round. There are none for text that is no reference."""
+    if match := _REFERENCE.fullmatch(reference.strip().lower()):
+        return (await read_feed(store, limit=BOXES, table=match[1], round=int(match[2]))).rounds
+    return []

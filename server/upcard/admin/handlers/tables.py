@@ -1,0 +1,67 @@
+"""Tables, as their players see them."""
+
+from upcard.admin import record
+from upcard.admin.census import Census
+from upcard.admin.model import Cursor, Limit, Table, TableId, TableMember, TablePage, Why, time_of
+from upcard.admin.operations import operation
+from upcard.admin.problems import no_such_table
+from upcard.api.casino import Casino
+from upcard.store.documents import get
+from upcard.store.ids import is_id
+from upcard.table.messages import Close
+from upcard.table.snapshot import TABLES
+from upcard.table.state import TableState
+from upcard.table.view import Commitments, info_of, view_of
+from upcard_protocol.codes import ErrorCode, Refusal
+
+
+class LiveTables:
+    def __init__(self, casino: Casino, census: Census) -> None:
+        self._casino = casino
+        self._store = casino.context.store
+        self._census = census
+
+    @operation("GET", "/tables")
+    async def list_tables(self, after: Cursor | None = None, limit: Limit = 50) -> TablePage:
+        """The tables that have a connection or a running clock, on any process."""
+        ids, cursor = await self._census.page("tables", after, limit)
+        states = await self._casino.lobby.read(ids)
+        return TablePage([self._shown(state) for state in states.values()], cursor)
+
+    @operation("GET", "/tables/{id}")
+    async def get_table(self, id: TableId) -> Table:
+        """A table, live or not."""
+        return self._shown(await self._read(id))
+
+    @operation("DELETE", "/tables/{id}")
+    async def close_table(self, id: TableId, body: Why | None = None) -> Table:
+        """Close a table after its round.
+
+        Each player's balance then goes back to their account.
+        """
+        action = record.new_action(self._store, "close_table", body.reason if body else None, None)
+        action.table = table = (await self._read(id)).id
+        async with record.recorded(self._store, action):
+            try:
+                await self._casino.tables.ask(table, Close())
+            except Refusal as refusal:
+                raise (
+                    no_such_table() if refusal.code == ErrorCode.NO_SUCH_TABLE else refusal
+                ) from None
+        return await self.get_table(table)
+
+    async def _read(self, id: str) -> TableState:
+        state = await get(self._store, TABLES, id.lower()) if is_id(id.lower()) else None
+        if state is None or state.status == "retired":
+            raise no_such_table()
+        return state
+
+    def _shown(self, state: TableState) -> Table:
+        """Only through `view_of`, which has no unseen card, seed or sealed bet."""
+        players = [
+            TableMember(player, it.presence.name if it.presence else None, it.purse.balance)
+            for player, it in state.members.items()
+        ]
+        status = "closed" if state.status == "retired" else state.status
+        info, view = info_of(state, self._casino.settings), view_of(state, None, Commitments())
+        return Table(state.id, status, time_of(state.changed_at), players, info, view)

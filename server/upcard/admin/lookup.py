@@ -1,0 +1,61 @@
+"""From the way that a request names a player to their account, and from that to an answer."""
+
+from msgspec import structs
+
+from upcard.accounts.account import ACCOUNTS, Account, Sanction
+from upcard.accounts.sanctions import in_force
+from upcard.accounts.site_accounts import SiteAccounts
+from upcard.admin.model import Player, PlayerSummary, SanctionInForce, time_of
+from upcard.admin.problems import no_such_player
+from upcard.api.casino import Casino
+from upcard.store.documents import get
+from upcard.store.ids import is_id
+
+SUB = "sub:"
+
+
+async def find(casino: Casino, who: str) -> Account | None:
+    """An account that nobody can open again is on its way to being deleted, and is not found."""
+    store = casino.context.store
+    if who.startswith(SUB):
+        return await SiteAccounts(casino.settings, store).find(who.removeprefix(SUB))
+    account = await get(store, ACCOUNTS, who.lower()) if is_id(who.lower()) else None
+    return account if account and not account.is_abandoned else None
+
+
+async def require(casino: Casino, who: str) -> Account:
+    if account := await find(casino, who):
+        return account
+    raise no_such_player()
+
+
+async def id_of(casino: Casino, who: str) -> str:
+    """For what outlasts an account, so an id need not have one."""
+    return who.lower() if is_id(who.lower()) else (await require(casino, who)).player
+
+
+def summary_of(account: Account, now: float) -> PlayerSummary:
+    def shown(sanction: Sanction | None) -> SanctionInForce | None:
+        if (it := in_force(sanction, now)) is None:
+            return None
+        until = None if it.until is None else time_of(it.until)
+        return SanctionInForce(it.reason, time_of(it.since), until)
+
+    names = (account.player, account.name, account.login, account.sub)
+    seen = time_of(account.seen_at)
+    return PlayerSummary(*names, account.credits, seen, shown(account.ban), shown(account.mute))
+
+
+async def player_of(casino: Casino, player: str) -> Player:
+    found = await casino.cashier.inspect(player)
+    if found is None:
+        raise no_such_player()
+    account, holdings = found
+    return Player(
+        **structs.asdict(summary_of(account, casino.context.store.now())),
+        tables=holdings,
+        issued=account.issued,
+        deposited=account.deposited,
+        withdrawn=account.withdrawn,
+        departures=account.departures,
+    )

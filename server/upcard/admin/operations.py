@@ -1,0 +1,121 @@
+"""An operation of the API is a method. Its annotations say what it takes and gives.
+
+A parameter that the path names comes from there, `body` is the JSON body, `idempotency_key` is that
+header, and the rest come from the query string.
+"""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeVar
+from urllib.parse import unquote
+
+import msgspec
+from starlette.requests import Request
+
+from upcard.admin.problems import Problem, bad_request
+from upcard_protocol.codec import UNREADABLE
+
+MOST_BODY_BYTES = 16_384
+REQUIRED = inspect.Parameter.empty
+
+Handler = Callable[..., Awaitable[object]]
+H = TypeVar("H", bound=Handler)
+
+
+class Parameter(NamedTuple):
+    name: str
+    place: Literal["path", "query", "header", "body"]
+    type: Any
+    default: object
+
+    @property
+    def label(self) -> str:
+        return self.name.title().replace("_", "-") if self.place == "header" else self.name
+
+
+@dataclass
+class Operation:
+    method: str
+    path: str
+    handler: Handler
+    parameters: list[Parameter]
+    gives: Any
+
+    async def call(self, request: Request) -> object:
+        known = [it.name for it in self.parameters if it.place == "query"]
+        for name in request.query_params:
+            if name not in known:
+                takes = ", ".join(known) or "none"
+                raise bad_request(f"{name[:40]!r} is not a query parameter. This takes: {takes}.")
+        return await self.handler(**{it.name: await _read(it, request) for it in self.parameters})
+
+
+def operation(method: str, path: str, gives: type | None = None) -> Callable[[H], H]:
+    """`gives` is for a method that makes its own response."""
+
+    def mark(handler: H) -> H:
+        handler.__dict__["route"] = (method, path, gives)
+        return handler
+
+    return mark
+
+
+def operations_of(*owners: object) -> list[Operation]:
+    return [
+        _operation(getattr(owner, name), *member.route)
+        for owner in owners
+        for name, member in vars(type(owner)).items()
+        if hasattr(member, "route")
+    ]
+
+
+def _operation(handler: Handler, method: str, path: str, gives: type | None) -> Operation:
+    signature, parameters = inspect.signature(handler), []
+    places: dict[str, Literal["header", "body"]] = {"idempotency_key": "header", "body": "body"}
+    for name, it in signature.parameters.items():
+        in_path = f"{{{name}}}" in path
+        place = "path" if in_path else places.get(name, "query")
+        parameters.append(Parameter(name, place, it.annotation, it.default))  # type: ignore[arg-type]
+    return Operation(method, path, handler, parameters, gives or signature.return_annotation)
+
+
+async def _read(parameter: Parameter, request: Request) -> object:
+    if parameter.place == "body":
+        return await _read_body(parameter, request)
+    if parameter.place == "path":
+        texts = [unquote(request.path_params[parameter.name])]
+    else:
+        source = request.headers if parameter.place == "header" else request.query_params
+        texts = source.getlist(parameter.label)
+    what = f"The {parameter.place} parameter `{parameter.label}`"
+    if len(texts) > 1:
+        raise bad_request(f"{what} is given more than once.")
+    if not texts:
+        if parameter.default is REQUIRED:
+            raise bad_request(f"{what} is required.")
+        return parameter.default
+    try:
+        return msgspec.convert(texts[0], given_type(parameter), strict=False)
+    except msgspec.ValidationError as error:
+        raise bad_request(f"{what}: {error}.") from None
+
+
+def given_type(parameter: Parameter) -> Any:
+    """Its type without None, which stands for leaving it out, and can't be written in a URL."""
+    return parameter.type.__args__[0] if parameter.default is None else parameter.type
+
+
+async def _read_body(parameter: Parameter, request: Request) -> object:
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > MOST_BODY_BYTES:
+            raise Problem(413, "too_big", f"A body can have {MOST_BODY_BYTES:,} bytes at most.")
+    if not body:
+        if parameter.default is REQUIRED:
+            raise bad_request("This needs a JSON body.")
+        return parameter.default
+    try:
+        return msgspec.json.decode(body.decode("utf-8-sig"), type=given_type(parameter))
+    except UNREADABLE as error:
+        raise bad_request(f"The body: {error}.") from None

@@ -1,0 +1,181 @@
+"""The key, bad requests, the OpenAPI document, and the ways of serving the port."""
+
+import asyncio
+import logging
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.admin import KEY, Operator
+from tests.support.casino import upcard
+from tests.support.host import hosted
+from tests.support.wire import Player, at_private_table
+from upcard.errors import BadInput
+from upcard.settings import load_settings
+
+
+async def test_every_operation_needs_the_key_and_the_public_port_has_none(embedded):
+    operator = embedded.operator
+    paths = (await operator.get("/openapi.json"))["paths"]
+    requests = [(method, path) for path, methods in paths.items() for method in methods]
+    for method, path in [*requests, ("GET", "/openapi.json"), ("GET", "/nothing")]:
+        for wrong in (
+            "",
+            f"Bearer {KEY}x",
+            f"Bearer {KEY[:-1]}",
+            f"Basic {KEY}",
+            "Bearer é".encode(),
+        ):
+            response = await operator.send(method, path, headers={"Authorization": wrong})
+            assert (response.status_code, response.headers["WWW-Authenticate"]) == (401, "Bearer")
+    assert (
+        embedded.own.status("/api/players") == embedded.own.status("/assets/console/main.js") == 404
+    )
+
+
+@pytest.mark.parametrize(
+    ("request_line", "body", "status", "cause"),
+    [
+        ("POST /players/ID/credits", b'{"amount": 1.5}', 400, "amount"),
+        ("POST /players/ID/credits", b'{"amount": "5"}', 400, "amount"),
+        ("POST /players/ID/credits", b'{"amount": 100000000001}', 400, "amount"),
+        ("POST /players/ID/credits", b'{"amount": 0}', 422, "amount"),
+        ("POST /players/ID/credits", b'{"amount": 1, "amuont": 1}', 400, "amuont"),
+        ("POST /players/ID/credits", b"amount=1", 400, "JSON"),
+        ("POST /players/ID/credits", b"", 400, "body"),
+        ("POST /players/ID/credits", b"\xff", 400, "body"),
+        ("POST /players/ID/credits", b" " * 20_000, 413, "bytes"),
+        ("POST /players/sub:/credits", b'{"amount": 1}', 404, "sub"),
+        ("PUT /players/ID/ban", b"{}", 400, "reason"),
+        ("PUT /players/ID/ban", b'{"reason": " "}', 422, "reason"),
+        ("PUT /players/ID/ban", b'{"reason": "\\ud800"}', 400, "body"),
+        (
+            "PUT /players/ID/ban",
+            b'{"reason": "x", "until": "2999-01-01T00:00:00"}',
+            400,
+            "timezone",
+        ),
+        ("PUT /players/ID/mute", b'{"reason": "x", "until": 1}', 422, "future"),
+        ("PUT /players/ID/mute", b'{"reason": "x", "until": 4102444800000}', 400, "until"),
+        ("GET /players?limit=0", b"", 400, "limit"),
+        ("GET /players?q=a&q=b", b"", 400, "more than once"),
+        ("GET /players?after=nonsense", b"", 422, "cursor"),
+        ("GET /rounds?playr=x", b"", 400, "playr"),
+        ("GET /rounds?after=nonsense", b"", 422, "cursor"),
+        ("GET /rounds/nonsense", b"", 404, "TABLE-ROUND"),
+        ("DELETE /tables/%7Bx%7D", b"", 404, "table"),
+        ("PATCH /players/ID", b"", 405, "PATCH"),
+    ],
+    ids=lambda it: str(it)[:30],
+)
+async def test_a_bad_request_is_told_why_and_changes_nothing(
+    embedded, request_line, body, status, cause
+):
+    operator, player = embedded.operator, await Player(embedded.server).hello()
+    method, path = request_line.replace("ID", player.id).split()
+    response = await operator.send(method, path, content=body, headers={"Idempotency-Key": "bad"})
+    assert response.status_code == status and cause in response.json()["message"], response.text
+    assert (await operator.get("/actions", player=player.id))["actions"] == []
+
+
+async def test_a_payment_needs_an_idempotency_key(embedded):
+    response = await embedded.operator.send("POST", "/players/sub:x/credits", {"amount": 1})
+    assert response.status_code == 400 and "Idempotency-Key" in response.json()["message"]
+
+
+@pytest.mark.parametrize("key", [None, "x" * 31, " " + "x" * 32, "é" * 32])
+def test_there_is_no_port_without_a_good_key(key):
+    with pytest.raises(BadInput, match="`admin_key` of 32"):
+        load_settings(None, {}, admin_port=9000, admin_key=key)
+
+
+CONFIG = """
+[generation]
+codec = "utf-8"
+
+[checks.positive_data_acceptance]
+expected-statuses = ["2xx", "404", "409", "422"]
+
+[[operations]]
+include-path-regex = "^/players/"
+exclude-method = "DELETE"
+parameters = {{ "path.player" = "{player}" }}
+
+[[operations]]
+include-path = "/tables/{{id}}"
+parameters = {{ id = "{table}" }}
+
+[[operations]]
+include-path = "/rounds/{{reference}}"
+parameters = {{ reference = "{table}-1" }}
+"""
+
+
+async def test_the_api_keeps_to_its_openapi_document(casino, tmp_path):
+    """With a real player, table and round, so that every kind of answer is checked too."""
+    operator = Operator()
+    server = casino.serve(**operator.settings)
+    player = await at_private_table(server)
+    casino.stack("AS 9H KD 8C")
+    await player.bet(100)
+    (tmp_path / "schemathesis.toml").write_text(CONFIG.format(player=player.id, table=player.table))
+    command = [
+        sys.executable,
+        "-m",
+        "schemathesis.cli",
+        "run",
+        f"{operator.origin}/api/openapi.json",
+    ]
+    command += ["--header", f"Authorization: Bearer {KEY}", "--checks", "all", "--seed", "1"]
+    command += [
+        "--phases",
+        "coverage,fuzzing",
+        "--max-examples",
+        "10",
+        "--generation-database",
+        "none",
+    ]
+    command += ["--suppress-health-check", "all", "--request-timeout", "60"]
+    env = os.environ | {"NO_PROXY": "*", "no_proxy": "*"}
+    run = await asyncio.to_thread(
+        subprocess.run, command, cwd=tmp_path, env=env, capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "Traceback" not in server.output()
+    done = {
+        it["action"] for it in await operator.all("/actions", "actions") if it["outcome"] == "done"
+    }
+    assert done >= {"deposit", "ban", "mute", "export", "close_table"}
+
+
+async def test_workers_share_the_port_with_each_other_and_no_other_casino(
+    redis_casino, monkeypatch
+):
+    operator = Operator()
+    server = redis_casino.serve("--workers", "2", **operator.settings)
+    await operator.until("/live", lambda it: len(it["processes"]) == 2)
+    player = await at_private_table(server)
+    for _ in range(8):  # Each on a new connection, and so to either worker.
+        assert [it["table"] for it in (await operator.get("/tables"))["tables"]] == [player.table]
+    monkeypatch.setenv("UPCARD_ADMIN_KEY", KEY)
+    options = ["--port", 0, "--workers", 2, "--admin-port", operator.port]
+    second = upcard("serve", *redis_casino.store_options, *options)
+    assert second.returncode and f"port {operator.port}" in second.stderr
+    assert server.terminate() == 0 and "Traceback" not in server.output()
+
+
+async def test_a_mounted_casino_serves_it_and_keeps_out_of_the_hosts_log(redis_casino, caplog):
+    operator = Operator()
+    settings = {"redis": redis_casino.redis.url, **operator.settings}
+    caplog.set_level(logging.INFO, "uvicorn.access")
+    with hosted("starlette", "/a", **settings) as one, hosted("starlette", "/a", **settings):
+        player = await Player(one).hello()
+        await operator.do("PUT", f"/players/{player.id}/ban", {"reason": "Test"})
+        assert await player.close_code() == 4410
+    assert not [
+        it for it in caplog.records if it.name.startswith("uvicorn") and "/api" in it.getMessage()
+    ]
+    with hosted("starlette", "/a", **settings):  # The port was given back.
+        assert await operator.found(player.id) == [player.id]

@@ -1,0 +1,100 @@
+import asyncio
+import os
+
+import httpx
+import pytest
+
+from tests.support.admin import Operator
+from tests.support.casino import ROOT
+from tests.support.site import site_jwt
+from tests.support.wire import Player, at_private_table
+from upcard_loadtest.processes import ServerProcess
+from upcard_protocol.client import Client
+
+START = 1_000_000
+
+
+def refusal(response):
+    return response.status_code, response.json()["code"]
+
+
+async def test_a_key_moves_credits_once_and_is_tied_to_its_player_and_amount(house):
+    operator = house.operator
+    one, other = await Player(house.server).hello(), await Player(house.server).hello()
+    first = await operator.pay(one.id, 250, "order 1", reason="A prize")
+    assert (first.status_code, first.json()["account"]) == (200, START + 250)
+    await operator.pay(one.id, -50)
+    assert (await operator.pay(one.id, 250, "order 1")).content == first.content
+    for player, amount in [(one.id, 251), (one.id, -250), (other.id, 250), ("sub:new", 250)]:
+        assert refusal(await operator.pay(player, amount, "order 1")) == (409, "key_reused")
+    assert (await operator.send("GET", "/players/sub:new")).status_code == 404
+
+    shown = await operator.get(f"/players/{one.id}")
+    assert (shown["account"], shown["deposited"], shown["withdrawn"]) == (START + 200, 250, 50)
+    actions = await operator.all("/actions", "actions", player=one.id, limit=1)
+    assert [(it["action"], it["amount"], it["reason"], it["outcome"]) for it in actions] == [
+        ("withdrawal", -50, None, "done"),
+        ("deposit", 250, "A prize", "done"),
+    ]
+
+
+async def test_there_is_no_overdraft_and_a_refusal_is_repeated_too(house):
+    operator, player = house.operator, await at_private_table(house.server, 10_000)
+    refused = await operator.pay(player.id, -START, "too much")
+    assert refusal(refused) == (409, "insufficient_funds")
+    await operator.pay(player.id, START)
+    assert (await operator.pay(player.id, -START, "too much")).content == refused.content
+    assert (await operator.pay(player.id, 10_000 - 2 * START)).json()["account"] == 0
+    shown = await operator.get(f"/players/{player.id}")
+    assert (shown["account"], [it["balance"] for it in shown["tables"]]) == (0, [10_000])
+
+
+async def test_racing_requests_make_one_account_and_pay_each_key_once(house):
+    operator, who = house.operator, "sub:team%2F7 ü"
+    before = (await operator.get("/audit"))["books"]["totals"]
+    assert refusal(await operator.pay(who, -1)) == (404, "no_such_player")
+    answers = await asyncio.gather(*(operator.pay(who, 10**n, f"race {n}") for n in [1, 2, 3] * 4))
+    assert len({answer.content for answer in answers}) == 3
+
+    player = await Player(house.server).connect()
+    welcome = await player.ask("hello", "welcome", jwt=site_jwt("team/7 ü"))
+    assert welcome["account"] == START + 1110
+    assert (await operator.pay(welcome["player"], 10, "race 1")).content == answers[0].content
+    audit = await operator.get("/audit")
+    assert audit["ok"] and audit["books"]["totals"]["deposited"] == before["deposited"] + 1110
+
+
+async def test_a_player_who_is_online_is_told(house):
+    async with Client(house.server.url) as client:
+        news = asyncio.Queue()
+        client.on_account_changed(news.put_nowait)
+        for amount, key in [(500, "told 1"), (500, "told 1"), (-200, "told 2")]:
+            await house.operator.pay(client.welcome.player, amount, key)
+        told = [await asyncio.wait_for(news.get(), 30) for _ in range(2)]
+    assert [(it.change, it.account) for it in told] == [(500, START + 500), (-200, START + 300)]
+
+
+@pytest.mark.parametrize("another_comes_first", [False, True])
+async def test_a_crash_after_any_commit_pays_once(spread, tmp_path, another_comes_first):
+    """The process kills itself, and the request goes again to one that is still there."""
+    doomed, fuse = Operator(), tmp_path / "fuse"
+    env = {f"UPCARD_{name.upper()}": str(it) for name, it in doomed.settings.items()}
+    env |= {"FUSE": str(fuse), "FUSED": "sub: account: action:", "PYTHONPATH": str(ROOT)}
+    options = spread.casino.store_options
+    server = ServerProcess(tmp_path, *options, env=env, module="tests.faults.crashing_server")
+    # The commits: the link from the `sub`, the account, the action, the receipt, the conclusion.
+    for commits in (3, 4) if another_comes_first else (1, 2, 3, 4, 5):
+        who, key = f"sub:{os.urandom(4).hex()}", os.urandom(4).hex()
+        with server:
+            fuse.write_text(str(commits))
+            with pytest.raises(httpx.TransportError):
+                await doomed.pay(who, 700, key)
+        if another_comes_first:
+            await spread.operator.pay(who, -1)
+        for _ in range(2):
+            assert (await spread.operator.pay(who, 700, key)).status_code == 200
+        shown = await spread.operator.get(f"/players/{who}")
+        assert (shown["account"], shown["deposited"]) == (START + 700 - another_comes_first, 700)
+        actions = (await spread.operator.get("/actions", player=who))["actions"]
+        assert [it["outcome"] for it in actions] == ["done"] * (1 + another_comes_first)
+    assert (await spread.operator.get("/audit"))["ok"]
