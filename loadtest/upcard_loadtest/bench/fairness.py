@@ -45,22 +45,23 @@ async def measure(sizes: Sizes) -> Findings:
     with Sandbox() as sandbox:
         redis = sandbox.redis()
         tokens = await _players_with_logs(sandbox, redis, sizes.log_rounds, findings)
-        server = sandbox.upcard(redis, rate_limits=True)
-        game = await find_game(server.url)
         # In this process, the greedy client's own work would count as the neighbours' latency.
         worker = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
         sandbox.enter_context(worker)
         for case in cases * (sizes.rounds or 1):
             greed, where = case
-            # New addresses have full budgets, whatever the case before used up.
+            # A new server has none of the last case's connections, backlog or spent budgets.
+            server = sandbox.upcard(redis, rate_limits=True)
+            game = await find_game(server.url)
             source = sandbox.address()
             greedy = GreedyClient(server.url, greed, source, connections, tokens)
             home = source if where == "the same address" else sandbox.address()
             async with BotPool(replace(game, source=home)).add(range(NEIGHBOURS)) as pool:
+                findings.add_failures(await pool.seat(Bot.play_round))
                 await until_idle(server)
-                findings.add_failures(await pool.seat())
                 quiet = await _play(pool, seconds * QUIET_SHARE)
                 loud, replies = await _play_beside(pool, greedy, worker, seconds)
+            server.kill()
             alone.add(quiet.latency())
             beside[case].add(loud.latency())
             findings.add_failures(quiet)
