@@ -56,6 +56,10 @@ async def _compare(
             "with": Deployment(pool, server, redis),
         }
         costs: dict[str, list[Cost]] = {name: [] for name in sides}
+        # A table grows once, at its first round.
+        await sides["with"].cost(Pace(), (sizes.seconds or 5) / 2, findings)
+        await sides["without"].cost(Pace(), (sizes.seconds or 5) / 2, findings)
+        await _drained(redis)
         held, archived = await bytes_held(redis.url), await _archived(postgres)
         for name in interleaved(list(sides), sizes.rounds or 5):
             costs[name].append(await sides[name].cost(Pace(), sizes.seconds or 5, findings))

@@ -117,11 +117,11 @@ class LoginNames:
         """Delete a claim that doesn't count, having stopped its attempt as `claim` does."""
 
         async def release(draft: Draft[Claim]) -> None:
-            if draft.value:
+            while draft.value:
                 account = await read(self._store, ACCOUNTS, draft.value.player)
-                if account.value is None or (
-                    not _agrees(account.value, index, id) and await account.save()
-                ):
+                if account.value and _agrees(account.value, index, id):
+                    return
+                if account.value is None or await account.save():
                     draft.value = None
 
         await update(self._store, index.kind, id, release)
