@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -11,9 +12,12 @@ from upcard.game.round import Round
 from upcard.game.rules import RuleSet
 from upcard.game.shoe import EmptyShoe, Shoe
 from upcard.odds import analysis
+from upcard.odds.report import side_bet_odds
 from upcard.odds.shoe import counted
+from upcard.rule_files import parse_rules
 from upcard_protocol.chart import COLUMNS, ROWS, chart_move
 from upcard_protocol.model import Stake
+from upcard_protocol.shuffle import DECK
 
 NO_HOLE_CARD = {"hole_card": False, "surrender": False}
 FREE_ACES = {"resplit_aces": True, "hit_split_aces": True}
@@ -69,3 +73,18 @@ def test_edge_of_any_chart_is_the_average_of_all_possible_rounds(monkeypatch, sh
     monkeypatch.setattr(analysis, "full_shoe", lambda decks: counted(shoe.elements()))
     edge = analysis.Analysis(rules).edge_percent(chart)
     assert edge == pytest.approx(-100 * expected_gain(rules, chart, shoe), abs=1e-9)
+
+
+def test_edge_of_each_side_bet_is_the_average_of_all_possible_deals():
+    bets = {"pairs": {"mixed": 5}, "three_card": {"flush": 4}}
+    rules = parse_rules("three", {"decks": 3, "side_bets": bets}, "three")
+    stake, deals, returned = Stake(0, 100, dict.fromkeys(bets, 1)), 0, Counter()
+    for cards in product(DECK[:13], DECK, DECK):  # The first card's suit makes no difference.
+        ways = (3 - (cards[1] == cards[0])) * (3 - cards[:2].count(cards[2]))
+        round, purses = Round(), {"ann": SimpleNamespace(balance=0)}
+        Dealer(rules, round, Shoe([*cards, *["9C"] * 3]), purses, []).deal([("ann", stake)])
+        deals += ways
+        for wager in round.side_wagers:
+            returned[wager.kind] += ways * wager.returned
+    exact = {name: bet.rtp_percent for name, bet in side_bet_odds(rules).items()}
+    assert exact == pytest.approx({name: 100 * returned[name] / deals for name in bets}, abs=1e-9)
