@@ -96,11 +96,13 @@ async def test_an_oversized_call_has_a_detail_for_an_interface_to_word(house, pl
     assert (caught.value.detail, caught.value.request) == ("too_big", "save_strategy")
 
 
-async def test_a_chart_file_larger_than_a_frame_is_sent_in_pieces(house, players):
-    client = await players.connected(house.url)
+async def test_a_chart_file_larger_than_a_frame_is_sent_again_after_a_cut(tap, players):
+    client = await players.connected(tap.url)
+    tap.cut_once("save_strategy", delivered=False)
     csv = (await client.strategy("american")).csv.replace("hard 16,S", "16,H")
     saved = await client.save_strategy("american", csv=csv + 'A "note" \U0001f0a1\n' * 900)
     assert (saved.chart["hard 16"][0], len(saved.assumed)) == ("H", 1)
+    assert [it.get("after") for it in tap.sent("upload")].count(None) == 2
 
 
 async def test_a_name_that_the_server_refuses_ends_the_client(house, players):
