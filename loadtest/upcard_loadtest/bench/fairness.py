@@ -26,10 +26,8 @@ from upcard_protocol.replies import Logs
 
 MOST_SLOWDOWN = 10
 PERCENTILES = (50, 99)
-NEIGHBOURS = 80
-# A person's pace. A neighbour who asked for more than each greedy player gets would only be
-# measuring its own backlog.
-PACE = Pace(interval=1)
+NEIGHBOURS = 20
+PACE = Pace(interval=0.2)  # As fast as a person clicks.
 MOVES_BEHIND_A_QUERY = 0.05
 LONG_LOGS = 20  # Players enough for 400 connections, at 20 each.
 QUIET_SHARE = 0.4  # The length of a quiet turn, beside that of a greedy one.

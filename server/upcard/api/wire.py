@@ -41,10 +41,6 @@ class Wire(ABC):
         codec = self.codec
         self.write(codec.encode(reply), codec.text)
 
-    def send_frame(self, frame: bytes) -> None:
-        """Send what `codec` has encoded already."""
-        self.write(frame, self.codec.text)
-
     def close(self, code: int, reason: str) -> None:
         """What was sent before goes out first. A close frame has room for 123 bytes of reason."""
         if self.open:

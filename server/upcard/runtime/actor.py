@@ -108,7 +108,7 @@ class Actor:
     async def _run(self, on_exit: Callable[[str], object]) -> None:
         context = self._context
         try:
-            while self._mailbox or self._is_needed():
+            while self._mailbox or self.subscribers.connected or self._has_work():
                 if not (self._mailbox or self._must_load):
                     self._wake = context.loop.create_future()
                     await self._wake
@@ -131,8 +131,8 @@ class Actor:
             context.health.waiting.pop(self.refresh, None)
             self._make_room()
 
-    def _is_needed(self) -> bool:
-        if self.subscribers.connected or self._deferred or self._follow_ups.transfers:
+    def _has_work(self) -> bool:
+        if self._deferred or self._follow_ups.transfers:
             return True
         return self._timers is not None and self._timers.deadline is not None
 
@@ -157,7 +157,10 @@ class Actor:
             notification = pack(Changed(state.version, effects.events)) if effects.notify else None
             started = monotonic()
             # A full store takes no play, but must let the sweep empty a table to delete it.
-            writer = store.reserve if CLEARING_OUT.issuperset(map(type, batch)) else store
+            clears_out = type(batch[-1]) is not Command and CLEARING_OUT.issuperset(
+                map(type, batch)
+            )
+            writer = store.reserve if clears_out else store
             etag = await writer.commit(self._key, self._etag, pack(state), appends, notification)
             context.metrics.commit_latency.observe(monotonic() - started)
             if etag is not None:
@@ -199,13 +202,16 @@ class Actor:
     def _carry_out(self, table: Table, effects: Effects, now: float) -> None:
         state = table.state
         self._deferred, self._version = effects.deferred, state.version
+        if effects.timed_out:
+            self._context.metrics.timeouts += 1
         events = effects.events
         if self._heard:
             versions = sorted(version for version in self._heard if version <= state.version)
             events = [it for version in versions for it in self._heard.pop(version)] + events
         countdown = self._timers.follow(state.deadline) if self._timers else None
         self.subscribers.tell(state, effects.answers, events, countdown, now)
-        self._follow_ups.start(state, effects, self)
+        if effects.finished or effects.seats_changed or effects.transfers:
+            self._follow_ups.start(state, effects, self)
         del table.effects  # An idle table need not hold its last batch.
 
     async def _not_yet_logged(self, appends: list[Append]) -> list[Append]:

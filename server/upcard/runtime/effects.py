@@ -42,8 +42,6 @@ class FollowUps:
                 self._context.background.spawn(self._transfer(state.id, player, transfer, mailbox))
         for finished in effects.finished:
             self._after_round(state, finished)
-        if effects.timed_out:
-            self._context.metrics.timeouts += 1
         if effects.seats_changed and state.access == "listed":
             self._relist(state)
 

@@ -96,10 +96,14 @@ class Subscribers:
         view = view_of(state, countdown, self._commitments)
         if state.version != self._told_version:
             self._told_version = state.version
-            self._broadcast(state, view, events, now)
+            if len(self.connected) == 1:
+                [only] = self.connected.values()
+                self._show(only, state, view, events, now)
+            else:
+                self._broadcast(state, view, events, now)
 
         for request, answer in answers:
-            if isinstance(answer, Refusal):
+            if not isinstance(answer, str):
                 self.refuse(request, answer)
                 continue
             sender, done, asked_at = self._askers.pop(request.ref)
@@ -146,9 +150,6 @@ class Subscribers:
     def _broadcast(self, state: TableState, view: View, events: list[Event], now: float) -> None:
         """What all have in common is encoded once for each encoding."""
         subscribers = list(self.connected.values())
-        if len(subscribers) == 1:
-            self._show(subscribers[0], state, view, events, now)
-            return
         encoded: dict[str, tuple[Raw, Raw]] = {}
         for subscriber in subscribers:
             codec = subscriber.codec
@@ -177,7 +178,7 @@ class Subscribers:
             subscriber.dismissed(self._table, reason)
             return
         info = None
-        if who.connection_id in self._newcomers:
+        if self._newcomers and who.connection_id in self._newcomers:
             self._newcomers = tuple(it for it in self._newcomers if it != who.connection_id)
             info = info_of(state, settings)
         elif member.transfer is not None and member.leaving in (None, "asked"):

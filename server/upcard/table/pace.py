@@ -10,20 +10,20 @@ SHORT_WAIT_SECONDS = 5
 
 def advance(table: Table) -> None:
     """After any change, do all that now needs nobody's word."""
-    state = table.state
+    state, window = table.state, None
     while True:
         if state.deal is not None:
             if not _play_for_someone(table, state.deal):
                 break
         elif not _send_home(table):
-            if _betting_window(table) != 0:
+            if (window := _betting_window(table)) != 0:
                 break
             _deal(table)
     if state.host is None and state.access == "unlisted":
         seats = [(it.seated_as_of, who) for who, member, it in state.seated() if not member.leaving]
         state.host = min(seats)[1] if seats else None
     if state.shared:
-        state.deadline = _deadline(table)
+        state.deadline = _deadline(table, window)
 
 
 def time_out(table: Table) -> None:
@@ -75,8 +75,9 @@ def _deal(table: Table) -> None:
     boxes.count_misses(table)
     if running := state.running:
         tournament.bet_for_the_silent(table, running)
-    for _, member, presence in list(state.seated()):
-        boxes.free_unused(table, member, presence)
+    for _, member, presence in state.seated():
+        if any(presence.boxes.values()):
+            boxes.free_unused(table, member, presence)
     rounds.start(table)
 
 
@@ -84,11 +85,11 @@ def _betting_window(table: Table) -> float | None:
     """For how long after the first bet the table waits. None if there is no bet."""
     state = table.state
     silent, any_bet = [], False
-    for _, member, presence in state.seated():
+    for member in state.members.values():
         if member.bet:
             any_bet = True
-        else:
-            silent.append(presence)
+        elif member.presence and member.presence.boxes:
+            silent.append(member.presence)
     if not any_bet:
         return None
     deadline = state.deadline
@@ -112,7 +113,7 @@ def _wait_for(table: Table, presence: Presence, began: float) -> float:
     return wait
 
 
-def _deadline(table: Table) -> Deadline | None:
+def _deadline(table: Table, window: float | None) -> Deadline | None:
     """Its id stays the same for as long as the table waits for the same thing."""
     state, limits = table.state, table.state.limits
     if state.deal is not None:
@@ -120,7 +121,7 @@ def _deadline(table: Table) -> Deadline | None:
             subject, seconds = f"o{state.round}.", limits.offer_seconds
         else:
             subject, seconds = f"p{state.deal.round.last_prompt}.", limits.decision_seconds
-    elif (window := _betting_window(table)) is not None:
+    elif window is not None:
         subject, seconds = _bets_id(table), window
     elif state.running:  # A tournament goes on even if nobody bets.
         subject, seconds = f"t{state.round}.", limits.bet_seconds

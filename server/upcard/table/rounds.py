@@ -119,17 +119,18 @@ def _dealer(table: Table, deal: Deal, players: Iterable[str] = ()) -> Dealer:
 
 def _settle(table: Table, deal: Deal) -> None:
     state, round = table.state, deal.round
-    players = list({hand.player: None for hand in round.hands})
-    if not state.running:
-        state.staked += round.staked()
-        state.returned += round.returned()
-        for player in players:
-            if presence := state.members[player].presence:
-                presence.net += round.returned(player) - round.staked(player)
+    in_credits, players = not state.running, {}
+    for wager in round.wagers():
+        member = players[wager.player] = state.members[wager.player]
+        if in_credits:
+            state.staked += wager.amount
+            state.returned += wager.returned
+            if member.presence:
+                member.presence.net += wager.returned - wager.amount
     _finish(table, deal, players)
 
 
-def _finish(table: Table, deal: Deal, players: list[str]) -> None:
+def _finish(table: Table, deal: Deal, players: Iterable[str]) -> None:
     state, effects, running = table.state, table.effects, table.state.running
     balances, visits = {}, {}
     for player in players:

@@ -25,14 +25,13 @@ class Commitments(dict[bytes, str]):
 def view_of(state: TableState, countdown: Countdown | None, commitments: Commitments) -> View:
     last = _record(state.id, state.last, commitments) if state.last else None
     promised = commitments[state.server_seed]
-    view = View(state.round, "betting", promised, [], [], None, last, [], 0, countdown)
-    if state.deal is not None:
+    if state.deal is None:
+        view = View(state.round, "betting", promised, [], [], None, last, [], 0, countdown)
+    else:
         round = state.deal.round
-        view.dealer = round.visible_dealer()
-        view.hands = round.public_hands()
-        if round.phase == "offers":
-            view.phase = "offers"
-        else:
+        dealer, hands = round.visible_dealer(), round.public_hands()
+        view = View(state.round, "offers", promised, dealer, hands, None, last, [], 0, countdown)
+        if round.phase != "offers":
             view.phase, view.active = "playing", round.active
     if state.access != "private":
         sealed, seats, watchers = state.running is not None, view.seats, 0
@@ -54,16 +53,16 @@ def you_of(state: TableState, player: str, member: Member, settings: Settings, n
     presence = member.presence
     if presence is None:
         return you
-    if running := state.tournament and state.running:
+    if state.tournament and state.running:
         you.balance, you.credits = state.purse(player).balance, member.purse.balance
-    if presence.boxes or member.purse.balance or presence.freed_boxes:
+    elif presence.boxes and any(presence.boxes.values()):
+        you.boxes_at_risk = boxes.at_risk(presence, settings.missed_rounds)
+    if presence.early_moves or presence.freed_boxes:
         you.early_moves, you.freed_boxes = presence.early_moves, presence.freed_boxes
-        if not running and any(presence.boxes.values()):
-            you.boxes_at_risk = boxes.at_risk(presence, settings.missed_rounds)
-        if prompt is not None or member.bet is not None or state.has_hand(player):
-            return you
-        if (due := idleness.idle_at(state, player, settings)) is not None:
-            you.idle_ms = max(0, int((due - now) * 1000))
+    may_lose_something = presence.boxes or member.purse.balance
+    if may_lose_something and not (prompt or member.bet or state.has_hand(player)):
+        due = idleness.idle_at(state, player, settings)
+        you.idle_ms = None if due is None else max(0, int((due - now) * 1000))
     return you
 
 
