@@ -32,12 +32,15 @@ def sub_id(sub: str) -> str:
     return hashlib.sha256(sub.encode()).hexdigest()[:32]
 
 
-async def release_link(store: Store, id: str) -> None:
-    """Delete a link whose account is being erased. One with no account may be about to get it."""
+async def release_link(store: Store, id: str, erased: str | None = None) -> None:
+    """Delete a link whose account is being erased.
+
+    One with no account may be about to get it, unless it leads to the player just `erased`.
+    """
 
     async def release(draft: Draft[SubLink]) -> None:
         account = await get(store, ACCOUNTS, draft.value.player) if draft.value else None
-        if account and account.sub is None:
+        if (account and account.sub is None) or (draft.value and draft.value.player == erased):
             draft.value = None
 
     await update(store, SUBS, id, release)

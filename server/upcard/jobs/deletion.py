@@ -112,4 +112,4 @@ async def _abandon(store: Store, player: str) -> None:
             await LoginNames(store).release(index, index.id(login))
         await forget_attempts(store, SPELLINGS.id(login))
     if sub is not None:
-        await release_link(store, sub_id(sub))
+        await release_link(store, sub_id(sub), player)
