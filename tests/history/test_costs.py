@@ -12,11 +12,14 @@ from upcard.history import rtp, running_rtp
 from upcard.history.log_entry import unpack_entry
 from upcard.history.logged_round import stored_round
 from upcard.history.samples import Samples
+from upcard.odds.advice import BasicStrategy
 from upcard.settings import Settings
+
+STRATEGY = BasicStrategy(None, 99.0, None)  # Spares the analysis, which tests/odds covers.
 
 
 async def a_strategy(rules):
-    return None, 99.0
+    return STRATEGY
 
 
 ANALYST = SimpleNamespace(basic_strategy=a_strategy)
@@ -59,7 +62,7 @@ async def test_visits_add_no_more_to_redis_than_rounds_do(redis_casino):
 
 
 async def test_running_sums_from_several_processes_equal_the_audit(store, monkeypatch):
-    monkeypatch.setattr(rtp, "basic_strategy", lambda _: (None, 99.0))
+    monkeypatch.setattr(rtp, "basic_strategy", lambda _: STRATEGY)
     assert (await running_rtp.read_rtp(store, ANALYST)).games == []
     for seed, rules in enumerate([*VARIANTS, *VARIANTS]):
         table, unsaved = Visited(store, seed, [0], [1, 2], rules=rules), defaultdict(Samples)

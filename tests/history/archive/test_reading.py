@@ -20,12 +20,14 @@ from upcard.history.search import logged_rounds
 from upcard.history.session import Session
 from upcard.history.statistics import session_statistics
 from upcard.jobs.retention import expire_archive
+from upcard.odds.advice import BasicStrategy
 from upcard.settings import load_settings
 from upcard.store import documents
 from upcard.store.interface import Unavailable
 
 MANUAL = (ROOT / "docs/archive.md").read_text()
 FIRST_MS = 1_800_000_001_000
+STRATEGY = BasicStrategy(None, 99.0, None)  # Spares the analysis, which tests/odds covers.
 
 
 @pytest.fixture
@@ -40,7 +42,7 @@ async def found(store, **search):
 async def test_readers_give_the_same_from_the_store_the_archive_and_both(
     store, open_archived, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(rtp, "basic_strategy", lambda _: (None, 99.0))
+    monkeypatch.setattr(rtp, "basic_strategy", lambda _: STRATEGY)
     alone, shared = Visited(store), Visited(store, 1, [0], [1, 2])
     await (await shared.play(30, mishaps=0.1)).leave()
     await alone.play(520)
