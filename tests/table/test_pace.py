@@ -193,3 +193,55 @@ def test_a_buy_in_adds_options_to_the_open_prompt(shoes):
     after = room.you("ann").prompt
     assert after.id == before.id
     assert set(after.options) - set(before.options) == {"double", "split"}
+
+
+def test_a_player_who_sits_down_again_keeps_the_box_until_the_next_deal(room):
+    for _ in range(3):
+        round_without_bob(room)
+    room.command("bob", Sit, 1)
+    room.now += 15
+    room.apply(Sweep())
+    assert room.you("bob").boxes_at_risk == [1]
+    drop(room, "bob")  # This earns no time.
+    round_without_bob(room)
+    assert "bob" not in room.boxes()
+
+
+@pytest.mark.parametrize(("access", "freed"), [("listed", [3]), ("unlisted", [])])
+def test_five_who_only_chat_make_room_for_a_watcher_at_a_public_table(access, freed):
+    room, players = Room(access), ["ann", "bob", "cy", "di", "ed"]
+    for box in (3, 0, 1, 2, 4):
+        room.seat(players[box], box)
+        room.now += 1
+    room.now += 301
+    for player in players:
+        room.apply(Chatted(who(player)))
+    room.apply(Sweep())
+    assert room.state.free_boxes() == []
+    room.join("flo")
+    room.apply(Sweep())
+    assert room.state.free_boxes() == freed
+
+
+def test_taking_a_box_and_standing_up_is_no_way_round_the_limit_on_watchers():
+    room = Room("listed", watchers_per_table=2)
+    for player in "abcdefghij":
+        room.join(player, take_a_box=True)
+        room.command(player, Unsit, 0)
+    assert list(room.state.members) == ["a", "b", "j"]
+
+
+def test_a_clock_that_is_set_right_leaves_no_seat_held_until_the_wrong_time(room):
+    room.now += 101 * 86_400
+    room.command("bob", SitOut, False)
+    drop(room, "bob")
+    room.now = 1010
+    room.apply(Sweep())
+    for _ in range(3):
+        round_without_bob(room)
+    room.now = 1100
+    room.apply(Sweep())
+    assert "bob" not in room.boxes()
+    room.now = 1400
+    room.apply(Sweep())
+    assert room.paid_back["bob"] == (100_000, "idle")

@@ -12,7 +12,7 @@ from upcard.settings import Settings
 from upcard.store import documents
 from upcard.store.interface import Store
 from upcard.store.scan import BATCH
-from upcard.table.idleness import idle_at
+from upcard.table.idleness import idle_at, is_ahead_of
 from upcard.table.snapshot import TABLES
 from upcard.table.state import TableState
 
@@ -43,9 +43,12 @@ async def wake_if_neglected(context: Context, tables: Tables, state: TableState)
 
 
 def _is_neglected(state: TableState, settings: Settings, now: float) -> bool:
-    overdue = state.deadline is not None and now - state.changed_at > state.deadline.seconds + 1
+    unchanged_for = abs(now - state.changed_at)  # The clock may have been set back.
+    overdue = state.deadline is not None and unchanged_for > state.deadline.seconds + 1
     return overdue or any(
-        member.transfer or now > (idle_at(state, player, settings) or now)
+        member.transfer
+        or is_ahead_of(member, now)
+        or now > (idle_at(state, player, settings) or now)
         for player, member in state.members.items()
     )
 

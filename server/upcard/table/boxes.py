@@ -16,8 +16,10 @@ def sit(table: Table, presence: Presence, box: int) -> None:
     if not presence.boxes:
         presence.seated_as_of = 1 + max((it.seated_as_of for _, _, it in state.seated()), default=0)
         presence.played_at, presence.sitting_out = int(table.now), False
-    # A count is carried from box to box, or moving about would keep one for ever.
-    presence.boxes[box] = max([presence.missed_rounds, *presence.boxes.values()])
+    # A count is carried from box to box, or moving about would keep one for ever. But any box
+    # lasts until the next deal, so that there is time to bet on it.
+    missed = max([presence.missed_rounds, *presence.boxes.values()])
+    presence.boxes[box] = min(missed, table.settings.missed_rounds - 1)
     presence.freed_boxes = []
 
 

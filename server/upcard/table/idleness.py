@@ -56,11 +56,21 @@ def idle_at(state: TableState, player: str, settings: Settings) -> float | None:
     return since + settings.idle_seconds + 1  # The times were rounded down.
 
 
+def is_ahead_of(member: Member, now: float) -> bool:
+    """Whether the player's times were taken from a fast clock, which has since been set right."""
+    if (presence := member.presence) is None:
+        return False
+    times = (member.active_at, presence.seen_at, presence.played_at, presence.keep_box_until)
+    return max(*times, presence.dropped_at or 0) > now + 2 * KEEP_BOX_SECONDS
+
+
 def sweep(table: Table) -> None:
     state, settings, now = table.state, table.settings, table.now
     for player, member in list(state.members.items()):
         if (presence := member.presence) is None:
             continue
+        if is_ahead_of(member, now):
+            _bring_back_to_now(table, member, presence)
         watching = not presence.boxes and member.connection.id in table.connected
         if watching and now - presence.seen_at > settings.idle_seconds / 2:
             presence.seen_at, table.effects.changed = int(now), True
@@ -68,16 +78,38 @@ def sweep(table: Table) -> None:
             seating.leave(table, player, "idle")
             continue
         boxes.free_unused(table, member, presence)
-        # Nobody misses a round that is never dealt, so a full table also frees boxes by time.
-        hoards = now - presence.played_at > settings.idle_seconds and not state.is_playing(player)
-        if hoards and not state.free_boxes():
-            boxes.free(table, presence, sorted(presence.boxes)[1:])
+    if not state.free_boxes():
+        _make_room_for_a_player(table)
+
+
+def _make_room_for_a_player(table: Table) -> None:
+    """Nobody misses a round that is never dealt, so a full table also frees boxes by time."""
+    state, now = table.state, table.now
+    resting = [
+        presence
+        for player, _, presence in state.seated()
+        if now - presence.played_at > table.settings.idle_seconds and not state.is_playing(player)
+    ]
+    for presence in resting:
+        boxes.free(table, presence, sorted(presence.boxes)[1:])
+    if state.access == "listed" and state.watchers() and not state.free_boxes():
+        unprotected = (it for it in resting if it.keep_box_until <= now)
+        if longest := min(unprotected, key=lambda it: it.played_at, default=None):
+            boxes.free(table, longest, list(longest.boxes))
+
+
+def _bring_back_to_now(table: Table, member: Member, presence: Presence) -> None:
+    member.active_at = presence.seen_at = presence.played_at = int(table.now)
+    presence.keep_box_until = min(presence.keep_box_until, table.now + KEEP_BOX_SECONDS)
+    if presence.dropped_at is not None:
+        presence.dropped_at = table.now
+    table.effects.changed = True
 
 
 def _drop(table: Table, presence: Presence) -> None:
     if presence.dropped_at is not None:
         return
     presence.dropped_at, table.effects.changed = table.now, True
-    # A box that is overdue already gets no more time, or dropping would keep it for ever.
-    if any(missed < table.settings.missed_rounds for missed in presence.boxes.values()):
+    # A player who is overdue already gets no more time, or dropping would keep a box for ever.
+    if presence.boxes and presence.missed_rounds < table.settings.missed_rounds:
         presence.keep_box_until = table.now + KEEP_BOX_SECONDS

@@ -46,8 +46,8 @@ def join(table: Table, message: Join) -> Outcome:
         raise Refusal(ErrorCode.TABLE_FULL, "Every box at this table is taken.")
 
     if member is None:
-        if state.shared and not needs_a_box:
-            _make_room_for_a_watcher(table)
+        if state.shared:
+            _limit_watchers(table, adding=not needs_a_box)
         member = state.members[who.player] = _new_member(table, who.player)
     if member.connection.client != who.client or member.leaving:
         begin_session(table, member)
@@ -121,17 +121,24 @@ def _new_member(table: Table, player: str) -> Member:
     return member
 
 
-def _make_room_for_a_watcher(table: Table) -> None:
-    """The watcher who has been gone longest gives way, and their balance goes home."""
+def _limit_watchers(table: Table, *, adding: bool) -> None:
+    """The watcher who has been gone longest gives way, and their balance goes home.
+
+    Players who give up their boxes can take the watchers past the limit. Then the newest gives way
+    to whoever comes for a box, connected or not.
+    """
+    members = table.state.members
     watchers = {
         player: member.presence.dropped_at
-        for player, member in table.state.members.items()
+        for player, member in members.items()
         if member.presence and not (member.presence.boxes or member.leaving)
     }
-    if len(watchers) < table.settings.watchers_per_table:
+    if len(watchers) + adding <= table.settings.watchers_per_table:
         return
-    members = table.state.members
-    gone = [(at, it) for it, at in watchers.items() if at is not None and not members[it].transfer]
-    if not gone:
+    movable = [player for player in watchers if not members[player].transfer]
+    if gone := [(at, player) for player in movable if (at := watchers[player]) is not None]:
+        leave(table, min(gone)[1], "away")
+    elif adding:
         raise Refusal(ErrorCode.TABLE_FULL, "This table has no room for another watcher.")
-    leave(table, min(gone)[1], "away")
+    elif movable:
+        leave(table, movable[-1], "away")
