@@ -100,7 +100,7 @@ expected-statuses = ["2xx", "404", "409", "422"]
 
 [[operations]]
 include-path-regex = "^/players/"
-exclude-method = "DELETE"
+exclude-name = "DELETE /players/{{player}}"
 parameters = {{ "path.player" = "{player}" }}
 
 [[operations]]
@@ -147,7 +147,7 @@ async def test_the_api_keeps_to_its_openapi_document(casino, tmp_path):
     done = {
         it["action"] for it in await operator.all("/actions", "actions") if it["outcome"] == "done"
     }
-    assert done >= {"deposit", "ban", "mute", "export", "close_table"}
+    assert done >= {"deposit", "ban", "unban", "mute", "unmute", "export", "close_table"}
 
 
 async def test_workers_share_the_port_with_each_other_and_no_other_casino(

@@ -130,8 +130,8 @@ async def test_from_what_is_live_to_a_round_the_rtp_and_the_audit(console, embed
     cards = panel(console, "Replay").get_by_role("img")
     dealer, first, second = (
         ["6 of hearts", "10 of clubs", "7 of clubs"],
-        ["8 of spades", "3 of hearts", "9 of spades"],
-        ["8 of diamonds", "king of diamonds"],
+        ["8 of spades", "3 of hearts", "king of diamonds"],
+        ["8 of diamonds", "9 of spades"],
     )
     await expect(cards).to_have_count(8)
     assert [

@@ -116,6 +116,14 @@ async def _read_body(parameter: Parameter, request: Request) -> object:
             raise bad_request("This needs a JSON body.")
         return parameter.default
     try:
-        return msgspec.json.decode(body.decode("utf-8-sig"), type=given_type(parameter))
+        return msgspec.convert(_decode(body.decode("utf-8-sig")), given_type(parameter))
     except UNREADABLE as error:
         raise bad_request(f"The body: {error}.") from None
+
+
+def _number(text: str) -> float:
+    """To JSON Schema, 250.0 is an integer."""
+    return int(number) if (number := float(text)).is_integer() else number
+
+
+_decode = msgspec.json.Decoder(float_hook=_number).decode
