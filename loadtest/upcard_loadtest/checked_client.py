@@ -13,7 +13,7 @@ from upcard_protocol.calls import Call
 from upcard_protocol.client import Client
 from upcard_protocol.codes import CloseCode, ErrorCode
 from upcard_protocol.replies import AccountInfo, Error, Left, Reply, State, Welcome
-from upcard_protocol.requests import Command
+from upcard_protocol.requests import Command, Hello
 
 
 class CheckedClient(Client):
@@ -51,6 +51,8 @@ class CheckedClient(Client):
         if isinstance(command := call.request, Command) and call.frame is not None:
             self._last_command = (command.seq, call.frame)
             self.books.sent(command)
+        elif isinstance(command, Hello) and self.welcome is not None:
+            self.books.sent_hello()
 
     def _handle(self, reply: Reply | None) -> None:
         try:

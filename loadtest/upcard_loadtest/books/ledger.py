@@ -33,6 +33,7 @@ class Books:
         self._shared = False
         self._left_table: str | None = None  # A table that has yet to return the balance.
         self._pending: tuple[Command, State] | None = None
+        self._paying = self._paid_since_hello = False
 
     @property
     def missed_the_end(self) -> bool:
@@ -44,6 +45,19 @@ class Books:
     def sent(self, command: Command) -> None:
         if self._pending is None and self.state is not None and command.seq > self.seq:
             self._pending = (command, self.state)
+
+    def sent_hello(self) -> None:
+        self._paid_since_hello = self._paying
+
+    def began_payment(self) -> None:
+        self._paying = self._paid_since_hello = True
+
+    def ended_payment(self, amount: int, account: int | None) -> None:
+        """A shared table may have sent the balance home, unknown to the player so far."""
+        self.account += amount
+        self._paying = False
+        if account is not None and not self._shared:
+            expect("payment", "the account", account, self.account)
 
     def saw_error(self, error: Error) -> None:
         if error.seq is None or error.code in (ErrorCode.UNAVAILABLE, ErrorCode.RATE_LIMITED):
@@ -96,6 +110,8 @@ class Books:
         """Check the account, unless a transfer that may have reached it is in flight."""
         seat_was_freed = self._shared and self.state is not None and not info.tables
         if self._pending is not None or self.missed_the_end or seat_was_freed:
+            return
+        if self._paying or (self._paid_since_hello and isinstance(info, Welcome)):
             return
         if info.issued != self._issued and self.account + self._balance < self._issued // 100:
             self.account += info.issued - self._issued  # A refill, for a player who is broke.

@@ -3,8 +3,8 @@
 from typing import Literal
 
 Kind = Literal[
-    "account", "balance", "cards", "command", "commitment", "log", "payout", "seq", "shuffle",
-    "version", "void", "audit", "rules", "seed", "tournament",
+    "account", "balance", "cards", "command", "commitment", "log", "payment", "payout", "seq",
+    "shuffle", "version", "void", "audit", "rules", "seed", "tournament",
 ]  # fmt: skip
 
 

@@ -6,12 +6,14 @@ from itertools import cycle
 from upcard_loadtest.books.logs import check_log, read_log
 from upcard_loadtest.books.violation import expect
 from upcard_loadtest.bot import Bot
+from upcard_loadtest.chaos.wallet import Wallet
 from upcard_loadtest.game import Game
 from upcard_loadtest.pool import BotPool, cash_out
 from upcard_protocol.model import BOXES, Choice, Prompt, View
 
 # Shares of a bot's turns. Transfers are far more common than in life, since they are the hardest.
 BUY_INS = 0.03
+PAYMENTS = 0.02
 LEAVES = 0.005
 REPEATS = 0.02
 RANDOM_MOVES = 0.1
@@ -40,7 +42,7 @@ def mixed_pool(game: Game, limited_url: str, players: int, seed: int) -> BotPool
     return pool
 
 
-async def play_with_transfers(bot: Bot) -> None:
+async def play_with_transfers(wallet: Wallet, bot: Bot) -> None:
     client, random = bot.client, bot.random
 
     def choose(view: View, prompt: Prompt) -> Choice:
@@ -55,6 +57,8 @@ async def play_with_transfers(bot: Bot) -> None:
             await bot.leave()
         elif roll < LEAVES + BUY_INS:
             await bot.timed(lambda: client.buy_in(random.randint(1, 500)))
+        elif roll < LEAVES + BUY_INS + PAYMENTS:
+            await wallet.pay(bot)
         else:
             await bot.act(choose)
         if random.random() < REPEATS:

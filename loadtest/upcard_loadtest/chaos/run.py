@@ -1,11 +1,12 @@
 """One chaos run, from starting the processes to the verdict."""
 
 import asyncio
+import json
 import subprocess
 import sys
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import cycle
 from time import monotonic
@@ -23,6 +24,7 @@ from upcard_loadtest.chaos.play import (
 )
 from upcard_loadtest.chaos.rollbacks import play_through_rollbacks
 from upcard_loadtest.chaos.schedule import schedule
+from upcard_loadtest.chaos.wallet import Wallet
 from upcard_loadtest.game import find_game
 from upcard_loadtest.greedy import GREEDS, GreedyClient
 from upcard_loadtest.logs_in_redis import until_drained
@@ -34,7 +36,13 @@ from upcard_loadtest.relay import Relay
 from upcard_loadtest.results import Results
 from upcard_loadtest.sandbox import Sandbox
 
-SABOTAGES = ("no-duplicate-check", "reply-before-commit", "no-replica-wait", "no-rewind")
+SABOTAGES = (
+    "no-duplicate-check",
+    "reply-before-commit",
+    "no-replica-wait",
+    "no-rewind",
+    "no-idempotency-key",
+)
 PATIENCE_SECONDS = 60
 DRAIN_SECONDS = 30
 DROPS = 0.002
@@ -73,6 +81,7 @@ class ChaosRun:
     archive: bool
     sabotage: str | None
     progress: Callable[[str], None]
+    wallet: Wallet = field(default_factory=Wallet)
 
     def run(self) -> dict[str, Any]:
         runtime.allow_sockets(4 * self.players + GREEDY_CONNECTIONS)
@@ -85,7 +94,8 @@ class ChaosRun:
             start = partial(sandbox.upcard, failover.primary, self.sabotage, config=config)
             postgres = sandbox.enter_context(PostgresProcess()) if self.archive else None
             start = partial(start, archive=postgres.url) if postgres else start
-            servers = [start(**SETTINGS) for _ in range(self.servers)]
+            admin = self.wallet.server_settings
+            servers = [start(**SETTINGS, **admin()) for _ in range(self.servers)]
             limited = [start(rate_limits=True, **SETTINGS)] if self.greedy else []
             report = runtime.run(self._play(sandbox, failover, postgres, servers, limited, results))
             status = self._audit(failover, results)
@@ -130,7 +140,8 @@ class ChaosRun:
                 )
                 injector = FaultInjector(relay, failover, servers + limited, greedy, postgres)
                 phase = Phase(drops=DROPS, results=results)
-                async with pool.playing(phase, play_with_transfers, PATIENCE_SECONDS):
+                scenario = partial(play_with_transfers, self.wallet)
+                async with pool.playing(phase, scenario, PATIENCE_SECONDS):
                     await self._inject_faults(injector, pool, phase)
                 self.progress("Finishing the rounds, and comparing the accounts and the logs.")
                 relay.cut()  # A link may still be waiting to lose a reply, or be silent.
@@ -145,6 +156,7 @@ class ChaosRun:
         return {
             "kills": injector.kills,
             "faults": dict(sorted(injector.done.items())),
+            "payments": dict(sorted(self.wallet.payments.items())),
             "greedy_replies": dict(injector.greedy_replies),
             "logged_rounds_compared": sum(bot.client.books.rounds for bot in sound),
             "tournament_rounds_compared": sum(bot.client.books.rounds for bot in entrants),
@@ -161,10 +173,22 @@ class ChaosRun:
 
     def _audit(self, failover: Failover, results: Results) -> int:
         self.progress("Auditing the store.")
-        command = [sys.executable, "-m", "upcard", "audit", "--redis", failover.primary.url]
+        command = [
+            sys.executable,
+            "-m",
+            "upcard",
+            "audit",
+            "--json",
+            "--redis",
+            failover.primary.url,
+        ]
         audit = subprocess.run(command, capture_output=True, text=True)
         if audit.returncode:
             results.violated(f"audit: {(audit.stdout + audit.stderr).strip()}")
+        else:
+            totals, paid = json.loads(audit.stdout)["totals"], self.wallet.totals
+            if (counted := {name: totals[name] for name in paid}) != paid:
+                results.violated(f"audit: it counts {counted}, but the wallet {paid}")
         return audit.returncode
 
     async def _inject_faults(self, injector: FaultInjector, pool: BotPool, phase: Phase) -> None:

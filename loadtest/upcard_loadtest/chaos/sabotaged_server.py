@@ -9,10 +9,12 @@ import os
 import secrets
 from typing import Any
 
+from upcard.admin.handlers import credits
 from upcard.cli import main
 from upcard.process import server
 from upcard.settings import Settings
 from upcard.store.connect import open_store
+from upcard.store.ids import new_id
 from upcard.store.interface import Document, Store
 from upcard.table import commands, recovery
 from upcard.table.member import Member
@@ -75,4 +77,6 @@ if __name__ == "__main__":
             os.environ["UPCARD_REPLICAS"] = "0"
         case "no-rewind":
             _replace(recovery, "start_afresh", lambda *_: None)
+        case "no-idempotency-key":
+            _replace(credits, "new_id", lambda length, _: new_id(length))
     main()

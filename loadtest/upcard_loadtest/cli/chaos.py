@@ -48,6 +48,7 @@ def command(as_json: bool, **options: Any) -> None:
             ("Seed", str(result["seed"])),
             ("Process kills", f"{result['kills']:,}"),
             ("Faults", counted(result["faults"])),
+            ("Payments", counted(result["payments"])),
             ("The greedy got", counted(result["greedy_replies"])),
             ("Rounds rolled back", counted(result["rolled_back_rounds"])),
             ("Logs", f"{result['logged_rounds_compared']:,} rounds agree with the books"),

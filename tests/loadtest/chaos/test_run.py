@@ -27,6 +27,7 @@ def test_nothing_is_lost_or_doubled_through_cuts_pauses_kills_failovers_and_gree
     assert result["logged_rounds_compared"] == result["rounds"] > 0
     assert (result["faults"]["promote_redis"], result["faults"]["greed"]) == (1, 1)
     assert result["tournament_rounds_compared"] > 0
+    assert result["payments"].keys() >= {"deposit", "withdrawal", "sent again"}
     assert result["rolled_back_rounds"]["lost"] > 0
     assert (result["audit_status"], result["first_server_traceback"]) == (0, None)
 
@@ -55,6 +56,12 @@ def test_a_server_that_deals_from_a_revealed_seed_after_a_rollback_is_caught():
     done = chaos("--sabotage=no-rewind", "--rollbacks=1", *TINY)
     assert done.returncode == 1
     assert any("among rollbacks: seed: " in it for it in done.result["violation_examples"])
+
+
+def test_a_server_that_ignores_idempotency_keys_is_caught():
+    done = chaos("--sabotage=no-idempotency-key", *TINY, "--actions=1500")
+    assert done.returncode == 1
+    assert any(": payment: " in it for it in done.result["violation_examples"])
 
 
 def test_sigterm_ends_a_background_run_with_its_processes_and_files(tmp_path):

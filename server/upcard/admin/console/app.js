@@ -103,7 +103,14 @@ function SignIn() {
     <main class="sign-in">
       <form class="panel column" method="post" onSubmit=${onSubmit}>
         <h1 class="brand"><img src=${LOGO} alt="" />Console</h1>
-        <${Field} label="Admin key" name="key" type="password" required autofocus />
+        <${Field}
+          label="Admin key"
+          name="key"
+          type="password"
+          autocomplete="current-password"
+          required
+          autofocus
+        />
         <${Problem} text=${problem} />
         <button class="button primary" disabled=${isBusy}>Sign in</button>
         <p class="muted">The key is kept until this tab closes.</p>
