@@ -1,6 +1,7 @@
 import asyncio
 from contextlib import suppress
 
+import msgpack
 import pytest
 from websockets.exceptions import ConnectionClosed
 
@@ -178,3 +179,13 @@ async def test_hello_that_the_store_fails_costs_no_allowance_and_no_time(redis_c
     assert (await refusal(player.hello())).code == "unavailable"
     redis_casino.redis.resume()
     assert (await player.ask("hello", "welcome"))["account"] == 1_000_000
+
+
+async def test_a_mailbox_full_of_commands_that_are_all_refused_stalls_nothing(server):
+    player = await at_private_table(server)
+    protocol = player.socket.protocol
+    for command in [player.next("sit", box=0)] * 100 + [player.next("reset_statistics")]:
+        protocol.send_binary(msgpack.packb(command))
+    player.socket.transport.write(b"".join(protocol.data_to_send()))  # One read gets all.
+    replies = [(await player.receive())["type"] for _ in range(101)]
+    assert sorted(replies) == ["error"] * 100 + ["state"]

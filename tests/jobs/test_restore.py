@@ -98,3 +98,31 @@ async def test_a_store_that_is_being_served_is_left_alone(each_casino):
     assert "needs the store to itself" in result.stderr
     await player.answer("stand")
     assert player.balance == 10_500
+
+
+async def test_a_table_that_alone_went_back_starts_afresh_and_does_not_stick(each_casino):
+    casino = each_casino
+    server = casino.serve()
+    played, restored = await at_private_table(server), await at_private_table(server)
+    for player in (played, restored):
+        casino.stack(WIN)
+        await player.bet(500)
+    async with store_of(casino) as store:
+        keys = [TABLES.key(player.table) for player in (played, restored)]
+        older = {key: (await store.load(key)).body for key in keys}
+        for player in (played, restored):
+            await player.answer("stand")
+        server.kill()
+        for key, body in older.items():
+            await overwrite(store, key, body)
+
+    server.start()
+    revealed, played.state = played.view["last"]["commitment"], None
+    await played.resume()
+    await played.submit(played.next_answer("stand"))
+    assert (played.view["last"]["void"], played.balance) == (True, 10_000)
+    assert played.view["commitment"] != revealed
+    await play_round(casino, played, WIN, 500)
+    server.kill()
+    assert "Rounds voided: 1." in casino.run("restore").stdout
+    await clean_audit(casino)

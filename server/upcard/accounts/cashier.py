@@ -31,6 +31,10 @@ HasRounds = Callable[[Store, str], Awaitable[bool]]
 States = dict[str, TableState | None]
 
 
+class StillJoining(Refusal):
+    """It passes by itself, like an outage, but concerns one player alone."""
+
+
 def seen_precision(settings: Settings) -> float:
     """How far `seen_at` may lag, in seconds, so that most `hello`s write nothing."""
     return min(3600, settings.guest_days * 86_400 / 4)
@@ -140,7 +144,7 @@ class Cashier:
             await self.check_out(player, table)
             return
         if len(held) < len(states):
-            raise Refusal(ErrorCode.UNAVAILABLE, "You are joining too many tables at once.")
+            raise StillJoining(ErrorCode.UNAVAILABLE, "You are joining too many tables at once.")
         raise Refusal(
             ErrorCode.TOO_MANY_TABLES,
             f"You have credits or hands at {len(account.listings)} tables. Leave one first.",

@@ -7,7 +7,7 @@ is missing there is then found in the archive. If that can't answer, neither can
 from collections.abc import AsyncIterator
 
 from upcard.history.archive.attach import archive_of
-from upcard.store.interface import Store, Unavailable
+from upcard.store.interface import Append, Store, Unavailable
 
 
 async def read_log(
@@ -50,3 +50,8 @@ async def has_rounds(store: Store, key: str) -> bool:
         return archive.database.failing or await archive.has_rounds(key)
     except Unavailable:
         return True
+
+
+async def not_yet_logged(store: Store, appends: list[Append]) -> list[Append]:
+    """Where a snapshot went back and its logs did not, they have the round already."""
+    return [it for it in appends if not await store.read_log(it[0], after=it[1] - 1, limit=1)]

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from upcard.formats import Unreadable
 from upcard.history.log_entry import log_appends
+from upcard.history.logs import not_yet_logged
 from upcard.settings import Settings
 from upcard.store import documents
 from upcard.store.documents import Draft
@@ -32,14 +33,14 @@ class Restored(Struct):
 async def restore(store: Store, settings: Settings) -> Restored:
     restored = Restored()
 
-    def start_afresh(draft: Draft[TableState]) -> int | None:
+    async def start_afresh(draft: Draft[TableState]) -> int | None:
         """Gives the number of rounds voided."""
         state = draft.value
         if state is None or state.status == "retired":  # The ledger knows those by their etags.
             return None
         loaded = Loaded(store.epoch, went_back=True)
         effects = core.apply(Table(state, settings), [loaded], store.now(), os.urandom)
-        draft.appends = log_appends(state.id, effects.finished)
+        draft.appends = await not_yet_logged(store, log_appends(state.id, effects.finished))
         return len(effects.finished)
 
     async def restore_table(key: str) -> None:

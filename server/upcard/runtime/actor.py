@@ -15,13 +15,14 @@ from time import monotonic
 
 from upcard.formats import pack
 from upcard.history.log_entry import log_appends
+from upcard.history.logs import not_yet_logged
 from upcard.runtime.context import Context
 from upcard.runtime.effects import FollowUps
 from upcard.runtime.failures import refusal_for
 from upcard.runtime.notifications import Changed, Said, read_notification
 from upcard.runtime.subscribers import Subscribers
 from upcard.runtime.timers import Timers
-from upcard.store.interface import ABSENT, Append, Unavailable
+from upcard.store.interface import ABSENT, LogRefused, Unavailable
 from upcard.table import core
 from upcard.table.effects import Effects
 from upcard.table.messages import (
@@ -93,8 +94,9 @@ class Actor:
         self._rouse()
 
     async def room(self) -> None:
-        self._waiting_for_room += (waiter := self._context.loop.create_future(),)
-        await waiter
+        if self.busy or len(self._deferred) >= MAILBOX_SIZE:  # Or else the mailbox has emptied.
+            self._waiting_for_room += (waiter := self._context.loop.create_future(),)
+            await waiter
 
     async def say(self, said: Said) -> None:
         await self._context.store.publish(self._key, pack(said))
@@ -153,7 +155,7 @@ class Actor:
                 break
             appends = log_appends(state.id, effects.finished) if effects.finished else []
             if self._went_back:
-                appends = await self._not_yet_logged(appends)
+                appends = await not_yet_logged(store, appends)
             notification = pack(Changed(state.version, effects.events)) if effects.notify else None
             started = monotonic()
             # A full store takes no play, but must let the sweep empty a table to delete it.
@@ -161,7 +163,15 @@ class Actor:
                 map(type, batch)
             )
             writer = store.reserve if clears_out else store
-            etag = await writer.commit(self._key, self._etag, pack(state), appends, notification)
+            try:
+                etag = await writer.commit(
+                    self._key, self._etag, pack(state), appends, notification
+                )
+            except LogRefused:
+                if await not_yet_logged(store, appends) == appends:
+                    raise
+                # The round was logged before, so the snapshot went back. The next load sees that.
+                etag, self._version = None, state.version
             context.metrics.commit_latency.observe(monotonic() - started)
             if etag is not None:
                 self._etag, self._went_back = etag, False
@@ -213,11 +223,6 @@ class Actor:
         if effects.finished or effects.seats_changed or effects.transfers:
             self._follow_ups.start(state, effects, self)
         del table.effects  # An idle table need not hold its last batch.
-
-    async def _not_yet_logged(self, appends: list[Append]) -> list[Append]:
-        """Where the snapshot went back and its logs did not, they have the round already."""
-        read = self._context.store.read_log
-        return [it for it in appends if not await read(it[0], after=it[1] - 1, limit=1)]
 
     def _recover(self, messages: list[Message], failure: core.Failure, round: int) -> None:
         """Void the round if the game code failed. Otherwise, drop the message that failed."""

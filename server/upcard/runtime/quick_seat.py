@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from msgspec import Struct
 
-from upcard.accounts.cashier import Cashier
+from upcard.accounts.cashier import Cashier, StillJoining
 from upcard.formats import Kind
 from upcard.runtime import indexes
 from upcard.runtime.context import Context
@@ -57,6 +57,8 @@ class QuickSeat:
                 raise Unavailable("The store failed the player ahead.")
             try:
                 await self._take_a_box(token, game, sit_at)
+            except StillJoining:
+                raise
             except (Unavailable, Refusal) as error:
                 if refusal_for(error).code == ErrorCode.UNAVAILABLE:
                     self._outage_at = self._loop.time()

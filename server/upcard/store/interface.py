@@ -39,6 +39,10 @@ class NotALog(Unavailable):
     """The key of a log holds something that Upcard did not write."""
 
 
+class LogRefused(Unavailable):
+    """A commit changed nothing, because a log can't take one of its entries at that position."""
+
+
 class InUse(BadInput):
     """Another process has the store, and this one must not meet it there."""
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import msgpack
 
 from upcard.store.batching import Call
-from upcard.store.interface import ABSENT, Document, NotALog, Unavailable
+from upcard.store.interface import ABSENT, Document, LogRefused, NotALog
 from upcard.store.numbering import ETAG_BYTES
 from upcard.store.redis.url import Address
 
@@ -158,7 +158,7 @@ class Commit:
                 _, _, entries, _ = request.payload
                 log, position = request.logs[reason - 1], int(entries[::2][reason - 1])
                 refusal = f"{plain_key(log)} can't take an entry at position {position}."
-                request.fail(Unavailable(refusal))
+                request.fail(LogRefused(refusal))
         for request in requests:
             value = request.payload[1]
             request.resolve(value[:ETAG_BYTES] if value else ABSENT)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import Any, Literal
 
-from upcard.store.interface import ABSENT, Append, Document, Unavailable
+from upcard.store.interface import ABSENT, Append, Document, LogRefused
 from upcard.store.numbering import LAST_POSITION
 
 KeyedTable = Literal["documents", "logs", "indexes"]
@@ -33,7 +33,7 @@ def commit(
         # A writer who lost the race often has stale positions too. That is only a conflict.
         if _etag(database, key) != expected:
             return None
-        raise Unavailable(refusal)
+        raise LogRefused(refusal)
     if not _swap(database, key, expected, etag, body):
         return None
     if appends:
