@@ -100,6 +100,7 @@ class AccountInfo(Answer, tag="account"):
     issued: int
     sub: str | None = None
     recovery_code: str | None = None  # Only in the answer to a request that makes one.
+    departures: list[Departure] = []
 
 
 class LoggedIn(Answer, tag="logged_in"):

@@ -27,7 +27,7 @@ async def visit(browser, request):
 
     async def visit(path, origin=None, options=None, **device):
         origin = origin or request.getfixturevalue("house").servers[0].http
-        options = {"speed": "fastest"} | (options or {})
+        options = {"speed": "fastest", "askedName": True} | (options or {})
         device = {"reduced_motion": "reduce"} | device
         players.append(await Player.arrive(browser, origin, path, options, **device))
         return players[-1]

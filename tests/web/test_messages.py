@@ -61,23 +61,6 @@ async def test_leaving_a_live_hand_asks_first_and_the_lobby_gives_its_result(vis
     await expect(late.box(3)).to_be_enabled()
 
 
-async def test_a_player_whose_seat_was_freed_is_told_then_or_on_returning(visit, casino):
-    server = casino.serve(idle_seconds=1, seat_sweep_seconds=0.5)
-    stayer = await visit("/", server.http)
-    await stayer.button("Quick seat").first.click()
-    await expect(stayer.page.get_by_role("alert")).to_have_text("Your seat was freed")
-    table = stayer.page.url
-    await stayer.press("Return to the table")
-    await expect(stayer.button("Sit at box 1")).to_be_enabled()
-    sit_and_hang_up = "async ({client}) => { await client.sit(0); client.close(); }"
-    await stayer.call("session/connection.js", sit_and_hang_up)
-
-    watcher = await visit(table, server.http)
-    await expect(watcher.button("Sit at box 1")).to_be_enabled()
-    await stayer.page.goto(table)
-    await expect(stayer.messages).to_contain_text("You no longer have a seat at this table")
-
-
 async def test_scattered_credits_are_collected_and_a_refill_is_announced(visit, casino):
     server = casino.serve(starting_credits=25, refill_credits=500)
     player = await visit("/play/atlantic-city", server.http)

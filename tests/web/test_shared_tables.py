@@ -19,6 +19,7 @@ async def test_two_browsers_share_a_table_while_a_third_watches(visit, house):
     await host.field("Name at shared tables").fill(MARKUP)
     await host.press("Save name")
     await host.button("Host a table").first.click()
+    await host.field("List it in the lobby").check()
     await host.press("Open the table", "Copy link")
     await expect(host.button("Copied")).to_be_visible()
     link = await host.field("Invite link").input_value()

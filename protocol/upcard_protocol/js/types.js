@@ -679,6 +679,7 @@
  * @property {number} issued
  * @property {string | null} [sub]
  * @property {string | null} [recovery_code]
+ * @property {Array<Departure>} [departures]
  * @property {number | null} [id]
  */
 

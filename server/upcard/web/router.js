@@ -2,7 +2,6 @@
 
 import { signal } from "@preact/signals";
 import { basePath, currentRoute } from "./base-path.js";
-import { forgetSeat } from "./play/absences.js";
 import { TableSession } from "./play/table-session.js";
 import { replayed } from "./play/replay.js";
 import { closeDialog } from "./ui/dialog.js";
@@ -11,6 +10,8 @@ import { clearMessages } from "./ui/messages.js";
 import { notify } from "./ui/notices.js";
 import { client } from "./session/connection.js";
 import { signIn } from "./session/sign-in.js";
+import { farewell } from "./shared/departures.js";
+import { askInvitedGuestForName } from "./shared/guest-name.js";
 
 /** @typedef {{title: string, detail: string, retry?: string}} Failure */
 
@@ -22,11 +23,6 @@ const SEAT_TAKEN = {
   title: "This table is open somewhere else",
   detail: "Another tab or device has taken your seat. Your credits and any hand are safe there.",
   retry: "Take the seat back",
-};
-const SEAT_FREED = {
-  title: "Your seat was freed",
-  detail: "You are no longer at this table. Your balance has gone back to your account.",
-  retry: "Return to the table",
 };
 const SIGNED_OUT = {
   title: "Sign in to play",
@@ -66,6 +62,7 @@ export async function enter() {
     path.value = currentRoute();
     if (kind && client.state && client.info)
       tableSession.value = new TableSession(client.state, client.info);
+    askInvitedGuestForName(navigation === 1);
   } catch (error) {
     if (navigation === navigations) showFailure(error);
   }
@@ -80,7 +77,6 @@ function showFailure(error) {
 /** Returns the balance to the account. An unfinished private hand waits, and its balance with it. */
 async function leaveTable() {
   if (client.table === null) return;
-  forgetSeat(client.table);
   await client.leave().catch((error) => {
     if (!["hand_in_play", "not_at_table"].includes(error.code)) throw error;
   });
@@ -88,9 +84,10 @@ async function leaveTable() {
 
 export function followRoute() {
   addEventListener("popstate", enter);
-  client.onLeft(({ table }) => {
-    forgetSeat(table);
-    if (tableSession.value) closeTable(SEAT_FREED);
+  client.onLeft((left) => {
+    if (!tableSession.value) return;
+    clearMessages();
+    closeTable(farewell(left));
   });
   client.onError((error) => error.request !== "chat" && notify(explain(error))); // Chat shows its own.
   client.onStatus((status) => {

@@ -84,7 +84,7 @@ export function TopBar() {
   const info = session?.info.value;
   const terms = replayed.value ? { rules: replayed.value.round.rules } : info?.terms;
   const rules = terms?.rules;
-  const title = rules ? gameName(rules.name) : "Upcard";
+  const title = (!replayed.value && info?.title) || (rules ? gameName(rules.name) : "Upcard");
   const call = session?.isOnTheClock.value && session.prompt.value ? "Your move · " : "";
   useEffect(() => {
     document.title = rules ? `${call}${title} · Upcard` : title;

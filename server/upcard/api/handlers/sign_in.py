@@ -87,6 +87,7 @@ class SignIn:
             account.issued,
             sub=account.sub,
             recovery_code=recovery_code,
+            departures=account.departures,
         )
 
     async def _identify(

@@ -25,6 +25,8 @@ const STROKES = {
   chat: "M4 5h16v11H11l-5 4v-4H4z",
   mute: "M4 9h4l5-4v14l-5-4H4zM17 9.5l5 5M22 9.5l-5 5",
   invite: "M10 14l4-4M11 7l1-1c4-4 10 2 6 6l-1 1M13 17l-1 1c-4 4-10-2-6-6l1-1",
+  host: "M5 18h14l2-11-5.5 4L12 5l-3.5 6L3 7z",
+  trophy: "M7 4h10v6a5 5 0 0 1-10 0zM7 6H3c0 4 2 5 4.2 5M17 6h4c0 4-2 5-4.2 5M12 15v5M8 20h8",
   menu: "M4 7h16M4 12h16M4 17h16",
 };
 

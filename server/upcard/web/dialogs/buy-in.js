@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { ChipStack } from "../art/chip.js";
 import { collect } from "../lobby/credits.js";
-import { account, client, house, isOnline, refreshAccount } from "../session/connection.js";
+import { account, chips, client, isOnline, refreshAccount } from "../session/connection.js";
 import { play } from "../sound/effects.js";
 import { amountOrNull, parseAmount } from "../ui/amounts.js";
 import { Dialog, closeDialog } from "../ui/dialog.js";
@@ -52,7 +52,7 @@ function AmountForm({ session, available, buy }) {
               disabled=${preset > available}
               onClick=${() => setTyped(`${preset / CREDIT}`)}
             >
-              <${ChipStack} amount=${preset} values=${house.value?.chips ?? []} />${credits(preset)}
+              <${ChipStack} amount=${preset} values=${chips.value} />${credits(preset)}
             </button>
           `,
         )}

@@ -1,11 +1,23 @@
-// Asks before the player leaves a hand at a shared table, which won't wait for them.
+// Asks before the player leaves a hand or a tournament at a shared table, which won't wait.
 
 import { navigate, tableSession } from "../router.js";
+import { isCompeting } from "../play/seat.js";
 import { Dialog, closeDialog, openDialog } from "../ui/dialog.js";
 import { html } from "../ui/html.js";
 import { PLAYED_FOR_YOU } from "./rule-text.js";
 
 const isHandAtRisk = () => !!tableSession.value?.hasSharedHand.value;
+const isInTournament = () => !!tableSession.value && isCompeting(tableSession.value.state.value);
+const isAnythingAtRisk = () => isHandAtRisk() || isInTournament();
+
+function consequence() {
+  if (isInTournament()) {
+    return "If you leave, you are out of the tournament and can't rejoin it. Any credits that you have here go back to your account.";
+  }
+  return isHandAtRisk()
+    ? `You have a hand in this round, and the table won't wait. If you leave, ${PLAYED_FOR_YOU}. The lobby will give you the result, and your balance then goes back to your account.`
+    : "The round is over. If you leave, your balance goes back to your account.";
+}
 
 /** @param {{leave: () => unknown}} props */
 function ExitDialog({ leave }) {
@@ -15,20 +27,14 @@ function ExitDialog({ leave }) {
   `;
   return html`
     <${Dialog} title="Leave the table?" footer=${footer}>
-      <p>
-        ${
-          isHandAtRisk()
-            ? `You have a hand in this round, and the table won't wait. If you leave, ${PLAYED_FOR_YOU}. The lobby will give you the result, and your balance then goes back to your account.`
-            : "The round is over. If you leave, your balance goes back to your account."
-        }
-      </p>
+      <p>${consequence()}</p>
     <//>
   `;
 }
 
 export function exitTable() {
   const leave = () => navigate("/");
-  if (isHandAtRisk()) openDialog(ExitDialog, { leave });
+  if (isAnythingAtRisk()) openDialog(ExitDialog, { leave });
   else leave();
 }
 
@@ -45,7 +51,7 @@ export function guardExits() {
     history.back();
   }
   addEventListener("popstate", (event) => {
-    if (isConfirmed || !isHandAtRisk()) return;
+    if (isConfirmed || !isAnythingAtRisk()) return;
     event.stopImmediatePropagation();
     history.pushState(null, "", tableUrl); // Back can't be cancelled, only undone.
     openDialog(ExitDialog, { leave });

@@ -4,7 +4,6 @@ import { effect } from "@preact/signals";
 import { Client } from "/client/client.js";
 import { account, client, me, refreshAccount } from "../session/connection.js";
 import { remembered } from "../session/storage.js";
-import { forgetSeat } from "../play/absences.js";
 import { reasonFor } from "../ui/errors.js";
 import { tell } from "../ui/messages.js";
 import { credits } from "../ui/words.js";
@@ -42,7 +41,6 @@ export async function collect(holdings) {
     for (const { table } of holdings) {
       await collector.join(table);
       await collector.leave();
-      forgetSeat(table);
     }
   } finally {
     collector.close();

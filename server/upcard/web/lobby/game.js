@@ -1,48 +1,36 @@
-// One rule set's panel in the lobby, with its Play, Quick seat and Host buttons.
+// A panel for each rule set, with its Play, Quick seat and Host buttons.
 
+import { useState } from "preact/hooks";
 import { CardFace } from "../art/card.js";
 import { ChipStack } from "../art/chip.js";
-import { InviteDialog, RulesDialog } from "../dialogs/lazy.js";
+import { RulesDialog } from "../dialogs/lazy.js";
 import { summary } from "../dialogs/rule-text.js";
 import { client, house, isOnline } from "../session/connection.js";
-import { navigate, tableSession } from "../router.js";
-import { Dialog, openDialog } from "../ui/dialog.js";
-import { Check } from "../ui/fields.js";
+import { navigate } from "../router.js";
+import { lazyDialog, openDialog } from "../ui/dialog.js";
 import { html } from "../ui/html.js";
-import { Problem, submitted, useAction } from "../ui/requests.js";
+import { Problem, useAction } from "../ui/requests.js";
 import { CREDIT, blackjackOdds, gameName, limits } from "../ui/words.js";
 
 /** @import {Terms} from "/client/types.js" */
 
-/** @param {{rules: string}} props */
-function HostDialog({ rules }) {
-  const { run, isBusy, problem } = useAction();
-  const host = submitted(({ listed }) =>
-    run(async () => {
-      const { table } = await client.open(rules, { shared: true, listed: !!listed });
-      await navigate(`/table/${table}`);
-      if (tableSession.value) openDialog(InviteDialog);
-    }),
-  );
-  return html`
-    <${Dialog} title="Host a table">
-      <form class="column" onSubmit=${host}>
-        <p>${gameName(rules)} for up to five players, with one shoe and one dealer.</p>
-        <${Check} label="List it in the lobby" name="listed" defaultChecked />
-        <p class="muted">If it isn't listed, only people with its link can find it.</p>
-        <${Problem} text=${problem} />
-        <button class="button primary" disabled=${isBusy}>Open the table</button>
-      </form>
-    <//>
-  `;
-}
+const HostDialog = lazyDialog(async () => (await import("./host.js")).HostDialog);
 
-/** @param {{terms: Terms}} props */
-export function Game({ terms }) {
+/** The banners take turns at these, so that neighbours differ. */
+const LOOKS = [
+  { colour: "green", cards: ["KS", "AH"], chips: 270 },
+  { colour: "blue", cards: ["QH", "AC"], chips: 1175 },
+  { colour: "red", cards: ["JD", "AS"], chips: 135 },
+  { colour: "purple", cards: ["TC", "AD"], chips: 630 },
+];
+/** More would bury the shared tables. */
+const FIRST_SHOWN = 4;
+
+/** @param {{terms: Terms, look: (typeof LOOKS)[number]}} props */
+function Game({ terms, look: { colour, cards, chips } }) {
   const { rules } = terms;
   const { run, isBusy, problem } = useAction();
   const name = gameName(rules.name);
-  const isMultiHand = rules.boxes_per_player > 1;
   const quickSeat = async () => navigate(`/table/${(await client.quickSeat(rules.name)).table}`);
   /** @param {string} label @param {() => unknown} act */
   const way = (label, act, look = "small") =>
@@ -51,17 +39,14 @@ export function Game({ terms }) {
     </button>`;
   return html`
     <section class="game" aria-label=${name}>
-      <div class="game-banner" data-colour=${isMultiHand ? "green" : "blue"}>
+      <div class="game-banner" data-colour=${colour}>
         <div>
           <h3>${name}</h3>
           <p>Blackjack pays ${blackjackOdds(rules)}<br />Stakes ${limits(terms)}</p>
         </div>
         <div class="fan">
-          ${(isMultiHand ? ["KS", "AH"] : ["QH", "AC"]).map((card) => html`<i><${CardFace} card=${card} /></i>`)}
-          <${ChipStack}
-            amount=${(isMultiHand ? 270 : 1175) * CREDIT}
-            values=${house.value?.chips ?? []}
-          />
+          ${cards.map((card) => html`<i><${CardFace} card=${card} /></i>`)}
+          <${ChipStack} amount=${chips * CREDIT} values=${house.value?.chips ?? []} />
         </div>
       </div>
       <div class="column">
@@ -77,5 +62,22 @@ export function Game({ terms }) {
         <${Problem} text=${problem} />
       </div>
     </section>
+  `;
+}
+
+/** @param {{games: Terms[]}} props */
+export function Games({ games }) {
+  const [showsAll, setShowsAll] = useState(false);
+  const shown = showsAll ? games : games.slice(0, FIRST_SHOWN);
+  return html`
+    <div class="games">
+      ${shown.map((terms, i) => html`<${Game} terms=${terms} look=${LOOKS[i % LOOKS.length]} />`)}
+    </div>
+    ${
+      games.length > FIRST_SHOWN &&
+      html`<button class="button" aria-expanded=${showsAll} onClick=${() => setShowsAll(!showsAll)}>
+        ${showsAll ? "Show fewer games" : `Show all ${games.length} games`}
+      </button>`
+    }
   `;
 }

@@ -4,16 +4,21 @@ import { Chip } from "../art/chip.js";
 import { AccountDialog } from "../dialogs/lazy.js";
 import { reportEndedRounds } from "../play/absences.js";
 import { account, isOnline, me, refreshAccount } from "../session/connection.js";
-
 import { openDialog } from "../ui/dialog.js";
 import { html } from "../ui/html.js";
 import { useQuery } from "../ui/requests.js";
 import { CREDIT, credits } from "../ui/words.js";
-import { Game } from "./game.js";
+import { Games } from "./game.js";
 import { HoldingRow } from "./holdings.js";
 import { SharedTables, useRefreshes } from "./shared-tables.js";
 
 /** @import {House} from "/client/types.js" */
+
+function showTables() {
+  const heading = document.getElementById("shared-tables");
+  heading?.scrollIntoView();
+  heading?.focus();
+}
 
 const Hero = () => html`
   <div class="hero">
@@ -23,17 +28,20 @@ const Hero = () => html`
         Play alone or with friends${account.value?.sub ? "" : ", with no sign-up"}. Credits are for
         play only.
       </p>
-      <button
-        class="account-button"
-        disabled=${!isOnline.value}
-        onClick=${() => openDialog(AccountDialog)}
-      >
-        <${Chip} value=${100 * CREDIT} />
-        <span
-          ><b>${credits(account.value?.account ?? 0)} credits</b
-          ><bdi>${account.value?.name}</bdi></span
+      <div class="row">
+        <button
+          class="account-button"
+          disabled=${!isOnline.value}
+          onClick=${() => openDialog(AccountDialog)}
         >
-      </button>
+          <${Chip} value=${100 * CREDIT} />
+          <span
+            ><b>${credits(account.value?.account ?? 0)} credits</b
+            ><bdi>${account.value?.name}</bdi></span
+          >
+        </button>
+        <button class="button" onClick=${showTables}>Find a table</button>
+      </div>
     </div>
     <div class="fan">
       ${["JC", "QD", "KH", "AS"].map((card) => html`<i><${CardFace} card=${card} /></i>`)}
@@ -52,7 +60,7 @@ export function Lobby({ house }) {
       <div class="column">
         <${Hero} />
         ${holdings?.map((holding) => html`<${HoldingRow} key=${holding.table} holding=${holding} />`)}
-        <div class="games">${house.rule_sets.map((terms) => html`<${Game} terms=${terms} />`)}</div>
+        <${Games} games=${house.rule_sets} />
         <${SharedTables} refreshes=${refreshes} />
       </div>
     </main>

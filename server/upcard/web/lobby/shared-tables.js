@@ -5,6 +5,8 @@ import { html } from "../ui/html.js";
 import { Problem, usePages, useQuery } from "../ui/requests.js";
 import { count, gameName, limits } from "../ui/words.js";
 
+/** @import {LobbyTable} from "/client/types.js" */
+
 const PAGE = 10;
 const REFRESH_MS = 5000;
 
@@ -19,18 +21,22 @@ export function useRefreshes() {
   return refreshes;
 }
 
-/** @param {import("/client/types.js").LobbyTable} props */
-function Row({ table, terms, free_boxes, players, watchers }) {
+/** Tables with players and room come first, then empty ones, then full ones. @param {LobbyTable} table */
+const rank = ({ players, free_boxes }) => (!free_boxes.length ? 2 : players.length ? 0 : 1);
+
+/** @param {LobbyTable} props */
+function Row({ table, title, terms, free_boxes, players, watchers }) {
+  const game = gameName(terms.rules.name);
   const free = count(free_boxes.length, "free box", "free boxes");
   return html`
-    <li>
+    <li class=${title ? "standing" : ""}>
       <span class="seats" role="img" aria-label=${free} title=${free}>
         ${[0, 1, 2, 3, 4].map((box) => html`<i class=${free_boxes.includes(box) ? "" : "taken"} />`)}
       </span>
       <p>
-        <b>${gameName(terms.rules.name)}</b>
+        <b>${title ?? game}</b>
         <span class="muted">
-          ${`${limits(terms)} · `}
+          ${`${title ? `${game} · ` : ""}Stakes ${limits(terms)} · `}
           ${players.length ? players.map((name, i) => html`${i > 0 && ", "}<bdi>${name}</bdi>`) : "Nobody seated"}
           ${watchers > 0 && ` · ${count(watchers, "watcher")}`}
         </span>
@@ -52,11 +58,11 @@ export function SharedTables({ refreshes }) {
   const { answer, problem } = useQuery(() => client.lobby(cursor, PAGE), [cursor, refreshes]);
   return html`
     <section class="shared-tables column" aria-labelledby="shared-tables">
-      <h2 id="shared-tables" class="eyebrow">Shared tables</h2>
+      <h2 id="shared-tables" class="eyebrow" tabindex="-1">Shared tables</h2>
       <${Problem} text=${problem} />
       ${answer?.tables.length === 0 && html`<p class="empty">No table is open. Quick seat opens one for you.</p>`}
       <ul>
-        ${answer?.tables.map((table) => html`<${Row} key=${table.table} ...${table} />`)}
+        ${answer?.tables.toSorted((a, b) => rank(a) - rank(b)).map((table) => html`<${Row} key=${table.table} ...${table} />`)}
       </ul>
       ${(cursor || answer?.cursor) && buttons(answer?.cursor ?? null, "Previous", "Next")}
     </section>

@@ -3,7 +3,7 @@
 import { computed, signal } from "@preact/signals";
 import { breakUp } from "../art/chip.js";
 import { betReceiptFor } from "../session/bet-receipts.js";
-import { client, house } from "../session/connection.js";
+import { chips, client } from "../session/connection.js";
 import { remembered } from "../session/storage.js";
 import { play } from "../sound/effects.js";
 import { clearMessages, tell } from "../ui/messages.js";
@@ -20,7 +20,6 @@ const PRIVATE_BOXES = [[], [2], [1, 3], [1, 2, 3], [0, 1, 3, 4], [0, 1, 2, 3, 4]
 /** @param {Stake[]} stakes */
 export const totalOf = (stakes) => stakes.reduce((sum, { amount }) => sum + amount, 0);
 
-export const chips = computed(() => [...new Set(house.value?.chips)].sort((a, b) => a - b));
 const preferredChip = remembered("chip", 2500);
 export const chip = computed(
   () => chips.value.findLast((value) => value <= preferredChip.value) ?? chips.value[0],
@@ -53,9 +52,9 @@ export class Betting {
       .filter(({ amount }) => amount > 0),
   );
   isOpen = computed(() => {
-    const { mayAct, state, hasWagered } = this.#session;
+    const { mayAct, state, hasWagered, info } = this.#session;
     const isBetting = state.value.view.phase === "betting" && !hasWagered.value;
-    return mayAct.value && isBetting && this.boxes.value.length > 0;
+    return mayAct.value && isBetting && this.boxes.value.length > 0 && !info.value.closing;
   });
 
   /** @param {TableSession} session */
@@ -74,6 +73,7 @@ export class Betting {
     const isClosed = view.phase !== "betting" || view.round !== this.#round;
     if (!isClosed || !this.stakes.value.length) return;
     if (betReceiptFor({ table, round: this.#round })) return;
+    if (this.#session.isTournament.value) return this.#reset(); // The dealer has bet instead.
     const total = credits(totalOf(this.stakes.value));
     tell(
       "round",
@@ -88,7 +88,8 @@ export class Betting {
     const added = Math.min(chip.value, max_stake - this.#amountOn(box));
     if (added < chip.value) notify(`The most that a box takes is ${credits(max_stake)}.`);
     if (totalOf(this.stakes.value) + added > this.#session.state.value.you.balance) {
-      notify("Your balance doesn't cover that chip. Pick a smaller one, or Rebuy.");
+      const orRebuy = this.#session.isTournament.value ? "" : ", or Rebuy";
+      notify(`Your balance doesn't cover that chip. Pick a smaller one${orRebuy}.`);
     } else {
       this.#set(box, [...this.#pileOn(box), ...breakUp(added, chips.value, Infinity)]);
     }

@@ -1,13 +1,13 @@
 // The betting boxes, with the chips that wait in them and the names of who sits there.
 
-import { Icon } from "../art/icons.js";
 import { client, me } from "../session/connection.js";
+import { Nameplate } from "../shared/nameplate.js";
 import { at } from "../table/geometry.js";
 import { Stack } from "../table/wagers.js";
 import { classes, html } from "../ui/html.js";
 import { credits } from "../ui/words.js";
+import { placedStakes } from "./seat.js";
 
-/** @import {Seat} from "/client/types.js" */
 /** @import {Geometry} from "../table/geometry.js" */
 /** @import {TableSession} from "./table-session.js" */
 /** @typedef {{session: TableSession, geometry: Geometry, box: number}} Props */
@@ -55,35 +55,6 @@ function VacantBox({ session, geometry, box }) {
   `;
 }
 
-/** @param {Props & {seat: Seat}} props */
-function Nameplate({ session, geometry, box, seat }) {
-  const { x, y } = geometry.boxes[box];
-  const mine = seat.player === me.value;
-  const spot = { x, y: y + geometry.boxRadius + (geometry.isCompact ? 15 : 22) };
-  return html`
-    <div
-      class=${classes("nameplate placed", { mine, away: seat.away })}
-      style=${at(spot)}
-      title=${seat.name}
-    >
-      <bdi>${mine && geometry.isCompact ? "You" : seat.name}</bdi>
-      ${seat.away && html`<em>away</em>`}
-      ${
-        mine &&
-        html`
-          <button
-            aria-label=${`Leave box ${box + 1}`}
-            disabled=${!session.mayAct.value || session.hasWagered.value}
-            onClick=${() => session.send(() => client.unsit(box))}
-          >
-            <${Icon} name="close" />
-          </button>
-        `
-      }
-    </div>
-  `;
-}
-
 /** @param {Props} props */
 function Box(props) {
   const { session, geometry, box } = props;
@@ -91,14 +62,17 @@ function Box(props) {
   const scene = animator.scene.value;
   const seat = state.value.view.seats.find(({ boxes }) => boxes.includes(box));
   const isDealt = scene.status === "open" && scene.hands.some((hand) => hand.box === box);
-  const waiting = [...(seat?.stakes ?? []), ...betting.stakes.value].find((it) => it.box === box);
-  const isSent = !!seat?.stakes.length;
+  const placed = seat?.player === me.value ? placedStakes(state.value) : (seat?.stakes ?? []);
+  const waiting = [...placed, ...betting.stakes.value].find((it) => it.box === box);
+  const isSent = placed.length > 0;
   const amount = isDealt ? 0 : (waiting?.amount ?? 0);
   const spot = geometry.boxes[box];
 
   let ring = null;
   if (betting.boxes.value.includes(box)) ring = html`<${OwnBox} ...${props} amount=${amount} />`;
-  else if (seat || isDealt) ring = html`<div class="box taken placed" style=${at(spot)} />`;
+  else if (seat?.sealed) ring = html`<div class="box sealed placed" style=${at(spot)}>Bet in</div>`;
+  else if (seat || isDealt || session.isTournament.value)
+    ring = html`<div class="box taken placed" style=${at(spot)} />`;
   else if (info.value.shared) ring = html`<${VacantBox} ...${props} />`;
   return html`
     ${ring} ${seat && html`<${Nameplate} ...${props} seat=${seat} />`}

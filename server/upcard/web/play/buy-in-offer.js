@@ -14,7 +14,9 @@ const DELAY_MS = 1200;
 /** Returns the function that stops it. @param {import("./table-session.js").TableSession} session */
 export function offerBuyIns(session) {
   const needsCredits = computed(() => {
-    const [state, { shared, terms }] = [session.state.value, session.info.value];
+    const [state, { shared, terms, closing }] = [session.state.value, session.info.value];
+    // After a tournament, the table may be about to play another.
+    if (closing || state.view.tournament) return false;
     const isPlayer = !shared || !!seatIn(state);
     return isPlayer && !session.hasWagered.value && state.you.balance < terms.min_stake;
   });

@@ -28,12 +28,13 @@ export class Chat {
   wasOpened = false;
   hasUnread = signal(false);
   #heard = signal(/** @type {ChatLine[]} */ ([]));
-  #names = signal(/** @type {Record<string, string>} */ ({}));
+  /** Of everyone who has spoken, by id. */
+  names = signal(/** @type {Record<string, string>} */ ({}));
 
   lines = computed(() => this.#heard.value.filter((it) => !mutedPlayers.value.includes(it.player)));
   /** The id and name of each muted player who has spoken here. */
   muted = computed(() =>
-    Object.entries(this.#names.value).filter(([player]) => mutedPlayers.value.includes(player)),
+    Object.entries(this.names.value).filter(([player]) => mutedPlayers.value.includes(player)),
   );
 
   /** Returns the functions that stop it listening. */
@@ -80,7 +81,7 @@ export class Chat {
 
   /** @param {ChatLine} line */
   #hear(line) {
-    this.#names.value = { ...this.#names.value, [line.player]: line.name };
+    this.names.value = { ...this.names.value, [line.player]: line.name };
     if (mutedPlayers.value.includes(line.player)) return;
     this.#heard.value = [...this.#heard.value.slice(1 - KEPT_LINES), line];
     this.hasUnread.value = !this.isOpen.value;

@@ -5,6 +5,7 @@ import { isOnline } from "../session/connection.js";
 import { play } from "../sound/effects.js";
 import { closeDialog } from "../ui/dialog.js";
 import { classes, html } from "../ui/html.js";
+import { Messages } from "../ui/messages.js";
 import { count } from "../ui/words.js";
 
 /** @import {TableSession} from "./table-session.js" */
@@ -67,11 +68,12 @@ const Seconds = ({ deadline }) => html`<b>${Math.ceil(useTimeLeft(deadline) / 10
  * @param {{session: TableSession}} props
  */
 export const Reminder = ({ session }) =>
-  session.isOnTheClock.value &&
-  html`
-    <div class="reminder row">
-      <${Seconds} deadline=${session.deadline.value} />
-      <p role="alert">${session.prompt.value ? "It's your move" : "Bets are closing"}</p>
-      <button class="button small" onClick=${closeDialog}>Back to the table</button>
-    </div>
-  `;
+  !session.isOnTheClock.value
+    ? html`<${Messages} only="idle" />`
+    : html`
+        <div class="reminder row">
+          <${Seconds} deadline=${session.deadline.value} />
+          <p role="alert">${session.prompt.value ? "It's your move" : "Bets are closing"}</p>
+          <button class="button small" onClick=${closeDialog}>Back to the table</button>
+        </div>
+      `;

@@ -46,7 +46,7 @@ export class Coach {
     if (!chosen || chosen.gain >= advice[0].gain) return null;
     const cost = credits(advice[0].gain - chosen.gain);
     const best = CHOICE_NAMES[advice[0].choice];
-    return `Coach: ${best} was better. ${CHOICE_NAMES[choice]} cost ${cost} credits on average.`;
+    return `Coach: ${best} was better. ${CHOICE_NAMES[choice]} cost ${cost} on average.`;
   }
 
   /** @param {Prompt} prompt */

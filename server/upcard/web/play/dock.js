@@ -4,27 +4,49 @@ import { useEffect, useRef } from "preact/hooks";
 import { Chip } from "../art/chip.js";
 import { Icon } from "../art/icons.js";
 import { BuyInDialog } from "../dialogs/buy-in.js";
-import { me } from "../session/connection.js";
+import { chips, me } from "../session/connection.js";
+import { EarlyMoves, waitingHands } from "../shared/early-moves.js";
+import { TableBar } from "../shared/table-bar.js";
 import { totalsFor } from "../table/scene.js";
 import { openDialog } from "../ui/dialog.js";
 import { html } from "../ui/html.js";
 import { count, credits, signedCredits } from "../ui/words.js";
 import { Actions } from "./actions.js";
-import { chip, chips, pickChip, totalOf } from "./betting.js";
+import { chip, pickChip, totalOf } from "./betting.js";
 import { Advice } from "./coach.js";
 import { DockOffer } from "./offer.js";
-import { seatIn } from "./seat.js";
+import { placedStakes, seatIn, standingIn } from "./seat.js";
 
 /** @import {IconName} from "../art/icons.js" */
 /** @typedef {{session: import("./table-session.js").TableSession}} Props */
 
+/** @param {Props & {balance: number}} props */
+const Balance = ({ session, balance }) => html`
+  <p class="balance" role="group" aria-label="Balance">
+    <span>Balance</span><b key=${balance}>${credits(balance)}</b>
+  </p>
+  <button
+    class="button small"
+    aria-keyshortcuts="B"
+    disabled=${!session.isReady.value || session.info.value.closing}
+    onClick=${() => openDialog(BuyInDialog, { session })}
+  >
+    Rebuy
+  </button>
+`;
+
+/** @param {Props & {balance: number}} props */
+const TournamentChips = ({ session: { state }, balance }) => html`
+  <p class="balance" role="group" aria-label="Tournament chips">
+    <span>Chips</span><b key=${balance}>${standingIn(state.value) ? credits(balance) : "–"}</b>
+  </p>
+  <p class="set-aside">Your credits<br />aren't in play</p>
+`;
+
 /** @param {Props} props */
 function Wallet({ session }) {
   const scene = session.animator.scene.value;
-  const waiting = totalOf([
-    ...session.betting.stakes.value,
-    ...(seatIn(session.state.value)?.stakes ?? []),
-  ]);
+  const waiting = totalOf([...session.betting.stakes.value, ...placedStakes(session.state.value)]);
   const isNewRound = scene.swept || (waiting > 0 && !session.animator.isDealtIn.value);
   const { staked, returned } =
     isNewRound || scene.status === "void"
@@ -34,17 +56,10 @@ function Wallet({ session }) {
   const isSettled = !isNewRound && scene.status === "over" && staked > 0;
   return html`
     <div class="wallet">
-      <p class="balance" role="group" aria-label="Balance">
-        <span>Balance</span><b key=${scene.balance}>${credits(scene.balance)}</b>
-      </p>
-      <button
-        class="button small"
-        aria-keyshortcuts="B"
-        disabled=${!session.isReady.value}
-        onClick=${() => openDialog(BuyInDialog, { session })}
-      >
-        Rebuy
-      </button>
+      <${session.isTournament.value ? TournamentChips : Balance}
+        session=${session}
+        balance=${scene.balance}
+      />
       <p class="meter" role="group" aria-label="Total bet">
         <span>Bet</span><b>${credits(staked)}</b>
       </p>
@@ -110,11 +125,13 @@ function Tray({ session: { betting } }) {
 const waitsForNextRound = ({ state, hasWagered }) =>
   state.value.view.phase !== "betting" && !!seatIn(state.value) && !hasWagered.value;
 
-/** The chip tray, or in its place the coach's advice, AutoPlay's progress, or why betting must wait. @param {Props} props */
+/** The chip tray, or in its place the coach's advice, early moves, AutoPlay's progress, or why betting must wait. @param {Props} props */
 function Slot({ session }) {
   const { autoplay, coach } = session;
   const progress = autoplay.progress.value;
   if (coach.advice.value?.length) return html`<${Advice} advice=${coach.advice.value} />`;
+  if (!progress && waitingHands(session.state.value).length)
+    return html`<${EarlyMoves} session=${session} />`;
   if (!progress && waitsForNextRound(session)) {
     return html`<p class="next-round" role="status">
       This round began without you. You can bet as soon as it ends.
@@ -142,6 +159,7 @@ function Slot({ session }) {
 /** @param {Props} props */
 export const Dock = ({ session }) => html`
   <div class="dock">
+    ${session.info.value.shared && html`<${TableBar} session=${session} />`}
     <${Wallet} session=${session} />
     <div class="slot"><${Slot} session=${session} /></div>
     <${Actions} session=${session} />

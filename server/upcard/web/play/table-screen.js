@@ -8,6 +8,7 @@ import { Boxes } from "./boxes.js";
 import { Clock } from "./clock.js";
 import { Dock } from "./dock.js";
 import { TableOffer } from "./offer.js";
+import { isCompeting, seatIn } from "./seat.js";
 
 /** @import {Geometry} from "../table/geometry.js" */
 /** @import {Place} from "../table/layout.js" */
@@ -16,15 +17,24 @@ import { TableOffer } from "./offer.js";
 const ChatPanel = lazy(async () => (await import("./chat-panel.js")).ChatPanel);
 
 /** What to do next, while the dealer has no cards. @param {TableSession} session */
-function nextStep({ betting, deadline, hasWagered, info, state }) {
-  const { min_stake } = info.value.terms;
+function nextStep({ betting, deadline, hasWagered, info, isTournament, state }) {
+  const { min_stake, max_stake } = info.value.terms;
   const stakes = betting.stakes.value;
   if (hasWagered.value) return "Waiting for the other bets";
-  if (!betting.boxes.value.length) return "Choose a free box to sit at";
+  if (info.value.closing) return "This table takes no more bets";
+  if (isTournament.value && !isCompeting(state.value)) return "You are watching the tournament";
+  if (!betting.boxes.value.length) {
+    const isFull = state.value.view.seats.flatMap(({ boxes }) => boxes).length === 5;
+    return isFull ? "Every box is taken, so you are watching" : "Choose a free box to sit at";
+  }
+  if (seatIn(state.value)?.sitting_out && !stakes.length) return "You are sitting out";
   if (state.value.you.balance < min_stake) return "Rebuy to keep playing";
   if (betting.isRemoving.value) return "Choose a box to take a chip off";
   if (stakes.some(({ amount }) => amount < min_stake)) {
     return `The least that a box takes is ${credits(min_stake)}`;
+  }
+  if (stakes.some(({ amount }) => amount > max_stake)) {
+    return `The most that a box takes is ${credits(max_stake)}`;
   }
   if (!stakes.length) return "Place your bets";
   return deadline.value ? "Press Deal before bets close" : "Deal when you are ready";

@@ -2,7 +2,15 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import { keepBetReceipt } from "../session/bet-receipts.js";
-import { client, isOnline, me } from "../session/connection.js";
+import { client, isOnline, me, tableChips } from "../session/connection.js";
+import { reportUnplayedMove } from "../shared/early-moves.js";
+import { TableNews } from "../shared/table-news.js";
+import {
+  CHIPS,
+  followTournaments,
+  lastRoundInChips,
+  reportDealersBet,
+} from "../shared/tournament.js";
 import { play } from "../sound/effects.js";
 import { Animator } from "../table/animator.js";
 import { announce } from "../ui/announcer.js";
@@ -17,7 +25,7 @@ import { offerBuyIns } from "./buy-in-offer.js";
 import { Chat } from "./chat.js";
 import { Coach } from "./coach.js";
 import { replayed } from "./replay.js";
-import { hasHand, hasWagered, seatIn } from "./seat.js";
+import { hasHand, hasWagered, runningTournament, seatIn } from "./seat.js";
 import { TimeOuts } from "./time-outs.js";
 
 /** @import {Choice} from "/client/client.js" */
@@ -27,6 +35,10 @@ import { TimeOuts } from "./time-outs.js";
 const DOUBLE_CLICK_MS = 280;
 /** And this long after a time-out, so that a late press doesn't play the next hand. */
 const LATE_PRESS_MS = 700;
+/** A tournament's last hands stay this long before its podium. */
+const LAST_ROUND_MS = 1500;
+/** A tournament's clock starts as a round ends. With this much on it, that round may be watched. */
+const TIME_TO_WATCH_MS = 10_000;
 
 export class TableSession {
   animator = new Animator(me.value);
@@ -38,6 +50,8 @@ export class TableSession {
   #shown = { prompt: -1, at: 0 };
   #timeOuts = new TimeOuts();
   #first;
+  #newest;
+  #news;
   #disposers;
 
   /** The state that is on show. */
@@ -51,6 +65,10 @@ export class TableSession {
       !this.animator.busy.value &&
       !this.autoplay.progress.value,
   );
+  /** Other players' cards may be moving meanwhile. */
+  mayChooseAhead = computed(() => this.isReady.value && !this.#rests.value);
+  /** Whether the amounts on show are a tournament's chips, and not credits. */
+  isTournament = computed(() => !!runningTournament(this.state.value));
   prompt = computed(() => (this.mayAct.value ? this.state.value.you.prompt : null));
   hasWagered = computed(() => hasWagered(this.state.value));
   /** Whether the player has a hand that the table would play without them. */
@@ -64,13 +82,14 @@ export class TableSession {
 
   /** @param {State} first @param {TableInfo} info */
   constructor(first, info) {
-    this.#first = first;
+    this.#first = this.#newest = first;
     this.info = signal(info);
     this.autoplay = new AutoPlayRunner(this);
     this.betting = new Betting(this);
     this.chat = new Chat();
     this.coach = new Coach(this);
-    this.#take({ ...first, events: [] });
+    this.#news = new TableNews(this);
+    this.#take({ ...first, info, events: first.events.filter(({ type }) => type === "rewind") });
     if (first.you.prompt && !info.shared)
       notify("You have an unfinished round. Please complete it.");
 
@@ -80,6 +99,10 @@ export class TableSession {
       effect(() => this.coach.watch()),
       effect(() => this.betting.watch()),
       offerBuyIns(this),
+      followTournaments(this),
+      effect(() => {
+        tableChips.value = this.isTournament.value ? CHIPS : (this.info.value.chips ?? []);
+      }),
       this.prompt.subscribe((prompt) => {
         if (prompt && prompt.id !== this.#shown.prompt)
           this.#shown = { prompt: prompt.id, at: performance.now() };
@@ -91,6 +114,8 @@ export class TableSession {
 
   end() {
     for (const dispose of this.#disposers) dispose();
+    tableChips.value = [];
+    this.#news.stop();
     this.autoplay.abandon();
     this.animator.stop();
   }
@@ -142,18 +167,27 @@ export class TableSession {
       at: performance.now() + countdown.remaining_ms,
       total: countdown.total_ms,
     };
+    const before = this.#newest;
+    this.#newest = state;
+    this.#news.report(state);
     if (this.info.value.shared) {
       reportAbsence(state);
+      reportUnplayedMove(state, before);
+      reportDealersBet(state, before);
       this.betting.takeBackUnbet(state);
       if (this.#timeOuts.report(state)) this.#rest(LATE_PRESS_MS);
     }
     const wasAsked = this.state.peek().you.prompt;
-    this.animator.show(state);
+    const inChips = lastRoundInChips(state, before);
+    if (inChips) this.animator.show(inChips, LAST_ROUND_MS);
+    this.animator.show(inChips ? { ...state, events: [] } : state);
 
     // Animations and replays must not use up this player's countdown.
     const mayBet = phase === "betting" && seatIn(state) && !hasWagered(state);
     if (countdown && (state.you.prompt || mayBet)) {
-      this.animator.skipAhead();
+      const isBetweenRounds =
+        mayBet && runningTournament(state) && !state.view.seats.some((it) => it.sealed);
+      if (!isBetweenRounds || countdown.remaining_ms < TIME_TO_WATCH_MS) this.animator.skipAhead();
       replayed.value = null;
       if (state.you.prompt && !wasAsked) play("turn");
     }

@@ -2,7 +2,7 @@
 
 import { me } from "../session/connection.js";
 import { tell } from "../ui/messages.js";
-import { listed } from "../ui/words.js";
+import { boxNames, listed } from "../ui/words.js";
 
 /** @import {Decision, Hand, State} from "/client/types.js" */
 
@@ -20,8 +20,8 @@ const DONE = {
  */
 export function playedForYou(decisions) {
   const moves = new Set(decisions.map(({ move }) => DONE[move] ?? "played"));
-  const boxes = new Set(decisions.map(({ box }) => `${box + 1}`));
-  return `the dealer ${listed(moves)} for you on ${boxes.size > 1 ? "boxes" : "box"} ${listed(boxes)}`;
+  const boxes = new Set(decisions.map(({ box }) => box));
+  return `the dealer ${listed(moves)} for you on ${boxNames([...boxes])}`;
 }
 
 export class TimeOuts {

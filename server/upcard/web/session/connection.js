@@ -34,6 +34,14 @@ export const house = signal(/** @type {House | null} */ (null));
 export const account = signal(/** @type {AccountInfo | Welcome | null} */ (null));
 export const isGuest = computed(() => account.value?.login === null && !account.value.sub);
 export const me = signal("");
+export const tableChips = signal(/** @type {number[]} */ ([]));
+
+/** The chips in the tray: the table's own, or else the house's. */
+export const chips = computed(() =>
+  [...new Set(tableChips.value.length ? tableChips.value : house.value?.chips)].sort(
+    (a, b) => a - b,
+  ),
+);
 
 client.onStatus((now) => {
   const { welcome } = client;

@@ -21,7 +21,7 @@ export class Animator {
     return status === "open" && hands.some(({ player }) => player === this.#me);
   });
 
-  /** @type {State[]} */
+  /** @type {{state: State, holdMs: number}[]} */
   #waiting = [];
   #isSkipping = false;
   #isStopped = false;
@@ -34,9 +34,9 @@ export class Animator {
     this.#me = me;
   }
 
-  /** @param {State} state */
-  show(state) {
-    this.#waiting.push(state);
+  /** @param {State} state @param {number} holdMs How long it stays before the next one. */
+  show(state, holdMs = 0) {
+    this.#waiting.push({ state, holdMs });
     if (!this.busy.value) this.#showing = this.#showAll();
   }
 
@@ -71,7 +71,10 @@ export class Animator {
 
   async #showAll() {
     this.busy.value = true;
-    for (let next; (next = this.#waiting.shift());) await this.#animateTo(next);
+    for (let next; (next = this.#waiting.shift());) {
+      await this.#animateTo(next.state);
+      if (next.holdMs && !this.#isSkipping) await this.#pause(next.holdMs * pace.value);
+    }
     this.#isSkipping = false;
     this.busy.value = false;
   }

@@ -1,7 +1,7 @@
 // The chips of the round in play: staked, paid from the rack, and cleared away.
 
 import { ChipStack } from "../art/chip.js";
-import { house } from "../session/connection.js";
+import { chips as chipValues } from "../session/connection.js";
 import { classes, html } from "../ui/html.js";
 import { credits } from "../ui/words.js";
 import { at } from "./geometry.js";
@@ -19,7 +19,7 @@ export const Stack = ({ amount, spot, scale, kind, chips, tag = credits(amount) 
     <${ChipStack}
       amount=${amount}
       chips=${chips}
-      values=${kind.startsWith("insurance") ? [] : (house.value?.chips ?? [])}
+      values=${kind.startsWith("insurance") ? [] : chipValues.value}
     />
     <span class="amount">${tag}</span>
   </div>

@@ -55,6 +55,13 @@ export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 export const count = (number, one, many = `${one}s`) =>
   `${whole.format(number)} ${number === 1 ? one : many}`;
 
+/** Such as "box 2", or "boxes 1 and 3". @param {number[]} boxes Counted from 0. */
+export const boxNames = (boxes) =>
+  `${boxes.length > 1 ? "boxes" : "box"} ${listed(boxes.map((box) => `${box + 1}`))}`;
+
+/** @param {number} place At a table of five. */
+export const ordinal = (place) => `${place}${["st", "nd", "rd"][place - 1] ?? "th"}`;
+
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 

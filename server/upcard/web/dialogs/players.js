@@ -1,0 +1,111 @@
+// Who is at a shared table and on what terms, with the host's controls.
+
+import { useState } from "preact/hooks";
+import { runningTournament } from "../play/seat.js";
+import { client, isOnline, me } from "../session/connection.js";
+import { HostMark, Net } from "../shared/nameplate.js";
+import { Dialog, Ok } from "../ui/dialog.js";
+import { Facts } from "../ui/fields.js";
+import { html } from "../ui/html.js";
+import { Problem, useAction } from "../ui/requests.js";
+import { Tabs } from "../ui/tabs.js";
+import { boxNames, capitalised, count, limits } from "../ui/words.js";
+import { TermsForm } from "./terms.js";
+
+/** @import {Seat, TableInfo} from "/client/types.js" */
+/** @typedef {{session: import("../play/table-session.js").TableSession}} Props */
+/** @typedef {{player: string, name: string} & Partial<Seat>} Person */
+
+/** @param {Person} person */
+const whereabouts = ({ boxes, away, sitting_out }) =>
+  [boxes ? capitalised(boxNames(boxes)) : "Watching", away && "away", sitting_out && "sitting out"]
+    .filter(Boolean)
+    .join(" · ");
+
+/** @param {{person: Person, host: string | null | undefined}} props */
+function Row({ person, host }) {
+  const { player, name, net, boxes } = person;
+  const [isAsking, setAsking] = useState(false);
+  const { run, isBusy, problem } = useAction();
+  const remove = () => run(() => client.removePlayer(player).then(() => setAsking(false)));
+  return html`
+    <li>
+      <p>
+        <span>${player === host && html`<${HostMark} />`}<bdi>${name}</bdi></span>
+        <span class="muted">${whereabouts(person)}</span>
+      </p>
+      ${boxes && html`<${Net} net=${net ?? 0} />`}
+      ${
+        host === me.value &&
+        player !== host &&
+        html`<button
+          class="button small"
+          aria-label=${isAsking ? `Keep ${name}` : `Remove ${name}`}
+          onClick=${() => setAsking(!isAsking)}
+        >
+          ${isAsking ? "Keep" : "Remove"}
+        </button>`
+      }
+      ${
+        isAsking &&
+        html`<div class="aside">
+          <span role="alert">
+            Their hands are played out, their balance goes back, and they can't return here.
+          </span>
+          <button class="button small" disabled=${isBusy || !isOnline.value} onClick=${remove}>
+            Yes, remove
+          </button>
+        </div>`
+      }
+      <${Problem} text=${isAsking ? problem : ""} />
+    </li>
+  `;
+}
+
+/** The table counts its watchers, so only those who have chatted have a name. @param {Props} props */
+function People({ session }) {
+  const { seats, host, watchers } = session.state.value.view;
+  const speakers = Object.entries(watchers ? session.chat.names.value : {})
+    .filter(([player]) => !seats.some((seat) => seat.player === player))
+    .map(([player, name]) => ({ player, name }));
+  const people = [...seats.toSorted((a, b) => (b.net ?? 0) - (a.net ?? 0)), ...speakers];
+  return html`
+    <ul class="people" aria-label="Players">
+      ${people.map((person) => html`<${Row} key=${person.player} person=${person} host=${host} />`)}
+    </ul>
+    <p class="muted">
+      ${seats.length ? "Results are in credits, for this visit." : "Nobody is seated."}
+      ${watchers > 0 && ` ${count(watchers, "person is", "people are")} watching.`}
+    </p>
+  `;
+}
+
+/** @param {TableInfo} info */
+const termsOf = ({ terms, clocks }) => ({
+  Stakes: limits(terms),
+  "Boxes a player": terms.rules.boxes_per_player,
+  "Time to bet": `${clocks?.bet_seconds} s`,
+  "Time for an offer": `${clocks?.offer_seconds} s`,
+  "Time for a move": `${clocks?.decision_seconds} s`,
+});
+
+/** @param {Props} props */
+export function PlayersDialog({ session }) {
+  const state = session.state.value;
+  const isHost = state.view.host === me.value;
+  const panels = {
+    Players: html`<${People} session=${session} />`,
+    Terms:
+      isHost && !runningTournament(state)
+        ? html`<${TermsForm} session=${session} />`
+        : html`<${Facts} values=${termsOf(session.info.value)} />`,
+  };
+  return html`
+    <${Dialog}
+      title=${isHost ? "Host controls" : "This table"}
+      footer=${!isHost && html`<${Ok} />`}
+    >
+      <${Tabs} panels=${panels} />
+    <//>
+  `;
+}

@@ -1,0 +1,89 @@
+// The host's form for a table's stakes, boxes and clocks.
+
+import { client, house, isOnline } from "../session/connection.js";
+import { parseAmount } from "../ui/amounts.js";
+import { closeDialog } from "../ui/dialog.js";
+import { InputError } from "../ui/errors.js";
+import { AmountField } from "../ui/fields.js";
+import { html } from "../ui/html.js";
+import { notify } from "../ui/notices.js";
+import { Problem, submitted, useAction } from "../ui/requests.js";
+import { CREDIT, count } from "../ui/words.js";
+
+/** @typedef {{session: import("../play/table-session.js").TableSession}} Props */
+
+const CLOCK = { least: 3, most: 120, unit: 1 };
+
+/**
+ * Reads a whole number, or says what is wrong with it.
+ * @param {string} typed @param {{label: string, least: number, most: number}} field
+ */
+export function wholeNumber(typed, { label, least, most }) {
+  const number = parseAmount(typed) / CREDIT;
+  if (Number.isInteger(number) && number >= least && number <= most) return number;
+  throw new InputError(`“${label}” takes a whole number from ${least} to ${most}.`);
+}
+
+/** Each term by its name on the wire, where it is `unit` times what the host types. @param {Props} props */
+function fieldsOf({ session }) {
+  const { terms, clocks } = session.info.value;
+  const widest =
+    house.value?.rule_sets.find(({ rules }) => rules.name === terms.rules.name) ?? terms;
+  const stake = { least: widest.min_stake / CREDIT, most: widest.max_stake / CREDIT, unit: CREDIT };
+  const boxes = { least: 1, most: widest.rules.boxes_per_player, unit: 1 };
+  return Object.entries({
+    min_stake: { label: "Lowest stake", now: terms.min_stake / CREDIT, ...stake },
+    max_stake: { label: "Highest stake", now: terms.max_stake / CREDIT, ...stake },
+    boxes_per_player: { label: "Boxes a player", now: terms.rules.boxes_per_player, ...boxes },
+    bet_seconds: { label: "Seconds to bet", now: clocks?.bet_seconds, ...CLOCK },
+    offer_seconds: { label: "Seconds for an offer", now: clocks?.offer_seconds, ...CLOCK },
+    decision_seconds: { label: "Seconds for a move", now: clocks?.decision_seconds, ...CLOCK },
+  });
+}
+
+/** @param {Props} props */
+export function TermsForm({ session }) {
+  const { run, isBusy, problem } = useAction();
+  const fields = fieldsOf({ session });
+  const [[, stake], , [, boxes]] = fields;
+
+  /** @param {Record<string, string>} typed */
+  async function save(typed) {
+    /** @type {Record<string, number>} */
+    const terms = {};
+    for (const [name, field] of fields) {
+      // The operator's own clocks may be outside a host's range.
+      if (field.unit === 1 && typed[name] === `${field.now}` && name !== "boxes_per_player")
+        continue;
+      terms[name] = wholeNumber(typed[name], field) * field.unit;
+    }
+    if (terms.min_stake > terms.max_stake) {
+      throw new InputError("The lowest stake can't be above the highest.");
+    }
+    const { info } = await client.setTerms(terms);
+    if (!info) notify("Saved. Any change starts with the next round.");
+    closeDialog();
+  }
+  return html`
+    <form class="column" onSubmit=${submitted((typed) => run(() => save(typed)))}>
+      <div class="pair">
+        ${fields.map(
+          ([name, { label, now }]) =>
+            html`<${AmountField}
+              label=${label}
+              name=${name}
+              inputmode="numeric"
+              defaultValue=${now}
+            />`,
+        )}
+      </div>
+      <p class="muted">
+        The house allows stakes of ${stake.least} to ${stake.most},
+        ${` ${count(boxes.most, "box", "boxes")}`} a player, and ${CLOCK.least} to ${CLOCK.most}
+        ${" "}seconds. Changes start with the next round, and everyone is told.
+      </p>
+      <${Problem} text=${problem} />
+      <button class="button primary" disabled=${isBusy || !isOnline.value}>Save the terms</button>
+    </form>
+  `;
+}

@@ -1,0 +1,49 @@
+import { InviteDialog } from "../dialogs/lazy.js";
+import { navigate, tableSession } from "../router.js";
+import { account, client } from "../session/connection.js";
+import { hasDefaultName, wasAskedForName } from "../shared/guest-name.js";
+import { Dialog, openDialog } from "../ui/dialog.js";
+import { Check, Field } from "../ui/fields.js";
+import { html } from "../ui/html.js";
+import { Problem, submitted, useAction } from "../ui/requests.js";
+import { gameName } from "../ui/words.js";
+
+/** @param {{rules: string}} props */
+export function HostDialog({ rules }) {
+  const { run, isBusy, problem } = useAction();
+  const host = submitted(({ name, listed }) =>
+    run(async () => {
+      if (name?.trim()) account.value = await client.rename(name);
+      wasAskedForName.value = true;
+      const { table } = await client.open(rules, { shared: true, listed: !!listed });
+      await navigate(`/table/${table}`);
+      if (tableSession.value) openDialog(InviteDialog);
+    }),
+  );
+  return html`
+    <${Dialog} title="Host a table">
+      <form class="column" onSubmit=${host}>
+        <p>
+          ${gameName(rules)} for up to five players, who come by your link. As the host, you set the
+          stakes and clocks, and can start a tournament.
+        </p>
+        ${
+          hasDefaultName() &&
+          html`<${Field}
+            label="Your name"
+            name="name"
+            autocomplete="nickname"
+            maxlength="64"
+            placeholder=${account.value?.name}
+          />`
+        }
+        <div>
+          <${Check} label="List it in the lobby" name="listed" />
+          <p class="muted">A listed table is open to all, so it has no host or tournaments.</p>
+        </div>
+        <${Problem} text=${problem} />
+        <button class="button primary" disabled=${isBusy}>Open the table</button>
+      </form>
+    <//>
+  `;
+}

@@ -1,0 +1,22 @@
+// Asks a guest, once, what the others at a table should call them.
+
+import { NameDialog } from "../dialogs/lazy.js";
+import { hasWagered } from "../play/seat.js";
+import { account, client, me } from "../session/connection.js";
+import { remembered } from "../session/storage.js";
+import { openDialog } from "../ui/dialog.js";
+
+export const wasAskedForName = remembered("askedName", false);
+
+export const hasDefaultName = () =>
+  account.value?.name === `Guest ${me.value.slice(0, 4).toUpperCase()}`;
+
+/** Call on entering a table. @param {boolean} cameByLink */
+export function askInvitedGuestForName(cameByLink) {
+  const { info, state } = client;
+  const isInvited = info?.shared && (cameByLink || !info.listed);
+  if (!isInvited || !state || hasWagered(state) || !hasDefaultName() || wasAskedForName.value)
+    return;
+  wasAskedForName.value = true;
+  openDialog(NameDialog);
+}

@@ -1,0 +1,74 @@
+// The row above a shared table's controls: the host and Sit out, or a tournament's standings.
+
+import { PlayersDialog, StandingsDialog, TournamentDialog } from "../dialogs/lazy.js";
+import { runningTournament, seatIn } from "../play/seat.js";
+import { client, isOnline, me } from "../session/connection.js";
+import { openDialog } from "../ui/dialog.js";
+import { classes, html } from "../ui/html.js";
+import { credits, ordinal } from "../ui/words.js";
+import { winners } from "./tournament.js";
+
+/** @import {Tournament, View} from "/client/types.js" */
+/** @typedef {{session: import("../play/table-session.js").TableSession}} Props */
+
+/** Such as "Round 3 of 10". @param {Tournament} tournament */
+export const progress = ({ played, rounds }) =>
+  played + 1 === rounds ? "Last round" : `Round ${played + 1} of ${rounds}`;
+
+/** @param {{tournament: Tournament}} props */
+const Standings = ({ tournament }) => html`
+  <b>${progress(tournament)}</b>
+  <ol aria-label="Standings">
+    ${tournament.standings.map(
+      ({ player, name, chips, place, out }) => html`
+        <li key=${player} class=${classes("", { mine: player === me.value, out })}>
+          <span>${ordinal(place)}</span><bdi>${player === me.value ? "You" : name}</bdi>
+          <b>${out ? "out" : credits(chips)}</b>
+        </li>
+      `,
+    )}
+  </ol>
+`;
+
+/** @param {View} view */
+function summary({ host, seats, tournament }) {
+  if (tournament) return winners(tournament);
+  if (host === me.value) return "You are the host";
+  const name = seats.find(({ player }) => player === host)?.name;
+  return name && html`Host: <bdi>${name}</bdi>`;
+}
+
+/** @param {Props} props */
+export function TableBar({ session }) {
+  const state = session.state.value;
+  const { host, tournament } = state.view;
+  const [seat, running, isHost] = [seatIn(state), runningTournament(state), host === me.value];
+  /** @param {string} name @param {import("../ui/dialog.js").LazyDialog} dialog */
+  const opener = (name, dialog) => html`
+    <button
+      class="button small"
+      disabled=${!isOnline.value}
+      onClick=${() => openDialog(dialog, { session })}
+    >
+      ${name}
+    </button>
+  `;
+  const sitOut = html`
+    <button
+      class=${classes("button small", { primary: seat?.sitting_out })}
+      disabled=${!session.isReady.value}
+      onClick=${() => session.decide(() => client.sitOut(!seat?.sitting_out))}
+    >
+      ${seat?.sitting_out ? "I'm back" : "Sit out"}
+    </button>
+  `;
+  return html`
+    <div class="table-bar" role="group" aria-label="Shared table">
+      ${running ? html`<${Standings} tournament=${running} />` : html`<p>${summary(state.view)}</p>`}
+      ${tournament && opener(running ? "Standings" : "Podium", StandingsDialog)}
+      ${isHost && !tournament && opener("Tournament", TournamentDialog)}
+      ${!running && opener(isHost ? "Host controls" : "Players", PlayersDialog)}
+      ${seat && !running && sitOut}
+    </div>
+  `;
+}

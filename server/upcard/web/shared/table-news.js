@@ -1,0 +1,97 @@
+// What has changed about a table: its terms, its host and its company; that it is closing; or that
+// it was rewound. A private table has only the last two.
+
+import { runningTournament } from "../play/seat.js";
+import { me } from "../session/connection.js";
+import { tell } from "../ui/messages.js";
+import { notify } from "../ui/notices.js";
+import { count, limits, listed } from "../ui/words.js";
+import { SeatNews } from "./seat-news.js";
+
+/** @import {State, TableInfo} from "/client/types.js" */
+/** @import {TableSession} from "../play/table-session.js" */
+
+/** A rewind takes the round's number up to the time in milliseconds, or further. */
+const REWOUND_ROUNDS = 1e9;
+
+/** Each term, as a phrase. @param {TableInfo} info */
+const phrases = ({ terms, clocks }) => [
+  `stakes of ${limits(terms)}`,
+  `${count(terms.rules.boxes_per_player, "box", "boxes")} a player`,
+  `${clocks?.bet_seconds} s to bet`,
+  `${clocks?.offer_seconds} s for an offer`,
+  `${clocks?.decision_seconds} s a move`,
+];
+
+export class TableNews {
+  /** @type {State | null} */
+  #before = null;
+  /** @type {Map<string, string>} Of everyone who has had a seat. */
+  #names = new Map();
+  #info;
+  #seat;
+
+  /** @param {TableSession} session */
+  constructor(session) {
+    this.#info = session.info.peek();
+    this.#seat = new SeatNews(session);
+  }
+
+  /** @param {State} state */
+  report(state) {
+    const before = this.#before;
+    this.#reportRewind(state, before);
+    this.#reportClosing(state.info, before);
+    if (this.#info.shared) {
+      for (const { player, name } of state.view.seats) this.#names.set(player, name);
+      this.#seat.report(state, !!before && this.#reportTerms(state, before));
+      if (before) this.#reportCompany(state, before);
+    }
+    this.#before = state;
+    this.#info = state.info ?? this.#info;
+  }
+
+  stop() {
+    this.#seat.stop();
+  }
+
+  /** A connection that resumes later than the first gets no event. @param {State} state @param {State | null} before */
+  #reportRewind({ view, events }, before) {
+    const hasJumped = before && view.round - before.view.round > REWOUND_ROUNDS;
+    if (!hasJumped && !events.some(({ type }) => type === "rewind")) return;
+    tell(
+      "rewind",
+      "The casino restored this table after a fault. Any round in play is void, with its bets returned, and the latest rounds may be missing.",
+    );
+  }
+
+  /** @param {TableInfo | null | undefined} info @param {State | null} before */
+  #reportClosing(info, before) {
+    if (!info?.closing || (before && this.#info.closing)) return;
+    tell(
+      "table",
+      "This table is closing, and takes no more bets. A round in play is finished first. Your balance goes back to your account when you leave.",
+    );
+  }
+
+  /** Whether any changed. A tournament's terms are told with it. @param {State} state @param {State} before */
+  #reportTerms(state, before) {
+    if (!state.info || runningTournament(state) || runningTournament(before)) return false;
+    const old = phrases(this.#info);
+    const changed = phrases(state.info).filter((phrase) => !old.includes(phrase));
+    if (changed.length) tell("table", `New terms at this table: ${listed(changed)}.`);
+    return changed.length > 0;
+  }
+
+  /** @param {State} state @param {State} before */
+  #reportCompany({ view, events }, before) {
+    for (const event of events) {
+      if (event.type !== "departure" || !this.#names.has(event.player)) continue;
+      const how = event.reason === "removed" ? "was removed by the host" : "has left the table";
+      notify(`${this.#names.get(event.player)} ${how}.`);
+    }
+    if (!view.host || view.host === before.view.host) return;
+    if (view.host === me.value) tell("host", "You are now this table's host.");
+    else notify(`${this.#names.get(view.host)} is now the host.`);
+  }
+}

@@ -1,0 +1,94 @@
+// A tournament's turning points: its start, the player going out, and its end.
+
+import { BuyInDialog } from "../dialogs/buy-in.js";
+import { StandingsDialog } from "../dialogs/lazy.js";
+import { hasWagered, runningTournament, seatIn, standingIn } from "../play/seat.js";
+import { betReceiptFor } from "../session/bet-receipts.js";
+import { me } from "../session/connection.js";
+import { closeDialog, openDialog, openedDialog } from "../ui/dialog.js";
+import { tell } from "../ui/messages.js";
+import { CREDIT, count, credits, listed, ordinal } from "../ui/words.js";
+
+/** @import {State, Tournament} from "/client/types.js" */
+/** @import {TableSession} from "../play/table-session.js" */
+
+/** The house's own chips may not suit a tournament's stakes. */
+export const CHIPS = [1, 5, 25, 100, 500].map((chip) => chip * CREDIT);
+
+/** Such as "Ann wins", or "Ann and Bo share the win". @param {Tournament} tournament */
+export function winners({ standings }) {
+  const names = standings.filter(({ place }) => place === 1).map(({ name }) => name);
+  return `${listed(names)} ${names.length > 1 ? "share the win" : "wins"}`;
+}
+
+/**
+ * The state that ends a tournament has the player's credits for its balance. Its round was for
+ * chips, so that is animated towards this state first.
+ * @param {State} state @param {State} before
+ */
+export function lastRoundInChips(state, before) {
+  const tournament = runningTournament(before);
+  if (!tournament || !state.view.tournament?.finished) return null;
+  const you = { ...state.you, balance: standingIn(state)?.chips ?? 0, credits: state.you.balance };
+  return { ...state, view: { ...state.view, tournament }, you };
+}
+
+/** Says so if the round was dealt with the bet that is made for a silent player. @param {State} state @param {State} before */
+export function reportDealersBet({ table, events }, before) {
+  if (!runningTournament(before) || hasWagered(before)) return;
+  if (betReceiptFor({ table, round: before.view.round })) return;
+  for (const event of events) {
+    if (event.type !== "stake" || event.player !== me.value) continue;
+    tell("tournament", `Bets closed, so the dealer bet ${credits(event.amount)} chips for you.`);
+  }
+}
+
+/** @param {TableSession} session @param {State} state @param {Tournament} tournament */
+function begin({ betting }, state, { rounds }) {
+  const seat = seatIn(state);
+  const part = seat
+    ? `You play box ${seat.boxes[0] + 1}, with ${credits(standingIn(state)?.chips ?? 0)} chips. They aren't credits: yours wait, untouched.`
+    : "You aren't in it, and can sit when it ends.";
+  tell("tournament", `A tournament of ${count(rounds, "round")} has begun. ${part}`);
+  betting.clear();
+  if (openedDialog.peek() === BuyInDialog) closeDialog();
+}
+
+/** @param {TableSession} session @param {Tournament} tournament */
+function end(session, tournament) {
+  tell("round");
+  tell(
+    "tournament",
+    `${winners(tournament)}. The tournament is over, so bets are in credits again.`,
+  );
+  session.betting.clear();
+  if (!openedDialog.peek() && !session.chat.draft.peek()) openDialog(StandingsDialog, { session });
+}
+
+/**
+ * Follows the state on show, so that no result is told before its cards.
+ * Returns the function that stops it.
+ * @param {TableSession} session
+ */
+export function followTournaments(session) {
+  let before = session.state.peek();
+  const { tournament: first, phase } = before.view;
+  // The round on the felt was for chips and the next is for credits, or the other way about.
+  if (first && phase === "betting" && (first.finished || !first.played)) {
+    session.animator.caughtUp().then(() => session.animator.sweep());
+  }
+  return session.state.subscribe((state) => {
+    const [was, { tournament }] = [runningTournament(before), state.view];
+    const [standing, wasOut] = [standingIn(state), standingIn(before)?.out];
+    before = state;
+    if (!tournament) return;
+    if (tournament.finished) {
+      if (was) end(session, tournament);
+    } else if (!was || tournament.played < was.played) {
+      begin(session, state, tournament);
+    } else if (standing?.out && !wasOut) {
+      const place = `${ordinal(standing.place)} place`;
+      tell("tournament", `You are out in ${place}, with too few chips to bet. Stay and watch.`);
+    }
+  });
+}
