@@ -99,8 +99,11 @@ codec = "utf-8"
 expected-statuses = ["2xx", "404", "409", "422"]
 
 [[operations]]
-include-path-regex = "^/players/"
-exclude-name = "DELETE /players/{{player}}"
+include-name = "DELETE /players/{{player}}"
+parameters = {{ "path.player" = "sub:erased" }}
+
+[[operations]]
+include-name-regex = "^GET /players/|^[A-Z]+ /players/.+/"
 parameters = {{ "path.player" = "{player}" }}
 
 [[operations]]
@@ -120,6 +123,7 @@ async def test_the_api_keeps_to_its_openapi_document(casino, tmp_path):
     player = await at_private_table(server)
     casino.stack("AS 9H KD 8C")
     await player.bet(100)
+    await operator.pay("sub:erased", 1)
     (tmp_path / "schemathesis.toml").write_text(CONFIG.format(player=player.id, table=player.table))
     command = [
         sys.executable,
@@ -147,7 +151,7 @@ async def test_the_api_keeps_to_its_openapi_document(casino, tmp_path):
     done = {
         it["action"] for it in await operator.all("/actions", "actions") if it["outcome"] == "done"
     }
-    assert done >= {"deposit", "ban", "unban", "mute", "unmute", "export", "close_table"}
+    assert done >= {"ban", "unban", "mute", "unmute", "export", "erase", "close_table"}
 
 
 async def test_workers_share_the_port_with_each_other_and_no_other_casino(

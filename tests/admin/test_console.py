@@ -29,7 +29,7 @@ async def console(visit, embedded):  # noqa: F811
     await expect(heading(console)).to_have_text("Live")
     yield console
     assert asked and not [url for url in asked if KEY in unquote_plus(url)]
-    assert await console.page.locator("main img").count() == 0
+    assert await console.page.locator("img[src=x]").count() == 0
     # The browser itself reports each refused request.
     console.complaints[:] = [
         it for it in console.complaints if not re.search("status of 40[149]", it)

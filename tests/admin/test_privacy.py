@@ -4,9 +4,11 @@ import hashlib
 import msgspec
 
 from tests.protocol.support import CHART
+from tests.support.admin import Operator
 from tests.support.operating import store_of
 from tests.support.site import site_jwt
 from tests.support.wire import Player, at_private_table, at_shared_table, refusal
+from upcard_loadtest.postgres import PostgresProcess
 
 PASSWORD = "a long enough password"
 
@@ -144,3 +146,17 @@ async def test_erasing_reaches_the_standings_at_a_table_that_was_left(embedded):
         await embedded.operator.pay("sub:u-90210", 900, "before the erasure")
     ).content == paid.content
     assert (await embedded.operator.send("GET", "/players/sub:u-90210")).status_code == 404
+
+
+async def test_the_feed_and_an_erasure_go_through_the_archive(redis_casino):
+    operator = Operator()
+    with PostgresProcess() as postgres:
+        server = redis_casino.serve(archive=postgres.url, bet_seconds=600, **operator.settings)
+        stays, goes = await at_shared_table(server, server)
+        await play_an_honest_round(stays, goes)
+        await operator.until("/rounds", lambda it: len(it["rounds"]) == 2)
+        assert len((await operator.get(f"/players/{goes.id}/export"))["rounds"]) == 1
+        assert (await operator.do("DELETE", f"/players/{goes.id}"))["finished"]
+        assert [it["player"] for it in (await operator.get("/rounds"))["rounds"]] == [stays.id]
+        assert (await operator.get(f"/rounds/{stays.table}-1"))["verified"]
+        assert (await operator.get("/audit"))["ok"]
