@@ -71,6 +71,12 @@ export async function enter() {
 /** @param {unknown} error */
 function showFailure(error) {
   if (client.status === "bad_token") closeTable(SIGNED_OUT);
+  else if (client.ending.code === "banned" && client.status === "closed")
+    closeTable({
+      title: "You can't play here",
+      detail: explain(client.ending),
+      retry: "Try again",
+    });
   else closeTable({ title: "That didn't open", detail: reasonFor(error), retry: "Try again" });
 }
 
