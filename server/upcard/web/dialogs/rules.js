@@ -4,9 +4,11 @@ import { Dialog, Ok } from "../ui/dialog.js";
 import { Facts } from "../ui/fields.js";
 import { html } from "../ui/html.js";
 import { Problem, useQuery } from "../ui/requests.js";
+import { sideBetsOf } from "../ui/side-bets.js";
 import { Tabs } from "../ui/tabs.js";
 import { CREDIT, credits, gameName } from "../ui/words.js";
 import { fairPlay, glossary, howToPlay, payTable } from "./rule-text.js";
+import { SideBetRules } from "./side-bet-text.js";
 
 /** @import {Rules} from "/client/types.js" */
 /** @import {ShownTerms} from "../table/background.js" */
@@ -51,15 +53,17 @@ function Pays({ rules }) {
     />
     <p class="muted">
       The RTP is the long-run return on initial stakes, computed for these rules. It assumes basic
-      strategy that looks only at your total and the dealer's card, and no insurance.
+      strategy that looks only at your total and the dealer's card, and no insurance or side bets.
     </p>
   `;
 }
 
-const Keys = () => html`
+/** @param {{rules: Rules}} props */
+const Keys = ({ rules }) => html`
   <dl class="prose">
     ${Object.entries(SHORTCUTS)
       .filter(([keys]) => keys !== "A" || house.value?.autoplay)
+      .filter(([keys]) => keys !== "Q W" || sideBetsOf(rules).length)
       .map(
         ([keys, effect]) => html`
           <div>
@@ -78,9 +82,10 @@ export function RulesDialog({ terms }) {
   const panels = {
     "How to play": prose(howToPlay(terms)),
     "Pay table": html`<${Pays} rules=${terms.rules} />`,
-    Terms: house.value && prose(glossary(house.value)),
+    "Side bets": sideBetsOf(terms.rules).length && html`<${SideBetRules} rules=${terms.rules} />`,
+    Terms: house.value && prose(glossary(terms.rules, house.value)),
     "Fair play": house.value && prose(fairPlay(house.value)),
-    Keys: html`<${Keys} />`,
+    Keys: html`<${Keys} rules=${terms.rules} />`,
   };
   return html`
     <${Dialog}

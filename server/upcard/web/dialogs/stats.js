@@ -4,13 +4,39 @@ import { Dialog, Ok } from "../ui/dialog.js";
 import { Facts } from "../ui/fields.js";
 import { html } from "../ui/html.js";
 import { Problem, useAction, useQuery } from "../ui/requests.js";
+import { SIDE_BET_NAMES } from "../ui/side-bets.js";
 import { Tabs } from "../ui/tabs.js";
 import { count, credits, outcomeName, signedCredits } from "../ui/words.js";
 
-/** @import {Grid, SessionStatistics} from "/client/types.js" */
+/** @import {Grid, SessionStatistics, SideBetTotals} from "/client/types.js" */
 
 /** @param {string} label */
 const heading = (label) => outcomeName(label.replace(/\bT\b/g, "10"));
+
+/** @param {{totals: SideBetTotals[]}} props */
+const SideBets = ({ totals }) => html`
+  <h3 class="eyebrow">Side Bets</h3>
+  <table class="list" aria-label="Side bets">
+    <thead>
+      <tr>
+        ${["Bet", "Placed", "Won", "Staked", "Result"].map((name) => html`<th>${name}</th>`)}
+      </tr>
+    </thead>
+    <tbody>
+      ${totals.map(
+        ({ bet, count, wins, staked, returned }) => html`
+          <tr>
+            <th scope="row">${SIDE_BET_NAMES[bet]}</th>
+            <td>${count}</td>
+            <td>${wins}</td>
+            <td>${credits(staked)}</td>
+            <td>${signedCredits(returned - staked)}</td>
+          </tr>
+        `,
+      )}
+    </tbody>
+  </table>
+`;
 
 /** @param {{session: SessionStatistics}} props */
 function General({ session }) {
@@ -41,6 +67,7 @@ function General({ session }) {
         )}
       </tbody>
     </table>
+    ${!!session.side_bets?.length && html`<${SideBets} totals=${session.side_bets} />`}
     <h3 class="eyebrow">Highest Win</h3>
     <${Facts} values=${Object.fromEntries(wins)} />
   `;

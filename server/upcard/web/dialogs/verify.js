@@ -2,11 +2,14 @@
 
 import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
-import { checkShuffle } from "/client/shuffle.js";
+import { checkShuffle, shuffled } from "/client/shuffle.js";
 import { betReceiptFor } from "../session/bet-receipts.js";
 import { Facts } from "../ui/fields.js";
 import { html } from "../ui/html.js";
 import { useQuery } from "../ui/requests.js";
+import { areSideBetsRight } from "./side-bet-check.js";
+
+/** @import {LoggedRound} from "/client/types.js" */
 
 /** @type {import("/client/shuffle.js").Hashes} A page on plain HTTP has no `crypto.subtle`. */
 const HASHES = { sha256, hmacSha256: (key, data) => hmac(sha256, key, data) };
@@ -15,9 +18,22 @@ const HASHES = { sha256, hmacSha256: (key, data) => hmac(sha256, key, data) };
 const finding = (holds, yes, no) =>
   html`<li class=${holds ? "holds" : "fails"}>${holds ? yes : no}</li>`;
 
-/** @param {{round: import("/client/types.js").LoggedRound}} props */
+/** Two cards for each of five boxes, and the upcard. */
+const CARDS_DEALT = 11;
+
+/** `sideBets` is null where none was settled. @param {LoggedRound} round */
+async function verify(round) {
+  const check = await checkShuffle(HASHES, round, betReceiptFor(round));
+  const sideBets =
+    round.hands.some(({ side }) => side) && !round.void
+      ? areSideBetsRight(round, await shuffled(HASHES, round, CARDS_DEALT))
+      : null;
+  return { ...check, sideBets, ok: check.ok && sideBets !== false };
+}
+
+/** @param {{round: LoggedRound}} props */
 export function Verification({ round }) {
-  const { answer: check } = useQuery(() => checkShuffle(HASHES, round, betReceiptFor(round)));
+  const { answer: check } = useQuery(() => verify(round));
   if (!check) return null;
   const seeds = {
     Table: round.table,
@@ -33,6 +49,7 @@ export function Verification({ round }) {
       <ul>
         ${finding(check.commitment, "The server's seed matches its commitment.", "The server's seed is not the one that it committed to.")}
         ${finding(check.cards, "Every card lies where the seeds put it.", "The cards are not those that the seeds give.")}
+        ${check.sideBets !== null && finding(check.sideBets, "Each side bet paid what those cards earn.", "A side bet did not pay what those cards earn.")}
         ${
           check.seed === null
             ? html`<li>

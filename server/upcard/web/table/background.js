@@ -66,13 +66,16 @@ function Lettering({ geometry: { print, width, height, middle }, rules }) {
   const band = `M${upper.from}A${upper.radius} ${upper.radius} 0 0 0 ${upper.to}${cap} ${lower.to}
     A${lower.radius} ${lower.radius} 0 0 1 ${lower.from}${cap} ${upper.from}Z`;
   const dealerRule = rules.dealer_hits_soft_17 ? "hit soft 17" : "stand on all 17s";
+  const lastLine = rules.hole_card
+    ? line("print-name", 3.4, gameName(rules.name), 0.6)
+    : line("print-hole", 2.65, "No hole card: blackjack takes doubles and splits", 0.54);
   return html`
     <svg class="print" width=${width} height=${height}>
       ${line("print-pays", -0.7, `Blackjack pays ${blackjackOdds(rules)}`)}
       ${line("print-dealer", 0.25, `Dealer must draw to 16 and ${dealerRule}`, 0.54)}
       <path class="band" d=${band} />
       ${line("print-insurance", 1.58, "Insurance pays 2 to 1", 0.66)}
-      ${line("print-name", 3.4, gameName(rules.name), 0.6)}
+      ${lastLine}
     </svg>
   `;
 }

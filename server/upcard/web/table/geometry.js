@@ -6,8 +6,8 @@
 /** @param {number} least @param {number} value @param {number} most */
 export const clamp = (least, value, most) => Math.max(least, Math.min(value, most));
 
-/** @param {number} width @param {number} height */
-function roomy(width, height) {
+/** @param {number} width @param {number} height @param {number} zoom */
+function roomy(width, height, zoom) {
   const centre = width / 2;
   const top = clamp(0, (height - 760) * 0.3, 70);
   return {
@@ -24,12 +24,15 @@ function roomy(width, height) {
     shoe: { x: centre + 455, y: 112, scale: 1 },
     discards: { x: centre - 470, y: 105 },
     rack: { x: centre, y: 0, scale: 1 },
+    smallText: clamp(14, 11 / zoom, 17),
+    payTables: { x: 278, y: 134 + top },
   };
 }
 
-/** @param {number} width @param {number} height */
-function compact(width, height) {
+/** @param {number} width @param {number} height @param {number} zoom */
+function compact(width, height, zoom) {
   const centre = width / 2;
+  const smallText = clamp(12, 10.5 / zoom, 17);
   const pitch = Math.min(width / 5 - 1, 150);
   return {
     cardScale: clamp(0.6, (height - 120) / 590, 0.84),
@@ -45,6 +48,8 @@ function compact(width, height) {
     shoe: { x: centre + pitch * 2.2, y: 40, scale: 0.5 },
     discards: { x: centre - pitch * 2.2, y: 40 },
     rack: { x: centre, y: 0, scale: 0.45 },
+    smallText,
+    payTables: { x: smallText * 4.9, y: 42 },
   };
 }
 
@@ -55,7 +60,7 @@ export function geometryFor(pixelsWide, pixelsHigh) {
     ? Math.min(pixelsWide / 390, pixelsHigh / 500, 1.5)
     : Math.min(pixelsWide / 1200, pixelsHigh / 720);
   const [width, height] = [pixelsWide / zoom, pixelsHigh / zoom];
-  const parts = (isCompact ? compact : roomy)(width, height);
+  const parts = (isCompact ? compact : roomy)(width, height, zoom);
   const dealerBottom = parts.dealerTop + 140 * parts.cardScale + parts.labelHeight;
   const playersTop = parts.boxes[2].y - parts.boxRadius - parts.labelHeight - 140 * parts.cardScale;
   const middle = (dealerBottom + playersTop) / 2;

@@ -138,15 +138,15 @@ export function placeHands(hands, geometry) {
 }
 
 /**
- * The dealer's cards lie in one row, and close up as it grows.
- * @param {number} count @param {Geometry} geometry
+ * The dealer's cards lie in one row, and close up as it grows. The upcard leaves room for a hole card.
+ * @param {number} count @param {boolean} hasHoleCard @param {Geometry} geometry
  */
-export function placeDealer(count, geometry) {
+export function placeDealer(count, hasHoleCard, geometry) {
   const size = sized(geometry.cardScale, geometry);
   const room = geometry.isCompact ? Math.min(geometry.width - 170, 420) : 480;
   const spread = (room - size.width) / Math.max(count - 1, 1);
   const step = clamp(size.step.x, spread, size.width * 1.06);
-  const across = Math.max(count, 2);
+  const across = Math.max(count, hasHoleCard ? 2 : 1);
   const row = { count, across, step, width: size.width + (across - 1) * step, height: size.height };
   return place(row, size, geometry.width / 2, geometry.dealerTop + size.height);
 }

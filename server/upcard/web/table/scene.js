@@ -1,6 +1,7 @@
 // What is on the felt at this instant. It trails the server's state while cards and chips move.
 
 import { score } from "/client/cards.js";
+import { mapSide } from "../ui/side-bets.js";
 
 /** @import {Hand as WireHand, State} from "/client/types.js" */
 
@@ -20,9 +21,11 @@ import { score } from "/client/cards.js";
  * @property {number | null} returned Null until it is settled.
  * @property {boolean} cleared Whether its chips have left the felt.
  *
+ * @typedef {Wager & {result: string | null}} SideWager The result is null unless it has won.
+ *
  * @typedef {Pile & {
  *   id: number, box: number, player: string, outcome: WireHand["outcome"],
- *   stake: Wager, insurance: Wager
+ *   stake: Wager, insurance: Wager, side: Record<string, SideWager>
  * }} Hand
  *
  * @typedef {object} Scene
@@ -50,7 +53,7 @@ export const newWager = (amount, returned = null) => ({
 
 /** @param {number} box @param {string} player @param {number} stake @returns {Hand} */
 export function newHand(box, player, stake) {
-  const wagers = { stake: newWager(stake), insurance: newWager(0) };
+  const wagers = { stake: newWager(stake), insurance: newWager(0), side: {} };
   return { id: ++lastId, box, player, outcome: null, ...wagers, ...pileOf([]) };
 }
 
@@ -86,6 +89,8 @@ function pileOf(faces) {
 export function sceneOf({ view, you }) {
   const { dealer, hands, round } = view.last ?? view;
   const isOver = view.phase === "betting";
+  // With no hole card, insurance waits for the dealer's second card.
+  const isInsuranceOpen = view.phase === "offers" || (!isOver && dealer.length < 2);
   return {
     ...emptyScene(),
     dealer: pileOf(dealer),
@@ -94,7 +99,8 @@ export function sceneOf({ view, you }) {
       ...pileOf(hand.cards),
       outcome: hand.outcome,
       stake: newWager(hand.stake, hand.outcome || isOver ? hand.returned : null),
-      insurance: newWager(hand.insurance, view.phase === "offers" ? null : hand.insurance_returned),
+      insurance: newWager(hand.insurance, isInsuranceOpen ? null : hand.insurance_returned),
+      side: mapSide(hand.side, (it) => ({ ...newWager(it.amount, it.returned), result: it.result })),
     })),
     active: view.active,
     round,
@@ -118,12 +124,15 @@ export function areSame(...scenes) {
   return one === other;
 }
 
+/** @param {Hand} hand */
+export const wagersOf = ({ stake, insurance, side }) => [stake, insurance, ...Object.values(side)];
+
 /**
  * What a player wagered in the round on the felt, and what has come back.
  * @param {Scene} scene @param {string} player
  */
 export function totalsFor({ hands }, player) {
-  const wagers = hands.flatMap((it) => (it.player === player ? [it.stake, it.insurance] : []));
+  const wagers = hands.flatMap((it) => (it.player === player ? wagersOf(it) : []));
   return {
     staked: wagers.reduce((sum, { amount }) => sum + amount, 0),
     returned: wagers.reduce((sum, it) => sum + (it.cleared ? (it.returned ?? 0) : 0), 0),

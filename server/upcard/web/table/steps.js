@@ -1,7 +1,8 @@
 // Animation steps. Each event changes the scene in a few steps, with a pause after each.
 
+import { RESULT_NAMES, SIDE_BET_NAMES, mapSide } from "../ui/side-bets.js";
 import { MOVE_NAMES, cardName, credits, netResult, outcomeName, spokenTotal } from "../ui/words.js";
-import { emptyScene, newCard, newHand, newWager, recount, totalsFor } from "./scene.js";
+import { emptyScene, newCard, newHand, newWager, recount, totalsFor, wagersOf } from "./scene.js";
 
 /** @import {Event} from "/client/types.js" */
 /** @import {Sound} from "../sound/effects.js" */
@@ -21,7 +22,7 @@ export function* stepsOf(scene, events, me) {
 }
 
 /** @param {Event | undefined} event */
-const isPayout = (event) => event?.type === "result" || event?.type === "insurance_result";
+const isPayout = (event) => ["result", "insurance_result", "side_result"].includes(event?.type ?? "");
 
 /** @param {Hand} hand @param {string} me */
 const whose = (hand, me) => `${hand.player === me ? "Your box" : "Box"} ${hand.box + 1}`;
@@ -40,16 +41,18 @@ function* animate(scene, event, me) {
       scene.status = "open";
       break;
     case "stake":
-      scene.hands.push(newHand(event.box, event.player, event.amount));
+      scene.hands.push({
+        ...newHand(event.box, event.player, event.amount),
+        side: mapSide(event.side, (amount) => ({ ...newWager(amount), result: null })),
+      });
       break;
     case "card": {
       const pile = hand ?? scene.dealer;
-      const isDealersDraw = !hand && pile.cards.length > 1;
+      const isDealersDraw = !hand && pile.cards.length > 0 && !!event.card;
+      const isLongDeal = !isDealersDraw && pile.cards.length < 2 && scene.hands.length > 2;
+      if (isDealersDraw) scene.active = null;
       pile.cards.push(newCard(event.card));
-      yield {
-        ms: scene.dealer.cards.length < 2 && scene.hands.length > 2 ? 260 : 380,
-        sound: "card",
-      };
+      yield { ms: isLongDeal ? 260 : 380, sound: "card" };
       recount(pile);
       const name = event.card
         ? `${cardName(event.card)}, ${spokenTotal(pile)}`
@@ -72,6 +75,9 @@ function* animate(scene, event, me) {
       yield { ms: 450, sound: "flip" };
       recount(scene.dealer);
       yield { ms: 300, say: `Dealer turns ${cardName(event.card)}, ${spokenTotal(scene.dealer)}.` };
+      break;
+    case "side_result":
+      if (hand?.side[event.bet]) yield settleSideBet(hand, event, me);
       break;
     case "insurance_result":
       if (!hand) break;
@@ -112,6 +118,15 @@ function* decide(scene, hand, { move, amount, by_server }, me) {
   yield amount ? { ms: move === "insurance" ? 160 : 380, sound: "chip", say } : { ms: 0, say };
 }
 
+/** @param {Hand} hand @param {Extract<Event, {type: "side_result"}>} event @param {string} me @returns {Step} */
+function settleSideBet(hand, { bet, result, returned }, me) {
+  const { amount } = Object.assign(hand.side[bet], { result, returned });
+  const name = `${whose(hand, me)}: ${SIDE_BET_NAMES[bet]}`;
+  if (!result) return { ms: 0, say: `${name} loses.` };
+  const say = `${name} wins ${credits(returned - amount)}. ${RESULT_NAMES[result]}.`;
+  return { ms: 420, sound: hand.player === me ? "win" : "chip", say };
+}
+
 /**
  * Settled chips go to the dealer or the player. The balance rises only when they arrive.
  * @param {Scene} scene @param {string} me @returns {Steps}
@@ -120,7 +135,7 @@ function* clearChips(scene, me) {
   yield { ms: 560 };
   let mine = 0;
   for (const hand of scene.hands) {
-    for (const wager of [hand.stake, hand.insurance]) {
+    for (const wager of wagersOf(hand)) {
       if (wager.returned === null || wager.cleared) continue;
       wager.cleared = true;
       if (hand.player === me) mine += wager.returned;

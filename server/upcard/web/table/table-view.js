@@ -2,12 +2,14 @@
 
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { classes, html } from "../ui/html.js";
+import { sideBetsOf } from "../ui/side-bets.js";
 import { credits } from "../ui/words.js";
 import { Background } from "./background.js";
 import { at, geometryFor } from "./geometry.js";
 import { Cards, Labels } from "./hands.js";
 import { placeDealer, placeHands } from "./layout.js";
 import { totalsFor } from "./scene.js";
+import { PayTables, SideWins } from "./side-bets.js";
 import { Wagers } from "./wagers.js";
 
 /** @import {ShownTerms} from "./background.js" */
@@ -59,12 +61,19 @@ function ScaledTable({ scene, terms, me, controls, geometry }) {
     [geometry, terms],
   );
   const hands = placeHands(scene.hands, geometry);
-  const places = [placeDealer(scene.dealer.cards.length, geometry), ...hands];
+  const places = [placeDealer(scene.dealer.cards.length, terms.rules.hole_card, geometry), ...hands];
+  const looks = {
+    compact: geometry.isCompact,
+    dealt: scene.hands.length && !scene.swept,
+    "with-side-bets": sideBetsOf(terms.rules).length,
+  };
   const style = {
     width: `${geometry.width}px`,
     height: `${geometry.height}px`,
     scale: `${geometry.zoom}`,
     "--box-radius": `${geometry.boxRadius}px`,
+    "--pitch": `${geometry.boxes[1].x - geometry.boxes[0].x}px`,
+    "--small-text": `${geometry.smallText}px`,
     "--shoe-x": `${geometry.shoe.x - 30 * geometry.shoe.scale}px`,
     "--shoe-y": `${geometry.shoe.y + 30 * geometry.shoe.scale}px`,
     "--shoe-scale": geometry.shoe.scale,
@@ -72,13 +81,16 @@ function ScaledTable({ scene, terms, me, controls, geometry }) {
   };
   return html`
     <div
-      class=${classes("table-view", { compact: geometry.isCompact, dealt: scene.hands.length && !scene.swept })}
+      class=${classes("table-view", looks)}
       style=${style}
     >
-      ${background} ${controls(geometry, hands)}
+      ${background}
+      <${PayTables} rules=${terms.rules} scene=${scene} geometry=${geometry} />
+      ${controls(geometry, hands)}
       <${Cards} scene=${scene} places=${places} geometry=${geometry} />
       <${Wagers} scene=${scene} geometry=${geometry} me=${me} />
       <${Labels} scene=${scene} places=${places} geometry=${geometry} />
+      <${SideWins} scene=${scene} places=${hands} geometry=${geometry} />
       <${ResultBanner} key=${scene.round} scene=${scene} geometry=${geometry} me=${me} />
     </div>
   `;

@@ -5,6 +5,7 @@ import { chips as chipValues } from "../session/connection.js";
 import { classes, html } from "../ui/html.js";
 import { credits } from "../ui/words.js";
 import { at } from "./geometry.js";
+import { spotBeside } from "./side-bets.js";
 
 /** @import {Geometry, Point} from "./geometry.js" */
 /** @import {Scene, Wager} from "./scene.js" */
@@ -31,7 +32,8 @@ export const Stack = ({ amount, spot, scale, kind, chips, tag = credits(amount) 
  */
 function Chips({ wager: { amount, returned, cleared }, spot, home, rack, scale, kind, tag }) {
   const winnings = (returned ?? 0) - amount;
-  const beside = { x: spot.x + 50 * scale, y: spot.y };
+  const beside =
+    kind === "side" ? { x: spot.x, y: spot.y - 56 * scale } : { x: spot.x + 50 * scale, y: spot.y };
   return html`
     ${
       winnings > 0 &&
@@ -40,7 +42,7 @@ function Chips({ wager: { amount, returned, cleared }, spot, home, rack, scale, 
           amount=${winnings}
           spot=${cleared ? home : beside}
           scale=${scale}
-          kind=${classes("winnings", { cleared })}
+          kind=${classes("winnings", { cleared, side: kind === "side" })}
           tag=${`+${credits(winnings)}`}
         />
       `
@@ -70,6 +72,10 @@ export function Wagers({ scene, geometry, me }) {
     return html`
       <div key=${hand.id}>
         <${Chips} ...${common} kind="stake" wager=${hand.stake} spot=${{ x, y: box.y }} />
+        ${Object.entries(hand.side).map(([bet, wager]) => {
+          const spot = spotBeside(bet, hand.box, geometry);
+          return html`<${Chips} ...${common} kind="side" wager=${wager} spot=${spot} scale=${spot.scale} />`;
+        })}
         ${
           hand.insurance.amount > 0 &&
           html`

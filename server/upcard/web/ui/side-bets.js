@@ -1,0 +1,31 @@
+// The side bets that a rule set offers, and what they and their results are called.
+
+/** @import {Rules} from "/client/types.js" */
+
+/** @type {Record<string, string>} */
+export const SIDE_BET_NAMES = { pairs: "Pairs", three_card: "Three Card" };
+
+/** @type {Record<string, string>} */
+export const RESULT_NAMES = {
+  perfect: "Perfect pair",
+  coloured: "Coloured pair",
+  mixed: "Mixed pair",
+  suited_trips: "Suited trips",
+  straight_flush: "Straight flush",
+  trips: "Trips",
+  straight: "Straight",
+  flush: "Flush",
+};
+
+/** Each with its pays by result, best first. @param {Rules} rules */
+export const sideBetsOf = (rules) =>
+  Object.entries(rules.side_bets).flatMap(([bet, pays]) =>
+    pays ? { bet, name: SIDE_BET_NAMES[bet], pays: Object.entries(pays) } : [],
+  );
+
+/** A copy of a box's side bets, with each one changed.
+ * @template T, U
+ * @param {Record<string, T> | null | undefined} side @param {(one: T) => U} change
+ */
+export const mapSide = (side, change) =>
+  Object.fromEntries(Object.entries(side ?? {}).map(([bet, one]) => [bet, change(one)]));
