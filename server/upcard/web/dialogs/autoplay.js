@@ -65,7 +65,7 @@ export function AutoPlayForm({ session }) {
       <p>
         ${
           isAllowed
-            ? `Each round bets ${credits(totalOf(stakes))} on ${count(stakes.length, "box", "boxes")} and follows your strategy table. Insurance and even money are declined. If a double or split could pass your loss limit, it stops and leaves that move to you.`
+            ? `Each round bets ${credits(totalOf(stakes))} on ${count(stakes.length, "box", "boxes")}${stakes.some(({ side }) => side) ? ", side bets included," : ""} and follows your strategy table. Insurance and even money are declined. If a double or split could pass your loss limit, it stops and leaves that move to you.`
             : "First take a box and place a bet that the table and your balance allow."
         }
       </p>

@@ -9,6 +9,7 @@ import { handSuffix, isBlackjack } from "../table/scene.js";
 import { Copyable } from "../ui/copy.js";
 import { closeDialog } from "../ui/dialog.js";
 import { html } from "../ui/html.js";
+import { RESULT_NAMES, SIDE_BET_NAMES } from "../ui/side-bets.js";
 import {
   MOVE_NAMES,
   cardName,
@@ -79,6 +80,11 @@ function HandLine({ round, hand, moves }) {
   const money = [
     wager("Stake", stake, returned),
     wager("Insurance", insurance, insurance_returned),
+    ...Object.entries(hand.side ?? {}).map(
+      ([bet, { amount, result, returned }]) =>
+        wager(SIDE_BET_NAMES[bet], amount, returned) +
+        (result && !round.void ? ` (${RESULT_NAMES[result]})` : ""),
+    ),
   ];
   return html`<${Line}
     name=${`Box ${box + 1}${handSuffix(hand, round.hands)}`}

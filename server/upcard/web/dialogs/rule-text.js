@@ -1,6 +1,7 @@
 // A rule set, in words. Each function gives headings and their text; a false text is left out.
 
-import { blackjackOdds, count, credits } from "../ui/words.js";
+import { sideBetsOf } from "../ui/side-bets.js";
+import { blackjackOdds, count, credits, listed } from "../ui/words.js";
 
 /** @import {House, Rules} from "/client/types.js" */
 /** @import {ShownTerms} from "../table/background.js" */
@@ -17,12 +18,18 @@ function doubling({ double_on, double_after_split, max_split_hands }) {
     "10-11": "two cards that make a hard 10 or 11",
   }[double_on];
   if (max_split_hands === 1) return hands;
-  return `${hands}, ${double_after_split ? "also" : "but not"} after a split`;
+  return `${hands}, ${double_after_split ? "also after a split, unless of aces" : "but not after a split"}`;
 }
 
 /** @param {Rules} rules */
-const splitAces = ({ resplit_aces, hit_split_aces }) =>
-  `Aces ${resplit_aces ? "may split again" : "split once"}, and ${hit_split_aces ? "may hit but not double" : "get one card each"}`;
+function splitAces({ resplit_aces, hit_split_aces, max_split_hands }) {
+  const play = hit_split_aces ? "may hit, but not double" : "gets one card and stands";
+  const again = resplit_aces && max_split_hands > 2 ? "may" : "can't";
+  return `A split ace ${play}. If it draws another ace, it ${again} split again`;
+}
+
+/** @param {Rules} rules */
+const sideBetNames = (rules) => listed(sideBetsOf(rules).map(({ name }) => name));
 
 /** For the lobby. @param {Rules} rules */
 export const summary = (rules) => [
@@ -32,23 +39,29 @@ export const summary = (rules) => [
     : "One box a player",
   [
     rules.max_split_hands > 1 ? `Split to ${rules.max_split_hands} hands` : "No splits",
+    rules.resplit_aces && rules.max_split_hands > 2 && "resplit aces",
+    rules.hit_split_aces && rules.max_split_hands > 1 && "hit split aces",
     rules.surrender && "surrender",
     !rules.hole_card && "no hole card",
     rules.even_money && "even money",
   ]
     .filter(Boolean)
     .join(", "),
+  ...(sideBetNames(rules) ? [`Side bets: ${sideBetNames(rules)}`] : []),
 ];
 
 /** @param {ShownTerms} terms */
 export const howToPlay = ({ rules, min_stake, max_stake }) => ({
   "The aim": "Finish nearer to 21 than the dealer does, without going over.",
   "The shoe": `${count(rules.decks, "deck")} of 52 cards, shuffled afresh for every round.`,
-  Betting: `Pick a chip, choose ${rules.boxes_per_player > 1 ? `up to ${rules.boxes_per_player} boxes` : "your box"} and press Deal. ${min_stake && max_stake ? `A box takes ${credits(min_stake)} to ${credits(max_stake)} credits. ` : ""}To take the top chip off a pile, right-click or Shift-click it, or switch on Remove chips. Rebet deals your last bet again, and Double Stakes deals twice that.`,
+  Betting: `Pick a chip, choose ${rules.boxes_per_player > 1 ? `up to ${rules.boxes_per_player} boxes` : "your box"} and press Deal. ${min_stake && max_stake ? `A box takes ${credits(min_stake)} to ${credits(max_stake)}. ` : ""}To take the top chip off a pile, right-click or Shift-click it, or switch on Remove chips. Rebet deals your last bet again, and Double Stakes deals twice that.`,
+  "Side bets":
+    sideBetNames(rules) &&
+    `A box with a stake may also bet on ${sideBetNames(rules)}, up to that stake. Rebet and Double Stakes repeat side bets too.`,
   "The deal": rules.hole_card
     ? "Each box gets two cards face up, and the dealer one up and one down. Under an ace or a ten-value card the dealer checks for blackjack, which ends the round at once."
-    : "Each box gets two cards face up, and the dealer one. The dealer's second card comes after the hands are played, and a blackjack then takes doubles and splits too.",
-  Hit: "Take a card, as often as you like. Any 21 stands by itself.",
+    : "Each box gets two cards face up, and the dealer only one, so there is no check for blackjack. The dealer's second card comes after the hands are played. If it makes a blackjack, that pushes yours and takes every other stake whole, doubles and splits too.",
+  Hit: `Take a card, as often as you like${rules.hit_split_aces || rules.max_split_hands === 1 ? "" : ", except on a split ace"}. Any 21 stands by itself.`,
   Stand: "Keep your cards and end the hand.",
   Double: `On ${doubling(rules)}: match your stake, take one card and stand.`,
   Split:
@@ -59,7 +72,7 @@ export const howToPlay = ({ rules, min_stake, max_stake }) => ({
     ? "As your first decision on a hand that wasn't split, once the dealer has checked: give up the hand and get half your stake back."
     : "Not offered at this table.",
   Insurance:
-    "When the dealer shows an ace, any hand but a blackjack may wager half its stake that the dealer has blackjack.",
+    `When the dealer shows an ace, any hand but a blackjack may wager half its stake that the dealer ${rules.hole_card ? "has blackjack" : "will make blackjack. It is settled by the dealer's second card, even if your hand has bust"}.`,
   "Even money":
     rules.even_money &&
     "When the dealer shows an ace, your blackjack may take 1 to 1 at once and avoid the risk of a push.",
@@ -80,8 +93,8 @@ export function payTable(rules) {
   ];
 }
 
-/** @param {House} house */
-export const glossary = ({ autoplay }) => ({
+/** @param {Rules} rules @param {House} house */
+export const glossary = (rules, { autoplay }) => ({
   Value:
     "Number cards count as marked, and picture cards count 10. An ace counts 11, or 1 where 11 would bust the hand.",
   Denomination: "A card's rank: 2 to 10, jack, queen, king or ace.",
@@ -92,7 +105,7 @@ export const glossary = ({ autoplay }) => ({
   "Hard total": "One with no ace counted as 11.",
   Bust: "Over 21. The stake is lost, whatever the dealer draws.",
   Push: "A tie with the dealer. The stake comes back.",
-  "Hole card": "The dealer's face-down card.",
+  "Hole card": `The dealer's face-down card.${rules.hole_card ? "" : " This game has none."}`,
   "Strategy table":
     autoplay &&
     "The move for each hand against each dealer's card, which AutoPlay follows. It starts as basic strategy, and you can edit it.",

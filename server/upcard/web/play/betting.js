@@ -6,8 +6,10 @@ import { betReceiptFor } from "../session/bet-receipts.js";
 import { chips, client } from "../session/connection.js";
 import { remembered } from "../session/storage.js";
 import { play } from "../sound/effects.js";
+import { announce } from "../ui/announcer.js";
 import { clearMessages, tell } from "../ui/messages.js";
 import { notify } from "../ui/notices.js";
+import { SIDE_BET_NAMES, mapSide, sideBetsOf } from "../ui/side-bets.js";
 import { credits } from "../ui/words.js";
 import { seatIn } from "./seat.js";
 
@@ -17,8 +19,15 @@ import { seatIn } from "./seat.js";
 /** The boxes of a private table, by how many a player may bet on. */
 const PRIVATE_BOXES = [[], [2], [1, 3], [1, 2, 3], [0, 1, 3, 4], [0, 1, 2, 3, 4]];
 
-/** @param {Stake[]} stakes */
-export const totalOf = (stakes) => stakes.reduce((sum, { amount }) => sum + amount, 0);
+/** @param {number[]} amounts */
+const sum = (amounts) => amounts.reduce((total, amount) => total + amount, 0);
+
+/** With their side bets. @param {Stake[]} stakes */
+export const totalOf = (stakes) =>
+  sum(stakes.flatMap(({ amount, side }) => [amount, ...Object.values(side ?? {})]));
+
+/** @param {number} box @param {string} [bet] A side bet's name. */
+const spotName = (box, bet) => (bet ? `${box} ${bet}` : `${box}`);
 
 const preferredChip = remembered("chip", 2500);
 export const chip = computed(
@@ -34,8 +43,10 @@ export function pickChip(value) {
 export class Betting {
   /** Whether a tap takes a chip off, for screens with no right click. */
   isRemoving = signal(false);
-  /** The chips on each box, from the bottom up. */
-  piles = signal(/** @type {Record<number, number[]>} */ ({}));
+  /** The box that chips last went on or came off. The side bets' keys are for it. */
+  latestBox = signal(/** @type {number | null} */ (null));
+  /** The chips on each box and side spot, from the bottom up. */
+  #piles = signal(/** @type {Record<string, number[]>} */ ({}));
   /** The round that the piles are meant for. */
   #round = 0;
   #session;
@@ -47,9 +58,7 @@ export class Betting {
     return PRIVATE_BOXES[terms.rules.boxes_per_player];
   });
   stakes = computed(() =>
-    this.boxes.value
-      .map((box) => ({ box, amount: this.#amountOn(box) }))
-      .filter(({ amount }) => amount > 0),
+    this.boxes.value.map((box) => this.#stakeOn(box)).filter(({ amount }) => amount > 0),
   );
   isOpen = computed(() => {
     const { mayAct, state, hasWagered, info } = this.#session;
@@ -82,23 +91,21 @@ export class Betting {
     this.#reset();
   }
 
-  /** @param {number} box */
-  add(box) {
-    const { max_stake } = this.#session.info.value.terms;
-    const added = Math.min(chip.value, max_stake - this.#amountOn(box));
-    if (added < chip.value) notify(`The most that a box takes is ${credits(max_stake)}.`);
-    if (totalOf(this.stakes.value) + added > this.#session.state.value.you.balance) {
-      const orRebuy = this.#session.isTournament.value ? "" : ", or Rebuy";
-      notify(`Your balance doesn't cover that chip. Pick a smaller one${orRebuy}.`);
-    } else {
-      this.#set(box, [...this.#pileOn(box), ...breakUp(added, chips.value, Infinity)]);
-    }
+  /**
+   * A click on a box, or on one of its side spots.
+   * @param {MouseEvent} event @param {number} box @param {string} [bet]
+   */
+  press(event, box, bet) {
+    event.preventDefault();
+    if (!this.isOpen.value) return;
+    const removes = event.type === "contextmenu" || event.shiftKey || this.isRemoving.value;
+    if (removes) this.#remove(box, bet);
+    else this.#add(box, bet);
   }
 
-  /** Takes the top chip off the pile. @param {number} box */
-  remove(box) {
-    this.#set(box, this.#pileOn(box).slice(0, -1));
-    if (!this.stakes.value.length) this.isRemoving.value = false;
+  /** @param {number} box @param {string} [bet] */
+  pileOn(box, bet) {
+    return this.#piles.value[spotName(box, bet)] ?? [];
   }
 
   clear() {
@@ -106,17 +113,22 @@ export class Betting {
     this.#session.animator.sweep();
   }
 
-  /** The last round's initial stakes. @param {number} times */
+  /** The last round's initial stakes and side bets. @param {number} times */
   again(times) {
     const { last_stakes } = this.#session.state.value.you;
-    return last_stakes.map(({ box, amount }) => ({ box, amount: amount * times }));
+    return last_stakes.map(({ box, amount, side }) => ({
+      box,
+      amount: amount * times,
+      ...(side && { side: mapSide(side, (staked) => staked * times) }),
+    }));
   }
 
   /** Whether the table would accept these stakes. @param {Stake[]} stakes */
   allows(stakes) {
     const { shared, terms } = this.#session.info.value;
     /** @param {Stake} stake */
-    const fits = ({ box, amount }) =>
+    const fits = ({ box, amount, side }) =>
+      Object.keys(side ?? {}).every((bet) => this.#offeredSideBets().includes(bet)) &&
       amount >= terms.min_stake &&
       amount <= terms.max_stake &&
       (!shared || this.boxes.value.includes(box));
@@ -134,26 +146,65 @@ export class Betting {
     this.#reset(); // A round that ends at once may never have been on the felt.
   }
 
-  /** @param {number} box */
-  #pileOn(box) {
-    return this.piles.value[box] ?? [];
+  /** @param {number} box @param {string} [bet] */
+  #add(box, bet) {
+    const { info, state, isTournament } = this.#session;
+    const most = bet ? sum(this.pileOn(box)) : info.value.terms.max_stake;
+    if (!most) return notify(`Put a stake on box ${box + 1} first. A side bet goes with one.`);
+    const added = Math.max(0, Math.min(chip.value, most - sum(this.pileOn(box, bet))));
+    if (totalOf(this.stakes.value) + added > state.value.you.balance) {
+      const orRebuy = isTournament.value ? "" : ", or Rebuy";
+      return notify(`Your balance doesn't cover that chip. Pick a smaller one${orRebuy}.`);
+    }
+    if (added < chip.value) {
+      const limit = bet ? "A side bet is at most its box's stake:" : "The most that a box takes is";
+      notify(`${limit} ${credits(most)}.`);
+    }
+    this.#set(box, bet, [...this.pileOn(box, bet), ...breakUp(added, chips.value, Infinity)]);
   }
 
-  /** @param {number} box */
-  #amountOn(box) {
-    return this.#pileOn(box).reduce((sum, value) => sum + value, 0);
+  /** Takes the top chip off a pile. Side bets come down with their stake. @param {number} box @param {string} [bet] */
+  #remove(box, bet) {
+    this.#set(box, bet, this.pileOn(box, bet).slice(0, -1));
+    const { amount, side } = this.#stakeOn(box);
+    for (const [name, staked] of Object.entries(side ?? {})) {
+      if (staked <= amount) continue;
+      this.#set(box, name, breakUp(amount, chips.value, Infinity));
+      const change = amount ? `down to ${credits(amount)}` : "off";
+      notify(`A side bet is at most its box's stake, so yours came ${change} too.`);
+    }
+    if (!this.stakes.value.length) this.isRemoving.value = false;
   }
 
-  /** @param {number} box @param {number[]} pile */
-  #set(box, pile) {
+  /** @param {number} box @returns {Stake} */
+  #stakeOn(box) {
+    const side = this.#offeredSideBets()
+      .map((bet) => [bet, sum(this.pileOn(box, bet))])
+      .filter(([, amount]) => amount);
+    return {
+      box,
+      amount: sum(this.pileOn(box)),
+      ...(side.length ? { side: Object.fromEntries(side) } : {}),
+    };
+  }
+
+  #offeredSideBets() {
+    return sideBetsOf(this.#session.info.value.terms.rules).map(({ bet }) => bet);
+  }
+
+  /** @param {number} box @param {string | undefined} bet @param {number[]} pile */
+  #set(box, bet, pile) {
     this.#round = this.#session.state.value.view.round;
-    this.piles.value = { ...this.piles.value, [box]: pile };
+    this.#piles.value = { ...this.#piles.value, [spotName(box, bet)]: pile };
+    this.latestBox.value = box;
     this.#session.animator.sweep();
     play("chip");
+    const name = bet ? `${SIDE_BET_NAMES[bet]} on box` : "Box";
+    announce(`${name} ${box + 1}: ${credits(sum(pile))} staked.`);
   }
 
   #reset() {
-    this.piles.value = {};
+    this.#piles.value = {};
     this.isRemoving.value = false;
   }
 }

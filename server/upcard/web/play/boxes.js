@@ -7,6 +7,7 @@ import { Stack } from "../table/wagers.js";
 import { classes, html } from "../ui/html.js";
 import { credits } from "../ui/words.js";
 import { placedStakes } from "./seat.js";
+import { SideSpots } from "./side-spots.js";
 
 /** @import {Geometry} from "../table/geometry.js" */
 /** @import {TableSession} from "./table-session.js" */
@@ -14,14 +15,7 @@ import { placedStakes } from "./seat.js";
 
 /** @param {Props & {amount: number}} props */
 function OwnBox({ session: { betting }, geometry, box, amount }) {
-  /** @param {MouseEvent} event */
-  function press(event) {
-    event.preventDefault();
-    if (!betting.isOpen.value) return;
-    const removes = event.type === "contextmenu" || event.shiftKey || betting.isRemoving.value;
-    if (removes) betting.remove(box);
-    else betting.add(box);
-  }
+  const press = (/** @type {MouseEvent} */ event) => betting.press(event, box);
   return html`
     <button
       class=${classes("box placed", { inviting: !betting.stakes.value.length })}
@@ -75,13 +69,15 @@ function Box(props) {
     ring = html`<div class="box taken placed" style=${at(spot)} />`;
   else if (info.value.shared) ring = html`<${VacantBox} ...${props} />`;
   return html`
-    ${ring} ${seat && html`<${Nameplate} ...${props} seat=${seat} />`}
+    ${ring}
+    <${SideSpots} ...${props} waiting=${amount ? waiting : undefined} isSent=${isSent} />
+    ${seat && html`<${Nameplate} ...${props} seat=${seat} />`}
     ${
       amount > 0 &&
       html`<${Stack}
         kind=${classes("waiting", { unsent: seat && !isSent })}
         amount=${amount}
-        chips=${isSent ? undefined : betting.piles.value[box]}
+        chips=${isSent ? undefined : betting.pileOn(box)}
         spot=${spot}
         scale=${geometry.boxRadius / 43}
       />`

@@ -4,19 +4,25 @@ import { signal } from "@preact/signals";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { Animator } from "../table/animator.js";
 import { at } from "../table/geometry.js";
+import { PrintedSpots } from "../table/side-bets.js";
 import { TableView } from "../table/table-view.js";
 import { html } from "../ui/html.js";
 import { moment, signedCredits } from "../ui/words.js";
 
-/** @import {Event, LoggedRound} from "/client/types.js" */
+/** @import {Event, LoggedRound, Rules} from "/client/types.js" */
 /** @import {Geometry} from "../table/geometry.js" */
 /** @typedef {{round: LoggedRound, events: Event[]}} Recording */
 
 export const replayed = signal(/** @type {Recording | null} */ (null));
 
-/** @param {Geometry} geometry */
-const rings = ({ boxes }) =>
-  boxes.map((spot) => html`<div class="box taken placed" style=${at(spot)} />`);
+/** @param {Rules} rules */
+const rings = (rules) => (/** @type {Geometry} */ geometry) =>
+  geometry.boxes.map(
+    (spot, box) => html`
+      <div class="box taken placed" style=${at(spot)} />
+      <${PrintedSpots} rules=${rules} box=${box} geometry=${geometry} />
+    `,
+  );
 
 /** @param {Recording} props */
 export function Replay({ round, events }) {
@@ -33,7 +39,7 @@ export function Replay({ round, events }) {
         scene=${animator.scene.value}
         terms=${terms}
         me=${round.player}
-        controls=${rings}
+        controls=${rings(round.rules)}
       />
       <div class="replay-bar row">
         <p>

@@ -5,6 +5,7 @@ import { takesText } from "../ui/focus.js";
 
 export const SHORTCUTS = {
   "1 2 3 4 5": "Add a chip to a box; with Shift, take one off",
+  "Q W": "The same for Pairs or Three Card, on the box that you last chose",
   "− +": "Smaller or larger chip",
   "D R T C": "Deal, Rebet, Double Stakes, Clear Bets",
   "H S X P U": "Hit, Stand, Double, Split, Surrender",
