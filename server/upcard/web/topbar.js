@@ -9,6 +9,7 @@ import {
   OptionsDialog,
   RulesDialog,
   StatsDialog,
+  TrainerDialog,
   VersionDialog,
 } from "./dialogs/lazy.js";
 import { replayed } from "./play/replay.js";
@@ -97,7 +98,8 @@ export function TopBar() {
       <${Menu}>
         ${info?.shared && opener("Invite", "invite", InviteDialog)}
         ${session && house.value?.autoplay && opener("AutoPlay", "autoplay", AutoPlayDialog, { session }, "A")}
-        ${session && opener("Stats", "stats", StatsDialog)}
+        ${session && opener("Stats", "stats", StatsDialog, { rules: info?.terms.rules.name })}
+        ${house.value?.hints && opener("Trainer", "trainer", TrainerDialog, { rules: rules?.name })}
         ${opener("Game logs", "logs", LogsDialog)}
         ${terms && opener("Rules", "rules", RulesDialog, { terms })}
         ${opener("Version", "version", VersionDialog)}

@@ -12,6 +12,7 @@ export const LogsDialog = lazyDialog(async () => (await import("./logs.js")).Log
 export const OptionsDialog = lazyDialog(async () => (await import("./options.js")).OptionsDialog);
 export const RulesDialog = lazyDialog(async () => (await import("./rules.js")).RulesDialog);
 export const StatsDialog = lazyDialog(async () => (await import("./stats.js")).StatsDialog);
+export const TrainerDialog = lazyDialog(async () => (await import("./trainer.js")).TrainerDialog);
 export const VersionDialog = lazyDialog(async () => (await import("./version.js")).VersionDialog);
 
 // At shared tables.

@@ -38,11 +38,12 @@ const Choices = ({ legend, option, values, sample }) => html`
   </fieldset>
 `;
 
-/** @param {{label: string, option: Signal<boolean>}} props */
-const Switch = ({ label, option }) =>
+/** @param {{label: string, option: Signal<boolean>, disabled?: boolean}} props */
+const Switch = ({ label, option, disabled }) =>
   html`<${Check}
     label=${label}
     checked=${option.value}
+    disabled=${disabled}
     onChange=${() => (option.value = !option.value)}
   />`;
 
@@ -76,7 +77,10 @@ const General = () => html`
     <legend>Help</legend>
     ${
       house.value?.hints &&
-      html`<${Switch} label="Coach: show the best move" option=${options.coaching} />`
+      html`
+        <${Switch} label="Coach: advise and grade my moves" option=${options.coaching} />
+        <${Switch} label="Grade only after the move" option=${options.gradesOnly} disabled=${!options.coaching.value} />
+      `
     }
     <${Switch} label="Keyboard shortcuts" option=${options.shortcuts} />
   </fieldset>

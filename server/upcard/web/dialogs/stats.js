@@ -1,12 +1,15 @@
 import { useState } from "preact/hooks";
-import { client } from "../session/connection.js";
-import { Dialog, Ok } from "../ui/dialog.js";
+import { client, house } from "../session/connection.js";
+import { dueHands } from "../trainer/record.js";
+import { Report } from "../trainer/report.js";
+import { Dialog, Ok, openDialog } from "../ui/dialog.js";
 import { Facts } from "../ui/fields.js";
 import { html } from "../ui/html.js";
 import { Problem, useAction, useQuery } from "../ui/requests.js";
 import { SIDE_BET_NAMES } from "../ui/side-bets.js";
 import { Tabs } from "../ui/tabs.js";
 import { count, credits, outcomeName, signedCredits } from "../ui/words.js";
+import { TrainerDialog } from "./lazy.js";
 
 /** @import {Grid, SessionStatistics, SideBetTotals} from "/client/types.js" */
 
@@ -108,8 +111,20 @@ const HeatMap = ({ grid, rows, columns }) => html`
   </table>
 `;
 
-/** @param {SessionStatistics} session */
-function panelsOf(session) {
+/** @param {{rules: string}} props */
+function Coached({ rules }) {
+  const drill = dueHands(rules).length ? "mistakes" : "hard";
+  return html`
+    <${Report} rules=${rules}>
+      <button class="button" onClick=${() => openDialog(TrainerDialog, { rules, drill })}>
+        ${drill === "mistakes" ? "Drill my mistakes" : "Start a drill"}
+      </button>
+    <//>
+  `;
+}
+
+/** @param {SessionStatistics} session @param {string} rules */
+function panelsOf(session, rules) {
   /** @param {Grid} grid @param {string} rows @param {string} columns */
   const map = (grid, rows, columns) =>
     html`<${HeatMap} grid=${grid} rows=${rows} columns=${columns} />`;
@@ -118,10 +133,12 @@ function panelsOf(session) {
     "Dealer Final Hand": map(session.dealer_final, "Initial Card", "Dealer's final hand"),
     "Starting Hand Comparisons": map(session.starting_hands, "Player", "Dealer's initial card"),
     "Final Hand Comparisons": map(session.final_hands, "Player", "Dealer's final hand"),
+    Coach: house.value?.hints && html`<${Coached} rules=${rules} />`,
   };
 }
 
-export function StatsDialog() {
+/** @param {{rules: string}} props The name of the table's rule set. */
+export function StatsDialog({ rules }) {
   const [resets, setResets] = useState(0);
   const { answer, problem } = useQuery(() => client.statistics(), [resets]);
   const action = useAction();
@@ -138,7 +155,7 @@ export function StatsDialog() {
   `;
   return html`
     <${Dialog} title="Statistics" shape="wide" footer=${footer}>
-      ${answer && html`<${Tabs} panels=${panelsOf(answer.session)} />`}
+      ${answer && html`<${Tabs} panels=${panelsOf(answer.session, rules)} />`}
     <//>
   `;
 }

@@ -9,7 +9,7 @@ import { MOVE_NAMES } from "../ui/words.js";
 
 /** @import {IconName} from "../art/icons.js" */
 
-const MOVE_KEYS = /** @type {const} */ ([
+export const MOVE_KEYS = /** @type {const} */ ([
   ["hit", "H"],
   ["stand", "S"],
   ["double", "X"],

@@ -1,31 +1,35 @@
-// Shows the best move, and what another one cost.
+// The coach at the table: the chart's move before the player's, and a grade after it.
 
 import { computed, signal } from "@preact/signals";
 import { client, house, me } from "../session/connection.js";
-import { coaching } from "../session/options.js";
+import { coaching, gradesOnly } from "../session/options.js";
 import { reasonFor } from "../ui/errors.js";
-import { html } from "../ui/html.js";
-import { CHOICE_NAMES, credits, signedCredits } from "../ui/words.js";
+import { classes, html } from "../ui/html.js";
+import { notify } from "../ui/notices.js";
+import { CHOICE_NAMES, signedCredits } from "../ui/words.js";
 
 /** @import {Choice} from "/client/client.js" */
-/** @import {Hint, Prompt} from "/client/types.js" */
+/** @import {Hint, Position, Prompt} from "/client/types.js" */
 /** @import {TableSession} from "./table-session.js" */
+/** @typedef {{prompt: Prompt, position: Position, stake: number, hint: Promise<Hint>}} Question */
+
+/** A buy-in adds options to a prompt, and leaves its id. @param {Prompt} prompt */
+const keyOf = ({ id, options }) => `${id} ${options}`;
 
 export class Coach {
-  #hint = signal(/** @type {Hint | null} */ (null));
+  /** @type {Question | null} */
+  #question = null;
+  #answer = signal(/** @type {{key: string, hint: Hint, stake: number} | null} */ (null));
   #session;
+  #isOn = computed(() => coaching.value && !!house.value?.hints);
 
-  /** What each option of the open prompt gains on average, best first. */
+  /** The hint for the open prompt, and the stake that its values are in. */
   advice = computed(() => {
-    const [hint, prompt] = [this.#hint.value, this.#session.prompt.value];
-    if (!coaching.value || !prompt || hint?.prompt !== prompt.id) return null;
-    const stake = this.#stakeAt(prompt);
-    return prompt.options
-      .filter((choice) => choice in hint.values)
-      .map((choice) => ({ choice, gain: Math.round(hint.values[choice] * stake) }))
-      .sort((a, b) => hint.values[b.choice] - hint.values[a.choice]);
+    const [answer, prompt] = [this.#answer.value, this.#session.prompt.value];
+    const isWanted = this.#isOn.value && !gradesOnly.value;
+    return isWanted && prompt && answer?.key === keyOf(prompt) ? answer : null;
   });
-  best = computed(() => this.advice.value?.[0]?.choice);
+  best = computed(() => this.advice.value?.hint.move);
 
   /** @param {TableSession} session */
   constructor(session) {
@@ -35,41 +39,86 @@ export class Coach {
   /** Run as an effect: asks for a hint for each prompt. Play goes on without one. */
   watch() {
     const prompt = this.#session.prompt.value;
-    if (!prompt || !coaching.value || !house.value?.hints) return;
-    client.hint(prompt).then((hint) => (this.#hint.value = hint), reasonFor);
+    if (!prompt || !this.#isOn.value || this.#questionAt(prompt)) return;
+    const { position, stake } = this.#seenAt(prompt);
+    // A quick move closes the prompt before its hint has come.
+    const hint = client.hint(prompt).catch(() => client.hintFor(position));
+    this.#question = { prompt, position, stake, hint };
+    hint.then((hint) => (this.#answer.value = { key: keyOf(prompt), hint, stake }), reasonFor);
   }
 
-  /** @param {Choice} choice */
-  remarkOn(choice) {
-    const advice = this.advice.value ?? [];
-    const chosen = advice.find((it) => it.choice === choice);
-    if (!chosen || chosen.gain >= advice[0].gain) return null;
-    const cost = credits(advice[0].gain - chosen.gain);
-    const best = CHOICE_NAMES[advice[0].choice];
-    return `Coach: ${best} was better. ${CHOICE_NAMES[choice]} cost ${cost} on average.`;
+  /**
+   * Call this as the player moves, and what it returns once the table has taken the move. Moves by
+   * AutoPlay or the dealer never come here.
+   * @param {Prompt} prompt @param {Choice} choice
+   */
+  grader(prompt, choice) {
+    const question = this.#isOn.value && this.#questionAt(prompt);
+    if (!question) return () => {};
+    const { position, stake } = question;
+    const isChips = this.#session.isTournament.value;
+    const move = { position, choice, stake, isChips, wasAdvised: !!this.advice.value };
+    return () =>
+      Promise.all([question.hint, import("../trainer/grading.js")]).then(
+        ([hint, { gradeAtTable }]) => {
+          const remark = gradeAtTable(move, hint);
+          if (remark) notify(remark);
+        },
+        () => notify("Coach: that move couldn't be graded."),
+      );
   }
 
   /** @param {Prompt} prompt */
-  #stakeAt({ boxes }) {
-    const { hands, active } = this.#session.state.value.view;
-    if (active !== null) return hands[active].stake;
-    const asked = hands.filter(({ box, player }) => player === me.value && boxes.includes(box));
-    return asked.reduce((sum, { stake }) => sum + stake, 0);
+  #questionAt(prompt) {
+    return this.#question && keyOf(this.#question.prompt) === keyOf(prompt) ? this.#question : null;
+  }
+
+  /** @param {Prompt} prompt @returns {{position: Position, stake: number}} */
+  #seenAt({ kind, boxes, options }) {
+    const { hands, active, dealer } = this.#session.state.value.view;
+    const asked =
+      active === null
+        ? hands.filter(({ box, player }) => player === me.value && boxes.includes(box))
+        : [hands[active]];
+    const [held] = asked;
+    const position = {
+      rules: this.#session.info.value.terms.rules.name,
+      kind,
+      options,
+      cards: held.cards,
+      upcard: `${dealer[0]}`,
+      others: hands.flatMap((hand) => (hand === held ? [] : hand.cards)),
+      hands_in_box: hands.filter(({ box }) => box === held.box).length,
+    };
+    return { position, stake: asked.reduce((sum, { stake }) => sum + stake, 0) };
   }
 }
 
-/** @param {{advice: {choice: Choice, gain: number}[]}} props */
-export const Advice = ({ advice }) => html`
-  <div class="advice" role="note" aria-label="Coach">
-    <p>Best move: <b>${CHOICE_NAMES[advice[0].choice]}</b></p>
+/** Each option's average gain, the chart's move first. @param {{hint: Hint, stake: number}} props */
+function Gains({ hint: { move, values }, stake }) {
+  const ranked = Object.entries(values).sort(
+    ([a, gainA], [b, gainB]) => +(b === move) - +(a === move) || gainB - gainA,
+  );
+  return html`
     <ul aria-label="Average gain">
-      ${advice.map(
-        ({ choice, gain }) =>
-          html`<li>
-            ${CHOICE_NAMES[choice]}
-            <span class=${gain < 0 ? "loss" : "gain"}>${signedCredits(gain)}</span>
-          </li>`,
-      )}
+      ${ranked.map(([choice, value]) => {
+        const gain = Math.round(value * stake);
+        return html`<li>
+          ${CHOICE_NAMES[/** @type {Choice} */ (choice)]}
+          <span class=${gain < 0 ? "loss" : "gain"}>${signedCredits(gain)}</span>
+        </li>`;
+      })}
     </ul>
+  `;
+}
+
+/** @param {{advice: {hint: Hint, stake: number}}} props */
+export const Advice = ({ advice: { hint, stake } }) => html`
+  <div class=${classes("advice", { "with-aside": hint.better })} role="note" aria-label="Coach">
+    <p>
+      The chart says <b>${CHOICE_NAMES[hint.move]}</b>
+      ${hint.better && html`<small>These exact cards favour ${CHOICE_NAMES[hint.better]}.</small>`}
+    </p>
+    <${Gains} hint=${hint} stake=${stake} />
   </div>
 `;

@@ -129,7 +129,7 @@ const waitsForNextRound = ({ state, hasWagered }) =>
 function Slot({ session }) {
   const { autoplay, coach } = session;
   const progress = autoplay.progress.value;
-  if (coach.advice.value?.length) return html`<${Advice} advice=${coach.advice.value} />`;
+  if (coach.advice.value) return html`<${Advice} advice=${coach.advice.value} />`;
   if (!progress && waitingHands(session.state.value).length)
     return html`<${EarlyMoves} session=${session} />`;
   if (!progress && waitsForNextRound(session)) {

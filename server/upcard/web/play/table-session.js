@@ -124,8 +124,8 @@ export class TableSession {
   async choose(choice, click) {
     const prompt = this.prompt.value;
     if (!prompt || pressedAt(click) < this.#shown.at) return;
-    const remark = this.coach.remarkOn(choice);
-    if ((await this.decide(() => client.answer(prompt, choice))) && remark) notify(remark);
+    const grade = this.coach.grader(prompt, choice);
+    if (await this.decide(() => client.answer(prompt, choice))) grade();
   }
 
   /** Sends a bet or a move, as `send` does. @param {() => Promise<unknown>} command */

@@ -15,6 +15,8 @@ export const style = remembered("style", STYLES[0]);
 export const back = remembered("back", BACKS[0]);
 export const colour = remembered("colour", COLOURS[0]);
 export const coaching = remembered("coaching", false);
+/** The coach then gives no advice before a move. */
+export const gradesOnly = remembered("gradesOnly", false);
 export const shortcuts = remembered("shortcuts", true);
 /** Kinds of sound, and perhaps "all". */
 export const silenced = remembered("silenced", ["background"]);

@@ -1,0 +1,50 @@
+import { useState } from "preact/hooks";
+import { house } from "../session/connection.js";
+import { remembered } from "../session/storage.js";
+import { DrillTable } from "../trainer/drill.js";
+import { DRILLS } from "../trainer/hands.js";
+import { dueHands } from "../trainer/record.js";
+import { Report } from "../trainer/report.js";
+import { Dialog } from "../ui/dialog.js";
+import { html } from "../ui/html.js";
+import { Tabs } from "../ui/tabs.js";
+import { gameName } from "../ui/words.js";
+
+/** @import {Drill} from "../trainer/hands.js" */
+
+const lastGame = remembered("drilled", "");
+
+/** @param {{rules?: string, drill?: Drill}} props What to begin with. */
+export function TrainerDialog(props) {
+  const games = house.value?.rule_sets.map(({ rules }) => rules) ?? [];
+  const [game, setGame] = useState(props.rules ?? lastGame.value);
+  const [drill, setDrill] = useState(props.drill ?? "hard");
+  const rules = games.find(({ name }) => name === game) ?? games[0];
+  const due = dueHands(rules.name).length;
+  /** @param {{target: HTMLSelectElement}} change */
+  const chooseGame = ({ target }) => setGame((lastGame.value = target.value));
+  /** @param {{target: HTMLSelectElement}} change */
+  const chooseDrill = ({ target }) => setDrill(/** @type {Drill} */ (target.value));
+
+  const gamePicker = html`
+    <select aria-label="Game" value=${rules.name} onChange=${chooseGame}>
+      ${games.map(({ name }) => html`<option value=${name}>${gameName(name).replace(/ Blackjack$/, "")}</option>`)}
+    </select>
+  `;
+  const panels = {
+    Drills: html`
+      <div class="pickers">
+        ${gamePicker}
+        <select aria-label="Drill" value=${drill} onChange=${chooseDrill}>
+          ${Object.entries(DRILLS).map(
+            ([value, name]) =>
+              html`<option value=${value}>${value === "mistakes" ? `${name} (${due})` : name}</option>`,
+          )}
+        </select>
+      </div>
+      <${DrillTable} key=${`${rules.name} ${drill}`} rules=${rules} drill=${drill} />
+    `,
+    Progress: html`<div class="pickers">${gamePicker}</div><${Report} key=${rules.name} rules=${rules.name} />`,
+  };
+  return html`<${Dialog} title="Trainer" shape="wide"><${Tabs} panels=${panels} /><//>`;
+}

@@ -1,0 +1,156 @@
+// A drill: hands with no stakes, each graded at once.
+
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { score } from "/client/cards.js";
+import { COLUMNS } from "/client/chart.js";
+import { CardBack, CardFace } from "../art/card.js";
+import { Icon } from "../art/icons.js";
+import { MOVE_KEYS } from "../play/actions.js";
+import { client } from "../session/connection.js";
+import { shortcuts } from "../session/options.js";
+import { play } from "../sound/effects.js";
+import { classes, html } from "../ui/html.js";
+import { Problem, useAction, useQuery } from "../ui/requests.js";
+import { MOVE_NAMES, cardName, spokenTotal } from "../ui/words.js";
+import { grade, positionName } from "./grading.js";
+import { handsFor } from "./hands.js";
+import { RIGHT_ANSWERS_TO_CLEAR, recordMove } from "./record.js";
+import { columnName, rowName } from "./report.js";
+
+/** @import {Chart, PlayChoice} from "/client/chart.js" */
+/** @import {Hint, Position, Rules} from "/client/types.js" */
+/** @import {Drill} from "./hands.js" */
+/** @typedef {{choice: PlayChoice, hint: Hint, isMistake: boolean, cost: number, verdict: string}} Graded */
+
+/** A right answer stays this long before the next hand. Anything with more to read waits for Next. */
+const RIGHT_MS = 700;
+
+/** @param {{name: string, cards: (string | null)[], label: string}} props */
+const Cards = ({ name, cards, label }) => html`
+  <figure role="img" aria-label=${`${name}: ${cards.flatMap((it) => (it ? cardName(it) : [])).join(", ")}`}>
+    <div>
+      ${cards.map((card) => html`<i>${card ? html`<${CardFace} card=${card} />` : html`<${CardBack} />`}</i>`)}
+    </div>
+    <figcaption>${label}</figcaption>
+  </figure>
+`;
+
+/** The chart's row for the hand, with its cell marked. @param {{chart: Chart, hint: Hint}} props */
+const ChartRow = ({ chart, hint: { row, column } }) =>
+  row &&
+  html`
+    <table class="grid chart-row" aria-label="The chart's row">
+      <tbody>
+        <tr>
+          <td />
+          ${COLUMNS.map((upcard) => html`<th scope="col">${columnName(upcard)}</th>`)}
+        </tr>
+        <tr>
+          <th scope="row">${rowName(row)}</th>
+          ${chart[row].map((cell, i) => html`<td data-cell=${cell} aria-current=${i === column}>${cell}</td>`)}
+        </tr>
+      </tbody>
+    </table>
+  `;
+
+/** @param {Graded} graded */
+function remark({ verdict, isMistake, choice, cost }) {
+  const share = cost < 0.0005 ? "under 0.1" : (100 * cost).toFixed(1);
+  const costs = ` ${MOVE_NAMES[choice]} costs ${share}% of the stake on average.`;
+  return verdict + (isMistake ? costs : "");
+}
+
+/** The page's shortcuts stop at a dialog, so the drill listens for its own. @param {{current: HTMLElement | null}} within */
+function useKeys(within) {
+  useEffect(() => {
+    /** @param {KeyboardEvent} event */
+    function press({ key, target, ctrlKey, metaKey, altKey, repeat }) {
+      if (!shortcuts.value || ctrlKey || metaKey || altKey || repeat) return;
+      if (target instanceof HTMLSelectElement) return;
+      const name = `[aria-keyshortcuts="${CSS.escape(key.toUpperCase())}"]`;
+      /** @type {HTMLElement | null | undefined} */ (within.current?.querySelector(name))?.click();
+    }
+    addEventListener("keydown", press);
+    return () => removeEventListener("keydown", press);
+  }, []);
+}
+
+/** @param {{rules: Rules, drill: Drill}} props */
+export function DrillTable({ rules, drill }) {
+  const [hands, setHands] = useState(() => handsFor(drill, rules));
+  const [graded, setGraded] = useState(/** @type {Graded | null} */ (null));
+  const [tally, setTally] = useState({ right: 0, moves: 0, streak: 0 });
+  const { answer: strategy } = useQuery(() => client.strategy(rules.name));
+  const { run, isBusy, problem } = useAction();
+  const element = useRef(/** @type {HTMLElement | null} */ (null));
+  const [position] = hands;
+  const hint = useMemo(() => position && client.hintFor(position).catch(() => null), [position]);
+  const waits = !!problem || (!!graded && (graded.isMistake || !!graded.hint.better));
+
+  function next() {
+    setGraded(null);
+    setHands(hands.length > 1 ? hands.slice(1) : handsFor(drill, rules));
+    run(async () => play("card"));
+    element.current?.querySelector("button")?.focus();
+  }
+  /** @param {PlayChoice} choice */
+  async function answer(choice) {
+    const known = (await hint) ?? (await client.hintFor(position));
+    const result = grade(position, choice, known);
+    if (!result) return;
+    recordMove("drills", position, known, result);
+    setGraded({ ...result, choice, hint: known });
+    const right = +!result.isMistake;
+    setTally({ right: tally.right + right, moves: tally.moves + 1, streak: (tally.streak + 1) * right });
+  }
+  useKeys(element);
+  useLayoutEffect(() => {
+    if (waits) element.current?.querySelector("footer")?.querySelector("button")?.focus();
+    if (waits || !graded) return;
+    const timer = setTimeout(next, RIGHT_MS);
+    return () => clearTimeout(timer);
+  }, [graded, waits]);
+
+  if (!position) {
+    const none = tally.moves ? "You have cleared them all." : "You have no mistakes to practise.";
+    return html`<p class="empty" role="status">
+      ${drill === "pairs" ? "This game has no splits." : `${none} A hand that you miss, in a drill or with the coach on, stays here until you get it right ${RIGHT_ANSWERS_TO_CLEAR} times running.`}
+    </p>`;
+  }
+  const { cards, upcard, options } = position;
+  const isAsking = !graded && !isBusy;
+  return html`
+    <div class="drill" ref=${element}>
+      <div class="drill-felt">
+        <${Cards} name="Dealer" label="Dealer" cards=${rules.hole_card ? [upcard, null] : [upcard]} />
+        <${Cards} name="Your hand" label=${`You: ${spokenTotal(score(cards))}`} cards=${cards} />
+      </div>
+      <div class="drill-moves" role="group" aria-label="Your answer">
+        ${MOVE_KEYS.map(
+          ([move, key]) => html`
+            <button
+              class=${classes(`action ${move}`, { advised: graded?.hint.move === move })}
+              aria-keyshortcuts=${key}
+              aria-disabled=${!isAsking}
+              disabled=${!options.includes(move)}
+              onClick=${() => isAsking && run(() => answer(move))}
+            >
+              <i><${Icon} name=${move} /></i>${MOVE_NAMES[move]}
+            </button>
+          `,
+        )}
+      </div>
+      <div class="verdict">
+        <p role="status" class=${graded ? (graded.isMistake ? "loss" : "gain") : ""}>
+          ${graded ? remark(graded) : `What is the move on ${positionName(position)}?`}
+        </p>
+        <${Problem} text=${problem} />
+        ${graded && waits && strategy && html`<${ChartRow} chart=${strategy.chart} hint=${graded.hint} />`}
+      </div>
+      <footer>
+        <p class="muted">${tally.right} of ${tally.moves} right · ${tally.streak} in a row</p>
+        ${waits && html`<button class="button primary" aria-keyshortcuts="N" onClick=${next}>Next hand</button>`}
+      </footer>
+    </div>
+  `;
+}
