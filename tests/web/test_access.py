@@ -122,7 +122,7 @@ async def test_axe_finds_nothing_serious(visit, house):
     house.stack("TS 9S AH TD 9D 8C")
     await player.bet(1, 2)
     await audit(ready="Yes to All")
-    await audit("No to All", "Stand", ready="Best move")
+    await audit("No to All", "Stand", ready="The chart says")
     await audit("Stand", "Game logs", "Verify", ready="Server seed")
     await player.press("OK", "Stats")
     await player.tab("Final Hand Comparisons")

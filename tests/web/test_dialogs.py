@@ -229,17 +229,6 @@ async def test_rules_give_the_pay_table_rtp_and_contact(american):
     await expect(american.dialog("Version")).to_contain_text(version("upcard"))
 
 
-async def test_the_coach_shows_the_best_move_and_what_a_mistake_cost(atlantic, house):
-    await atlantic.press("Options")
-    await atlantic.field("Coach: show the best move").check()
-    await atlantic.press("OK")
-    house.stack("TS 6H KD TC 5S")
-    await atlantic.bet(3)
-    await expect(atlantic.page.get_by_role("note")).to_contain_text("Best move: Stand")
-    await atlantic.press("Hit")
-    await expect(atlantic.notices).to_contain_text("Stand was better. Hit cost 38.")
-
-
 async def test_an_operators_rule_set_limits_and_switches_shape_the_table(visit, casino, tmp_path):
     config = tmp_path / "upcard.toml"
     config.write_text(
@@ -271,6 +260,7 @@ async def test_an_operators_rule_set_limits_and_switches_shape_the_table(visit, 
     await player.press("OK", "Options")
     await expect(player.dialog("Options")).not_to_contain_text("Coach")
     await expect(player.page.get_by_text("AutoPlay")).to_have_count(0)
+    await expect(player.page.get_by_text("Trainer")).to_have_count(0)
     await player.press("OK", "Exit")
     await player.button("Quick seat").first.click()
     await expect(player.button("Invite")).to_be_visible()

@@ -79,7 +79,11 @@ const General = () => html`
       house.value?.hints &&
       html`
         <${Switch} label="Coach: advise and grade my moves" option=${options.coaching} />
-        <${Switch} label="Grade only after the move" option=${options.gradesOnly} disabled=${!options.coaching.value} />
+        <${Switch}
+          label="Grade only after the move"
+          option=${options.gradesOnly}
+          disabled=${!options.coaching.value}
+        />
       `
     }
     <${Switch} label="Keyboard shortcuts" option=${options.shortcuts} />

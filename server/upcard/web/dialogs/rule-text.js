@@ -71,8 +71,7 @@ export const howToPlay = ({ rules, min_stake, max_stake }) => ({
   Surrender: rules.surrender
     ? "As your first decision on a hand that wasn't split, once the dealer has checked: give up the hand and get half your stake back."
     : "Not offered at this table.",
-  Insurance:
-    `When the dealer shows an ace, any hand but a blackjack may wager half its stake that the dealer ${rules.hole_card ? "has blackjack" : "will make blackjack. It is settled by the dealer's second card, even if your hand has bust"}.`,
+  Insurance: `When the dealer shows an ace, any hand but a blackjack may wager half its stake that the dealer ${rules.hole_card ? "has blackjack" : "will make blackjack. It is settled by the dealer's second card, even if your hand has bust"}.`,
   "Even money":
     rules.even_money &&
     "When the dealer shows an ace, your blackjack may take 1 to 1 at once and avoid the risk of a push.",

@@ -7,8 +7,7 @@ import { RESULT_NAMES, sideBetsOf } from "../ui/side-bets.js";
 
 /** @type {Record<string, string>} */
 const ABOUT = {
-  pairs:
-    "Wins if the box's first two cards are of one rank. A queen and a ten are no pair.",
+  pairs: "Wins if the box's first two cards are of one rank. A queen and a ten are no pair.",
   three_card:
     "Wins if the box's first two cards and the dealer's first make one of these. An ace is high or low in a straight, but king, ace, two is none.",
 };

@@ -38,13 +38,16 @@ export function TrainerDialog(props) {
         <select aria-label="Drill" value=${drill} onChange=${chooseDrill}>
           ${Object.entries(DRILLS).map(
             ([value, name]) =>
-              html`<option value=${value}>${value === "mistakes" ? `${name} (${due})` : name}</option>`,
+              html`<option value=${value}>
+                ${value === "mistakes" ? `${name} (${due})` : name}
+              </option>`,
           )}
         </select>
       </div>
       <${DrillTable} key=${`${rules.name} ${drill}`} rules=${rules} drill=${drill} />
     `,
-    Progress: html`<div class="pickers">${gamePicker}</div><${Report} key=${rules.name} rules=${rules.name} />`,
+    Progress: html`<div class="pickers">${gamePicker}</div>
+      <${Report} key=${rules.name} rules=${rules.name} />`,
   };
   return html`<${Dialog} title="Trainer" shape="wide"><${Tabs} panels=${panels} /><//>`;
 }

@@ -74,8 +74,7 @@ function Lettering({ geometry: { print, width, height, middle }, rules }) {
       ${line("print-pays", -0.7, `Blackjack pays ${blackjackOdds(rules)}`)}
       ${line("print-dealer", 0.25, `Dealer must draw to 16 and ${dealerRule}`, 0.54)}
       <path class="band" d=${band} />
-      ${line("print-insurance", 1.58, "Insurance pays 2 to 1", 0.66)}
-      ${lastLine}
+      ${line("print-insurance", 1.58, "Insurance pays 2 to 1", 0.66)} ${lastLine}
     </svg>
   `;
 }

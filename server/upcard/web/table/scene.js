@@ -100,7 +100,10 @@ export function sceneOf({ view, you }) {
       outcome: hand.outcome,
       stake: newWager(hand.stake, hand.outcome || isOver ? hand.returned : null),
       insurance: newWager(hand.insurance, isInsuranceOpen ? null : hand.insurance_returned),
-      side: mapSide(hand.side, (it) => ({ ...newWager(it.amount, it.returned), result: it.result })),
+      side: mapSide(hand.side, (it) => ({
+        ...newWager(it.amount, it.returned),
+        result: it.result,
+      })),
     })),
     active: view.active,
     round,

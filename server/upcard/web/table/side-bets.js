@@ -38,8 +38,7 @@ export function spotAbove(level, box, { boxes, boxRadius }) {
 export const PrintedSpots = ({ rules, box, geometry }) =>
   !geometry.isCompact &&
   sideBetsOf(rules).map(
-    ({ bet }) =>
-      html`<div class="side-spot placed" style=${at(spotBeside(bet, box, geometry))} />`,
+    ({ bet }) => html`<div class="side-spot placed" style=${at(spotBeside(bet, box, geometry))} />`,
   );
 
 /** @param {{rules: Rules, scene: Scene, geometry: Geometry}} props */
@@ -77,7 +76,7 @@ export function PayTables({ rules, scene, geometry }) {
  */
 export function SideWins({ scene, places, geometry }) {
   if (scene.swept || scene.status === "void") return null;
-  const { isCompact, smallText, dealerBottom, width } = geometry;
+  const { isCompact, smallText, dealerTop, dealerBottom } = geometry;
   return scene.hands.map(({ id, box, side }) => {
     const wins = Object.entries(side).flatMap(([bet, { result, returned, amount }]) =>
       result ? { bet, result, gain: (returned ?? 0) - amount } : [],
@@ -87,7 +86,7 @@ export function SideWins({ scene, places, geometry }) {
     const tops = places.flatMap(({ top }, i) => (scene.hands[i].box === box ? top : []));
     const isActive = scene.hands[scene.active ?? -1]?.box === box;
     const y = Math.min(...tops) - (isActive ? (isCompact ? 19 : 34) : 5);
-    const ceiling = Math.abs(x - width / 2) < 60 ? dealerBottom : dealerBottom - 40;
+    const ceiling = [dealerBottom, dealerBottom - 40, dealerTop][Math.abs(box - 2)];
     const height = wins.length * ((isCompact ? 2 : 1) * smallText * LINE_HEIGHT + 6);
     const sum = wins.reduce((total, { gain }) => total + gain, 0);
     const told = wins.map(

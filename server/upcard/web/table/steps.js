@@ -22,7 +22,8 @@ export function* stepsOf(scene, events, me) {
 }
 
 /** @param {Event | undefined} event */
-const isPayout = (event) => ["result", "insurance_result", "side_result"].includes(event?.type ?? "");
+const isPayout = (event) =>
+  ["result", "insurance_result", "side_result"].includes(event?.type ?? "");
 
 /** @param {Hand} hand @param {string} me */
 const whose = (hand, me) => `${hand.player === me ? "Your box" : "Box"} ${hand.box + 1}`;

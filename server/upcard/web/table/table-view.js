@@ -61,7 +61,10 @@ function ScaledTable({ scene, terms, me, controls, geometry }) {
     [geometry, terms],
   );
   const hands = placeHands(scene.hands, geometry);
-  const places = [placeDealer(scene.dealer.cards.length, terms.rules.hole_card, geometry), ...hands];
+  const places = [
+    placeDealer(scene.dealer.cards.length, terms.rules.hole_card, geometry),
+    ...hands,
+  ];
   const looks = {
     compact: geometry.isCompact,
     dealt: scene.hands.length && !scene.swept,
@@ -80,10 +83,7 @@ function ScaledTable({ scene, terms, me, controls, geometry }) {
     "--rack-x": `${geometry.rack.x}px`,
   };
   return html`
-    <div
-      class=${classes("table-view", looks)}
-      style=${style}
-    >
+    <div class=${classes("table-view", looks)} style=${style}>
       ${background}
       <${PayTables} rules=${terms.rules} scene=${scene} geometry=${geometry} />
       ${controls(geometry, hands)}

@@ -74,7 +74,13 @@ export function Wagers({ scene, geometry, me }) {
         <${Chips} ...${common} kind="stake" wager=${hand.stake} spot=${{ x, y: box.y }} />
         ${Object.entries(hand.side).map(([bet, wager]) => {
           const spot = spotBeside(bet, hand.box, geometry);
-          return html`<${Chips} ...${common} kind="side" wager=${wager} spot=${spot} scale=${spot.scale} />`;
+          return html`<${Chips}
+            ...${common}
+            kind="side"
+            wager=${wager}
+            spot=${spot}
+            scale=${spot.scale}
+          />`;
         })}
         ${
           hand.insurance.amount > 0 &&

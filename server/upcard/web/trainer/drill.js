@@ -27,7 +27,10 @@ const RIGHT_MS = 700;
 
 /** @param {{name: string, cards: (string | null)[], label: string}} props */
 const Cards = ({ name, cards, label }) => html`
-  <figure role="img" aria-label=${`${name}: ${cards.flatMap((it) => (it ? cardName(it) : [])).join(", ")}`}>
+  <figure
+    role="img"
+    aria-label=${`${name}: ${cards.flatMap((it) => (it ? cardName(it) : [])).join(", ")}`}
+  >
     <div>
       ${cards.map((card) => html`<i>${card ? html`<${CardFace} card=${card} />` : html`<${CardBack} />`}</i>`)}
     </div>
@@ -101,7 +104,11 @@ export function DrillTable({ rules, drill }) {
     recordMove("drills", position, known, result);
     setGraded({ ...result, choice, hint: known });
     const right = +!result.isMistake;
-    setTally({ right: tally.right + right, moves: tally.moves + 1, streak: (tally.streak + 1) * right });
+    setTally({
+      right: tally.right + right,
+      moves: tally.moves + 1,
+      streak: (tally.streak + 1) * right,
+    });
   }
   useKeys(element);
   useLayoutEffect(() => {
@@ -122,7 +129,11 @@ export function DrillTable({ rules, drill }) {
   return html`
     <div class="drill" ref=${element}>
       <div class="drill-felt">
-        <${Cards} name="Dealer" label="Dealer" cards=${rules.hole_card ? [upcard, null] : [upcard]} />
+        <${Cards}
+          name="Dealer"
+          label="Dealer"
+          cards=${rules.hole_card ? [upcard, null] : [upcard]}
+        />
         <${Cards} name="Your hand" label=${`You: ${spokenTotal(score(cards))}`} cards=${cards} />
       </div>
       <div class="drill-moves" role="group" aria-label="Your answer">

@@ -16,7 +16,8 @@ export const columnName = (upcard) => upcard.replace("T", "10");
 export const rowName = (row) => capitalised(columnName(row));
 
 /** Rounded down, so that only a clean record shows 100%. @param {Tally} tally */
-const accuracy = ({ moves, mistakes }) => `${Math.floor((1000 * (moves - mistakes)) / moves) / 10}%`;
+const accuracy = ({ moves, mistakes }) =>
+  `${Math.floor((1000 * (moves - mistakes)) / moves) / 10}%`;
 
 /** @param {{title: string, tally: Tally, cost: string}} props */
 const Figures = ({ title, tally, cost }) =>
@@ -106,7 +107,11 @@ export function Report({ rules, children }) {
     </p>
     <div class="row">
       ${children}
-      <button class=${classes("button", { loss: isSure })} onClick=${clear} onBlur=${() => setSure(false)}>
+      <button
+        class=${classes("button", { loss: isSure })}
+        onClick=${clear}
+        onBlur=${() => setSure(false)}
+      >
         ${isSure ? "Press again to clear it" : "Clear this record"}
       </button>
     </div>
