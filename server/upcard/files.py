@@ -9,16 +9,21 @@ from upcard.errors import BadInput
 MAX_BYTES = 1024 * 1024
 
 
-def read_text(path: Path) -> str:
-    """A small UTF-8 file, with or without a byte order mark."""
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise BadInput(f"{path} is larger than 1 MiB.")
-        return data.decode("utf-8-sig")
     except OSError as error:
         raise BadInput(f"Can't read {path}: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise BadInput(f"{path} is larger than 1 MiB.")
+    return data
+
+
+def read_text(path: Path) -> str:
+    """A small UTF-8 file, with or without a byte order mark."""
+    try:
+        return read_bytes(path).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, get_origin
 import msgspec
 from msgspec import Meta, Struct
 
+from upcard.branding import colour_sheet, read_logo, read_stylesheet
 from upcard.errors import BadInput
 from upcard.files import folded_keys, read_toml
 from upcard.game.rules import RuleSet
@@ -73,6 +74,15 @@ class Settings(Struct, frozen=True, kw_only=True):
     jwt_issuer: Text | None = None
     resume_hours: Span = 12
 
+    frame_ancestors: list[str] = []
+    invite_url: Text | None = None
+    title: Annotated[str, Meta(max_length=64)] = "Upcard"
+    logo: Text | None = None
+    stylesheet: Text | None = None
+    accent_colour: Text | None = None
+    background_colour: Text | None = None
+    cloth_colour: Text | None = None
+
     bet_seconds: Span = 15
     offer_seconds: Span = 10
     decision_seconds: Span = 20
@@ -112,6 +122,8 @@ class Settings(Struct, frozen=True, kw_only=True):
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 MOST_STANDING_TABLES = 50
 _STORES = ("data", "redis")
+_PATHS = ("data", "logo", "stylesheet")
+_ORIGIN = re.compile(r"(https?)://([a-z0-9-]+(?:\.[a-z0-9-]+)*)(?::([1-9][0-9]{0,4}))?/?")
 # Kubernetes sets these in every pod for each service, such as `upcard` or `upcard-redis`.
 _SERVICE_LINK = re.compile(
     r"\w+_SERVICE_(HOST|PORT\w*)=.*|\w+_PORT=(tcp|udp|sctp)://.*|\w+_PORT_\d+_(TCP|UDP|SCTP)\w*=.*"
@@ -169,8 +181,8 @@ def _from_table(table: dict[str, Any], source: str, folder: Path) -> dict[str, A
             guess = "".join(f" Did you mean `{it}`?" for it in get_close_matches(name, _TYPES, 1))
             raise BadInput(f"{source}: `{name}` is not a setting.{guess}")
         values[name] = _convert(name, value, f"{source}: `{name}`")
-    if "data" in values:
-        values["data"] = str(folder / values["data"])
+    for name in values.keys() & _PATHS:
+        values[name] = str(folder / values[name])
     return values
 
 
@@ -219,12 +231,42 @@ def _convert(name: str, value: object, where: str, from_text: bool = False) -> A
             converted.encode("idna")
         except UnicodeError:
             raise BadInput(f"{where}: {converted!r} is not a host name or an address.") from None
-    if name == "data":
+    if name == "frame_ancestors":
+        return [_frame_ancestor(it, where) for it in converted]
+    if name in _PATHS:
         try:
             return str(Path(converted).expanduser())
         except RuntimeError:
             raise BadInput(f"{where}: {converted!r} names no user's home folder.") from None
     return converted
+
+
+def _frame_ancestor(text: str, where: str) -> str:
+    """Spelled as a browser spells an origin, since the page compares them as text."""
+    if text.lower() in ("self", "'self'"):
+        return "self"
+    if "*" in text:
+        raise BadInput(f"{where}: name each site in full, not {text!r}: it can act for players.")
+    origin = _ORIGIN.fullmatch(text.lower())
+    if not origin or int(origin[3] or 0) > 65535:
+        hint = "" if text.isascii() else ", with its name in the xn-- form"
+        raise BadInput(f"{where}: write {text!r} like https://example.com{hint}.")
+    scheme, host, port = origin.groups()
+    is_usual = port in (None, "443" if scheme == "https" else "80")
+    return f"{scheme}://{host}" if is_usual else f"{scheme}://{host}:{port}"
+
+
+def _check_page(settings: Settings) -> None:
+    if not settings.title.strip():
+        raise BadInput("`title` is blank.")
+    url = settings.invite_url
+    if url and not re.fullmatch(r"https?://[^\s/?#{}]+[/?#]\S*\{table\}\S*", url):
+        raise BadInput("`invite_url`: write it like https://example.com/play?table={table}.")
+    colour_sheet(settings.accent_colour, settings.background_colour, settings.cloth_colour)
+    if settings.logo:
+        read_logo(settings.logo)
+    if settings.stylesheet:
+        read_stylesheet(settings.stylesheet)
 
 
 def _texts(value: object) -> list[str]:
@@ -289,6 +331,7 @@ def _checked(settings: Settings) -> Settings:
             raise BadInput(f"tables.{name}: `min_stake` is above `max_stake`.")
     _check_sign_in(settings)
     _check_admin(settings)
+    _check_page(settings)
     if settings.archive:
         _check_archive(settings.archive)
     if settings.min_stake > settings.max_stake:

@@ -34,7 +34,14 @@ HOSTS = {"starlette": in_starlette, "fastapi": in_fastapi, "none": lambda casino
 
 @contextmanager
 def hosted(framework, path, **settings):
-    app = HOSTS[framework](upcard.create_app(**settings), path)
+    with served(HOSTS[framework](upcard.create_app(**settings), path)) as port:
+        origin = f"http://{LOOPBACK}:{port}"
+        yield SimpleNamespace(port=port, origin=origin, url=f"ws://{LOOPBACK}:{port}{path}/ws")
+
+
+@contextmanager
+def served(app):
+    """Its port."""
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, loop="asyncio", lifespan="on"))
     with socket.create_server((LOOPBACK, 0)) as listener:
         port = listener.getsockname()[1]
@@ -44,8 +51,7 @@ def hosted(framework, path, **settings):
             assert thread.is_alive(), "the host did not start"
             time.sleep(0.01)
         try:
-            origin = f"http://{LOOPBACK}:{port}"
-            yield SimpleNamespace(port=port, origin=origin, url=f"ws://{LOOPBACK}:{port}{path}/ws")
+            yield port
         finally:
             server.should_exit = True
             thread.join()

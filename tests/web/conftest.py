@@ -15,9 +15,14 @@ def house(tmp_path_factory):
 
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
-async def browser():
+async def playwright():
     async with async_playwright() as playwright:
-        yield await launch(playwright)
+        yield playwright
+
+
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def browser(playwright):
+    return await launch(playwright)
 
 
 @pytest_asyncio.fixture(loop_scope="session")

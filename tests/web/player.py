@@ -24,15 +24,19 @@ AXE = (Path(__file__).parent / "vendor/axe-core/axe.min.js").read_text()
 expect.set_options(timeout=PATIENCE_MS)
 
 
-async def launch(playwright):
+def chromium_program():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "chromium is not on PATH. On Debian: apt install chromium"
+    return program
+
+
+async def launch(playwright):
     arguments = [
         f"--host-resolver-rules=MAP {LAN_NAME} 127.0.0.1",
         "--no-proxy-server",
         *CHEAP_CHROMIUM,
     ]
-    return await playwright.chromium.launch(executable_path=program, args=arguments)
+    return await playwright.chromium.launch(executable_path=chromium_program(), args=arguments)
 
 
 async def share_a_table(visit, origin=None, **device):

@@ -2,13 +2,17 @@
 
 import re
 import shutil
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
 from playwright.async_api import expect
+from starlette.applications import Starlette
+from starlette.routing import Mount
 
+import upcard
 from tests.support.casino import Casino
-from tests.support.host import hosted
+from tests.support.host import hosted, served
 from upcard_loadtest.processes import LOOPBACK, Process, free_port
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -36,6 +40,39 @@ async def play_under(visit, origin, base):
 async def test_mounted_two_levels_deep_in_fastapi(visit, tmp_path):
     with hosted("fastapi", "/games/cards/blackjack", data=tmp_path) as host:
         await play_under(visit, host.origin, "/games/cards/blackjack")
+
+
+async def test_each_casino_mounted_in_starlette_has_its_own_brand_and_cookie(visit, tmp_path):
+    title = "<b>Fish</b> & Chips"
+    casinos = {
+        "/games/21": upcard.create_app(data=tmp_path / "a", title=title, cloth_colour="#123"),
+        "/games": upcard.create_app(data=tmp_path / "b"),
+    }
+
+    @asynccontextmanager
+    async def lifespan(app):
+        async with casinos["/games/21"].lifespan(), casinos["/games"].lifespan():
+            yield
+
+    app = Starlette(routes=[Mount(*it) for it in casinos.items()], lifespan=lifespan)
+    with served(app) as port:
+        player = await visit("/games/21/play/american", f"http://{LOOPBACK}:{port}")
+        page = player.page
+        await player.buy_in()
+        await expect(page).to_have_title(f"American Blackjack · {title}")
+        cloth = "getComputedStyle(document.documentElement).getPropertyValue('--cloth')"
+        assert await page.evaluate(cloth) == "#112233"
+        await page.goto("/games/")
+        await expect(page.get_by_text("10,000 credits")).to_be_visible()
+        await page.wait_for_function("() => !localStorage['upcard.token/games']")
+        cookies = {(it["path"], it["httpOnly"]) for it in await page.context.cookies()}
+        assert cookies == {("/games/21", True), ("/games", True)}
+
+        await page.evaluate("localStorage.clear()")
+        await page.goto("/games/21/")
+        await expect(page.get_by_role("heading", level=1)).to_have_text(title)
+        await expect(page.get_by_text("9,000 credits")).to_be_visible()
+        await page.goto("about:blank")
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@ import pytest
 from playwright.async_api import expect
 
 from upcard.api import site
+from upcard.settings import Settings
 
 FIRST_LOAD_BYTES = 300_000
 
@@ -59,6 +60,7 @@ def test_a_page_is_checked_on_each_visit_and_has_a_strict_policy(house, path):
     policy = response.getheader("Content-Security-Policy")
     assert "default-src 'none'" in policy
     assert "unsafe" not in policy
+    assert "frame-ancestors 'none'" in policy and response.getheader("X-Frame-Options") == "DENY"
     assert response.getheader("Cache-Control") == "no-cache"
     assert get(house.servers[0], path, If_None_Match=response.getheader("ETag"))[0].status == 304
 
@@ -91,7 +93,7 @@ def test_other_pages_can_import_the_client(house):
 
 def test_a_change_to_any_asset_moves_them_all(tmp_path, monkeypatch):
     def asset_route():
-        return next(it.path for it in site.site_routes() if it.path.startswith("/assets"))
+        return next(it.path for it in site.site_routes(Settings()) if "/assets" in it.path)
 
     monkeypatch.setattr(site, "_WEB", shutil.copytree(site._WEB, tmp_path / "web"))
     before = asset_route()

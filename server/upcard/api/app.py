@@ -37,7 +37,7 @@ def casino_app(casino: Casino) -> ASGIApp:
         Route("/healthz", healthz),
         Route("/readyz", readyz),
         COOKIE_ROUTE,
-        *site_routes(),
+        *site_routes(casino.settings),
     ]
     pages = Starlette(routes=routes)
     base_path, budget = casino.settings.base_path.rstrip("/"), casino.limits.pages

@@ -1,7 +1,8 @@
 """`POST /session`: the page keeps its token in a cookie, which outlasts a script's own storage.
 
 The cookie authenticates nothing by itself. The socket ignores it, and only the page of this origin
-can read it back or replace it.
+can read it back or replace it. In another site's frame a browser refuses that cookie, but takes a
+partitioned one, which it keeps for that site alone.
 """
 
 import hashlib
@@ -21,6 +22,7 @@ LONGEST_BODY = 1024
 class _Body(Struct):
     base: str  # The page's base path, which a proxy may hide from the server.
     token: Annotated[str, Meta(pattern=r"^[a-z2-7]{1,32}\.[A-Za-z0-9_-]{32}\Z")] | UnsetType = UNSET
+    framed: bool = False
 
 
 async def _session(request: Request) -> Response:
@@ -35,7 +37,8 @@ async def _session(request: Request) -> Response:
 
     # Cookies are shared between a host's ports, and with the paths below their own.
     name = f"upcard-{hashlib.sha256((origin + body.base).encode()).hexdigest()[:8]}"
-    kept = request.cookies.get(name)
+    in_frame = f"{name}-framed"
+    kept = request.cookies.get(name) or (request.cookies.get(in_frame) if body.framed else None)
     response = JSONResponse({"token": kept}, headers={"Cache-Control": "no-store"})
     if token := body.token or kept:
         response.set_cookie(
@@ -47,6 +50,18 @@ async def _session(request: Request) -> Response:
             httponly=True,
             samesite="strict",
         )
+        if body.framed:
+            response.set_cookie(
+                in_frame,
+                token,
+                max_age=LIFETIME_SECONDS,
+                path=None,
+                secure=True,
+                httponly=True,
+                samesite="none",
+            )
+            header, cookie = response.raw_headers.pop()  # `partitioned=True` needs Python 3.14.
+            response.raw_headers.append((header, cookie + b"; Partitioned"))
     return response
 
 

@@ -9,8 +9,7 @@ import hashlib
 import json
 import posixpath
 import re
-from base64 import b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from string import Template
@@ -22,17 +21,15 @@ from starlette.routing import BaseRoute, Route
 from starlette.types import Scope
 
 import upcard_protocol
+from upcard.api.page import brand_files, page_html, security_headers
+from upcard.branding import FONTS, PICTURES
+from upcard.settings import Settings
 
 _WEB = Path(__file__).parents[1] / "web"
 _CLIENT = Path(upcard_protocol.__file__).parent / "js"
 _PAGES = ("/", "/play/{rules}", "/table/{table}")
 
-_MEDIA_TYPES = {
-    ".css": "text/css",
-    ".js": "text/javascript",
-    ".svg": "image/svg+xml",
-    ".woff2": "font/woff2",
-}
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", **PICTURES, **FONTS}
 _MODULES = {
     "preact": "web/vendor/preact/preact.module.js",
     "preact/hooks": "web/vendor/preact/hooks.module.js",
@@ -45,6 +42,8 @@ _MODULES = {
 _STATIC_IMPORT = re.compile(r'(?:^|;)(?:import|export)(?:[\w\s{},*$]*?from)? ?"(.+?)"', re.M)
 
 _FOR_EVER = {"Cache-Control": "public, max-age=31536000, immutable"}
+# An SVG that is opened by itself could otherwise run scripts as this site.
+_INERT = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox"}
 _CHECK_EACH_TIME = {"Cache-Control": "no-cache"}
 _ANY_ORIGIN = {"Access-Control-Allow-Origin": "*"}
 
@@ -73,10 +72,12 @@ class _File:
         return Response(self.body, headers=headers, media_type=self._media_type)
 
 
-def site_routes() -> list[BaseRoute]:
+def site_routes(settings: Settings) -> list[BaseRoute]:
     """The pages, their assets, and the JavaScript client at `/client/` for other authors."""
     files = _read(_WEB, "web") | _read(_CLIENT, "client")
     files["web/css/joined/index.css"] = _joined_sheets(_WEB / "css/index.css")
+    for name, body in brand_files(settings).items():
+        files[name] = _File(body, _MEDIA_TYPES[Path(name).suffix])
     listing = "".join(f"{name} {file.digest}\n" for name, file in files.items())
     assets = f"/assets/{hashlib.sha256(listing.encode()).hexdigest()[:16]}"
     modules = _first_modules(files, "web/main.js")
@@ -86,10 +87,11 @@ def site_routes() -> list[BaseRoute]:
     def page_under(base: str) -> tuple[_File, dict[str, str]]:
         root = base + assets
         imports = json.dumps({"imports": {name: f"{root}/{to}" for name, to in _MODULES.items()}})
-        html = template.substitute(
-            base=base, web=f"{root}/web", import_map=imports, preloads=_preloads(root, modules)
+        html = page_html(
+            template, settings, files, base=base, root=root, import_map=imports, preloads=modules
         )
-        return _File(html.encode(), "text/html"), _CHECK_EACH_TIME | _security_headers(imports)
+        headers = _CHECK_EACH_TIME | security_headers(imports, settings.frame_ancestors)
+        return _File(html.encode(), "text/html"), headers
 
     def respond(request: Request, name: str, headers: Mapping[str, str]) -> Response:
         if name not in files:
@@ -101,7 +103,8 @@ def site_routes() -> list[BaseRoute]:
         return file.respond(request, headers)
 
     async def asset(request: Request) -> Response:
-        return respond(request, request.path_params["name"], _FOR_EVER)
+        name = request.path_params["name"]
+        return respond(request, name, _FOR_EVER | (_INERT if name.startswith("brand/") else {}))
 
     async def client(request: Request) -> Response:
         name = f"client/{request.path_params['name']}"
@@ -146,31 +149,3 @@ def _first_modules(files: Mapping[str, _File], entry: str) -> list[str]:
             if module not in found:
                 found.append(module)
     return found
-
-
-def _preloads(root: str, names: Iterable[str]) -> str:
-    """With no bundler, preloading saves a round trip for each level of imports."""
-    return "\n".join(f'<link rel="modulepreload" href="{root}/{name}">' for name in names)
-
-
-def _security_headers(inline_script: str) -> dict[str, str]:
-    script_hash = b64encode(hashlib.sha256(inline_script.encode()).digest()).decode()
-    policy = (
-        "default-src 'none'",
-        f"script-src 'self' 'sha256-{script_hash}'",
-        "style-src 'self'",
-        "img-src 'self'",
-        "font-src 'self'",
-        "connect-src 'self'",
-        "base-uri 'none'",
-        "form-action 'none'",
-        "frame-ancestors 'none'",
-        "require-trusted-types-for 'script'",
-    )
-    return {
-        "Content-Security-Policy": "; ".join(policy),
-        "Cross-Origin-Resource-Policy": "same-origin",
-        "Permissions-Policy": "camera=(), geolocation=(), microphone=(), payment=()",
-        "Referrer-Policy": "no-referrer",  # An invite link is a secret.
-        "X-Frame-Options": "DENY",
-    }

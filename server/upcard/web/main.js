@@ -1,16 +1,21 @@
 import { render } from "preact";
 import { App } from "./app.js";
 import { guardExits } from "./dialogs/exit.js";
+import { reportToParent } from "./frame/reports.js";
 import { announceRefills } from "./lobby/credits.js";
 import { listenForShortcuts } from "./play/shortcuts.js";
-import { followRoute } from "./router.js";
+import { enter, followRoute } from "./router.js";
+import { followSite } from "./session/sign-in.js";
 import { announceDepartures } from "./shared/departures.js";
+import { isFramed } from "./site.js";
 import { startBackgroundSound } from "./sound/background.js";
 import { html } from "./ui/html.js";
 import { guardPresses } from "./ui/presses.js";
 
 guardExits();
 followRoute();
+followSite(enter);
+if (isFramed) reportToParent();
 announceRefills();
 announceDepartures();
 listenForShortcuts();

@@ -1,7 +1,7 @@
 // Keeps the client at the table that the address bar names, or at none.
 
 import { signal } from "@preact/signals";
-import { basePath, currentRoute } from "./base-path.js";
+import { currentRoute, showRoute } from "./base-path.js";
 import { TableSession } from "./play/table-session.js";
 import { replayed } from "./play/replay.js";
 import { closeDialog } from "./ui/dialog.js";
@@ -33,7 +33,7 @@ let navigations = 0;
 
 /** @param {string} to */
 export function navigate(to) {
-  if (to !== currentRoute()) history.pushState(null, "", basePath + to);
+  showRoute(to);
   return enter();
 }
 

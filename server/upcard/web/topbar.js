@@ -15,11 +15,10 @@ import {
 import { replayed } from "./play/replay.js";
 import { house, isGuest, isOnline } from "./session/connection.js";
 import { tableSession } from "./router.js";
+import { site } from "./site.js";
 import { openDialog } from "./ui/dialog.js";
 import { html } from "./ui/html.js";
 import { gameName } from "./ui/words.js";
-
-const LOGO = new URL("images/icon.svg", import.meta.url).href;
 
 /** @param {{name: string, icon: import("./art/icons.js").IconName, children?: unknown}} props */
 const Tool = ({ name, icon, children, ...rest }) => html`
@@ -85,14 +84,14 @@ export function TopBar() {
   const info = session?.info.value;
   const terms = replayed.value ? { rules: replayed.value.round.rules } : info?.terms;
   const rules = terms?.rules;
-  const title = (!replayed.value && info?.title) || (rules ? gameName(rules.name) : "Upcard");
+  const title = (!replayed.value && info?.title) || (rules ? gameName(rules.name) : site.title);
   const call = session?.isOnTheClock.value && session.prompt.value ? "Your move · " : "";
   useEffect(() => {
-    document.title = rules ? `${call}${title} · Upcard` : title;
+    document.title = rules ? `${call}${title} · ${site.title}` : title;
   }, [title, call]);
   return html`
     <header class="topbar">
-      <img src=${LOGO} alt="" />
+      <img src=${site.logo} alt="" />
       <h1>${title}</h1>
       ${info?.shared && house.value?.chat && html`<${ChatTool} chat=${session?.chat} />`}
       <${Menu}>

@@ -3,6 +3,7 @@
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { at, clamp } from "../table/geometry.js";
+import { isFramed } from "../site.js";
 import { takesText } from "../ui/focus.js";
 import { classes, html } from "../ui/html.js";
 import { isPhone } from "../ui/media.js";
@@ -34,7 +35,8 @@ function position(hand, { geometry, places }) {
 function Panel({ session, prompt, style }) {
   const panel = useRef(/** @type {HTMLElement | null} */ (null));
   useLayoutEffect(() => {
-    if (!takesText(document.activeElement)) panel.current?.focus();
+    const isInParent = isFramed && !document.hasFocus(); // Keys typed there must not answer.
+    if (!isInParent && !takesText(document.activeElement)) panel.current?.focus();
   }, []);
 
   const { hands } = session.state.value.view;

@@ -1,8 +1,10 @@
 // Where this browser keeps its player's token: in a cookie that the server sets, since Safari
-// erases what a script stored after seven days away. Local storage stands in where cookies fail.
+// erases what a script stored after seven days away. Local storage stands in where cookies fail,
+// and a frame that has neither keeps the token for as long as it is there.
 
 import { basePath } from "../base-path.js";
-import { browserStorage } from "./storage.js";
+import { isFramed } from "../site.js";
+import { browserStorage, frameStorage } from "./storage.js";
 
 const LOCAL = `token${basePath}`;
 const TIMEOUT_MS = 10_000;
@@ -19,7 +21,7 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 async function cookie(token) {
   const response = await fetch(`${basePath}/session`, {
     method: "POST",
-    body: JSON.stringify({ base: basePath, token }),
+    body: JSON.stringify({ base: basePath, token, framed: isFramed }),
     referrerPolicy: "origin", // Under the page's own policy, some browsers send `Origin: null`.
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
@@ -31,7 +33,7 @@ async function cookie(token) {
 export async function keptToken() {
   for (;;) {
     try {
-      return browserStorage.get(LOCAL) ?? (await cookie());
+      return browserStorage.get(LOCAL) ?? (await cookie()) ?? frameStorage.get(LOCAL);
     } catch {
       await pause(RETRY_MS);
     }
@@ -40,9 +42,10 @@ export async function keptToken() {
 
 export const isKeptLocally = () => browserStorage.get(LOCAL) !== null;
 
-/** False if the browser would keep it in neither place. @param {string} token */
+/** False if the browser would keep it in neither a cookie nor local storage. @param {string} token */
 export async function keepToken(token) {
   browserStorage.set(LOCAL, token);
+  frameStorage.set(LOCAL, token);
   try {
     await cookie(token);
     const kept = await cookie();

@@ -1,14 +1,16 @@
 // Who the page plays as: the host site's user, or else the one player that this browser keeps.
 
 import { Refusal } from "/client/codes.js";
-import { basePath } from "../base-path.js";
+import { basePath, showRoute } from "../base-path.js";
+import { isFramed } from "../site.js";
 import { notify } from "../ui/notices.js";
 import { client, isGuest, me } from "./connection.js";
 import { isKeptLocally, keepToken, keptToken, pause } from "./kept-token.js";
-import { siteJwt } from "./site-jwt.js";
-import { tabStorage } from "./storage.js";
+import { askSite, keepForReload, onSiteChange, siteJwt, subOf } from "./site-jwt.js";
+import { frameStorage, tabStorage } from "./storage.js";
 
-// A site's user is kept for this tab only, so the next person at the browser isn't signed in.
+// A site's user is kept for this tab or frame only, so the next person isn't signed in.
+const siteStorage = isFramed ? frameStorage : tabStorage;
 const SITE_TOKEN = `site-token${basePath}`;
 const TABS = `upcard.player${basePath}`;
 const NOT_KEPT = "This browser blocks site data, so add a login if you want to keep your credits.";
@@ -37,12 +39,32 @@ export function logOut() {
   return client.logOut();
 }
 
+/**
+ * Follows the parent frame when someone signs in or out there.
+ * @param {() => unknown} retry Opens the page again, after a sign-in that failed.
+ */
+export function followSite(retry) {
+  onSiteChange(async (jwt) => {
+    await signingIn?.catch(() => {});
+    if (client.status === "bad_token") return void (jwt && retry());
+    if ((jwt && subOf(jwt)) === (client.welcome?.sub ?? null)) return;
+    if (client.jwt) showRoute("/"); // The table was the last user's.
+    client.close();
+    siteStorage.set(SITE_TOKEN, null);
+    keepForReload(jwt);
+    await pause(0); // The table closes first, so that nothing asks before the reload.
+    location.reload();
+  });
+}
+
 async function findPlayer() {
-  const [jwt, token] = [await siteJwt(), tabStorage.get(SITE_TOKEN)];
-  if (!jwt && !token) return inOneTabAtATime(resumeOrMakeGuest);
-  client.jwt = siteJwt;
+  const jwt = await askSite();
+  if (jwt === null) siteStorage.set(SITE_TOKEN, null);
+  const token = siteStorage.get(SITE_TOKEN);
+  client.jwt = jwt || token ? siteJwt : null;
+  if (!client.jwt) return inOneTabAtATime(resumeOrMakeGuest);
   client.token = jwt ? null : token; // The JWT may be another user's.
-  if (jwt) tabStorage.set(SITE_TOKEN, "none yet"); // Should it be refused, a reload is no guest.
+  if (jwt) siteStorage.set(SITE_TOKEN, "none yet"); // Should it be refused, a reload is no guest.
   return client.connect();
 }
 
@@ -99,8 +121,8 @@ async function followOtherTab() {
 
 client.onStatus((status) => {
   if (client.jwt) {
-    if (status === "online") tabStorage.set(SITE_TOKEN, client.token);
+    if (status === "online") siteStorage.set(SITE_TOKEN, client.token);
   } else if (status === "bad_token" && me.value) {
-    history.replaceState(null, "", `${basePath}/`); // The next player starts in the lobby.
+    history.replaceState(history.state, "", `${basePath}/`); // The next player starts in the lobby.
   }
 });

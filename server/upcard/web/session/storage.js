@@ -1,6 +1,7 @@
 // What the browser keeps between visits. Where site data is blocked or full, nothing is kept.
 
 import { effect, signal } from "@preact/signals";
+import { isFramed } from "../site.js";
 
 /** @param {() => Storage} area Even naming a blocked one throws. */
 const guarded = (area) => ({
@@ -25,6 +26,20 @@ const guarded = (area) => ({
 
 export const browserStorage = guarded(() => localStorage);
 export const tabStorage = guarded(() => sessionStorage);
+
+/**
+ * A frame's history entry, which outlasts a reload of the frame even where storage is blocked.
+ * Its parent can't read it. Outside a frame it keeps nothing.
+ */
+export const frameStorage = {
+  /** @param {string} name @returns {string | null} */
+  get: (name) => (isFramed ? (history.state?.[name] ?? null) : null),
+  /** @param {string} name @param {string | null} text */
+  set(name, text) {
+    if (isFramed && text !== this.get(name))
+      history.replaceState({ ...history.state, [name]: text }, "");
+  },
+};
 
 /**
  * A signal whose value is kept in local storage. It follows other tabs, so as not to undo them.

@@ -1,0 +1,89 @@
+// What the frame tells its parent: ready, balance, round ended and exit.
+//
+// All of it comes from the state that is on show. The server's newest state is ahead of the cards
+// on the felt, and would give a result away.
+
+import { computed, effect, signal, untracked } from "@preact/signals";
+import { replayed } from "../play/replay.js";
+import { failure, path, tableSession } from "../router.js";
+import { account, isOnline, me, refreshAccount } from "../session/connection.js";
+import { tellParent } from "./parent.js";
+
+/** @import {State} from "/client/types.js" */
+
+/** @param {number[]} amounts */
+const sum = (amounts) => amounts.reduce((total, it) => total + it, 0);
+
+/** In a tournament, `balance` is chips. @param {State} state */
+const creditsIn = ({ you }) => you.credits ?? you.balance;
+
+/** The state on show; null away from a table; undefined on the way, or while a replay hides it. */
+const onShow = computed(() => {
+  if (replayed.value) return undefined;
+  if (tableSession.value) return tableSession.value.state.value;
+  return path.value === "/" || failure.value ? null : undefined;
+});
+
+export function reportToParent() {
+  /** @type {State | null | undefined} */
+  let previous;
+  let lastBalance = "";
+  let wasAtTable = false;
+  const accountReads = signal(0);
+
+  effect(() => {
+    if (!me.value) return;
+    lastBalance = "";
+    tellParent("ready", { player: me.value, sub: account.peek()?.sub ?? null });
+  });
+
+  effect(() => {
+    const [state, before] = [onShow.value, previous];
+    if (state === undefined || !isOnline.value) return;
+    previous = state;
+
+    const isSameTable = state && before && state.table === before.table;
+    if (isSameTable) reportRound(before, state);
+    // A buy-in or a cash-out changes the account, which no state gives.
+    if (isSameTable ? creditsIn(state) > creditsIn(before) : state !== before) untracked(reread);
+
+    if (accountReads.value || !account.value) return;
+    const elsewhere = account.value.tables.filter(({ table }) => table !== state?.table);
+    const tables = sum(elsewhere.map(({ balance }) => balance)) + (state ? creditsIn(state) : 0);
+    const balance = { account: account.value.account, tables };
+    if (JSON.stringify(balance) !== lastBalance) tellParent("balance", balance);
+    lastBalance = JSON.stringify(balance);
+
+    if (failure.value) return;
+    if (wasAtTable && !state) tellParent("exit");
+    wasAtTable = !!state;
+  });
+
+  function reread() {
+    accountReads.value++;
+    refreshAccount()
+      .catch(() => {}) // The client has stopped, and its next `welcome` has the account.
+      .finally(() => accountReads.value--);
+  }
+}
+
+/** Reports a round for credits that ended between two states. @param {State} before @param {State} state */
+function reportRound(before, { view: { last } }) {
+  const wasForChips = typeof before.you.credits === "number";
+  if (!last || last.round < before.view.round || wasForChips) return;
+  const wagers = last.hands
+    .filter(({ player }) => player === me.peek())
+    .flatMap((hand) => [
+      { amount: hand.stake, returned: hand.returned },
+      { amount: hand.insurance, returned: hand.insurance_returned },
+      ...Object.values(hand.side ?? {}),
+    ]);
+  if (!wagers.length) return;
+  tellParent("round_ended", {
+    table: last.table,
+    round: last.round,
+    staked: sum(wagers.map(({ amount }) => amount)),
+    returned: sum(wagers.map(({ returned }) => returned)),
+    void: last.void,
+  });
+}

@@ -1,0 +1,188 @@
+"""The page in another site's frame, with third-party storage blocked."""
+
+import asyncio
+import json
+from types import SimpleNamespace
+from urllib.parse import quote
+
+import pytest
+import pytest_asyncio
+from playwright.async_api import expect
+
+from tests.support.casino import Casino
+from tests.support.site import BY_SECRET, site_jwt
+from tests.web.frames import FramedPlayer, blocking_browser, parent_site
+from tests.web.player import LAN_NAME
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+WIN = "TS 9H KD 8C"
+SIGNED_OUT = None
+SILENT = ...
+
+
+@pytest.fixture(scope="module")
+def sites(tmp_path_factory):
+    with parent_site() as port, Casino(tmp_path_factory.mktemp("framed")) as casino:
+        server = casino.serve(
+            frame_ancestors=f"https://other.test, HTTP://Site.test:{port}/",
+            base_path="/21",
+            bet_seconds=300,
+            decision_seconds=300,
+            **BY_SECRET,
+        )
+        yield SimpleNamespace(casino=casino, server=server, port=port)
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="session")
+async def context(playwright, tmp_path_factory):
+    async with blocking_browser(playwright, tmp_path_factory.mktemp("profile")) as context:
+        yield context
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def frame(context, sites):
+    """Opens the parent, which answers with `jwt`. Only 127.0.0.1 counts as secure, as HTTPS."""
+    players, complaints = [], []
+
+    async def frame(path, jwt, host="127.0.0.1", parent="site.test"):
+        players.append(player := FramedPlayer(await context.new_page(), complaints))
+        if jwt is not SILENT:
+            await player.parent.add_init_script(f"window.jwt = {json.dumps(jwt)}")
+        src = quote(f"http://{host}:{sites.server.port}/21{path}")
+        await player.parent.goto(f"http://{parent}:{sites.port}/?src={src}")
+        return player
+
+    yield frame
+    for player in players:
+        await player.parent.close()
+    await context.clear_cookies()
+    assert complaints == []
+
+
+async def deal(player, sites, cards=WIN):
+    await expect(player.button("Buy In")).to_be_focused()
+    await player.buy_in()
+    sites.casino.stack(cards)
+    await player.bet(3)
+    await expect(player.button("Stand")).to_be_enabled()
+
+
+async def test_the_parent_hears_of_a_round_only_once_the_player_has_seen_it(frame, sites):
+    player = await frame("/", site_jwt("ann"))
+    await player.hears("ready", sub="ann")
+    await player.hears("balance", account=1_000_000, tables=0)
+    await player.press("Play American Blackjack")
+    await deal(player, sites, "TS 2H KD 3C  2S 4D 6H")
+    await player.reload_frame()
+    await expect(player.button("Stand")).to_be_enabled()
+    await player.hears("balance", account=900_000, tables=97_500)
+
+    # The dealer's cards wait for the page's timers, and the server's result does not.
+    await player.frame.evaluate("""() => {
+        const [held, run] = [[], setTimeout];
+        window.setTimeout = (act, ms) => (ms > 100 && ms < 700 ? held.push(act) : run(act, ms));
+        window.release = () => { window.setTimeout = run; held.forEach((act) => act()); };
+    }""")
+    await player.press("Stand")
+    await player.with_client("""async (client) => {
+        await client.until((state) => state.view.last);
+        await client.account();
+        parent.postMessage({ type: "upcard:test" }, "*");
+    }""")
+    await player.hears("test")
+    assert await player.heard("round_ended") == []
+    await player.hears("balance", tables=97_500)
+    await player.frame.evaluate("release()")
+    await player.hears("round_ended", round=1, staked=2500, returned=5000, void=False)
+    assert await player.balance.text_content() == "1,025"
+
+    await player.reload_frame()
+    await player.has_balance("1,025")
+    await player.press("Exit")
+    await player.hears("exit")
+    totals = [it["account"] + it["tables"] for it in await player.heard("balance")]
+    assert set(totals) == {1_000_000, 997_500, 1_002_500}
+    await player.hears("balance", account=1_002_500, tables=0)
+    assert len(await player.heard("round_ended")) == len(await player.heard("exit")) == 1
+    assert await player.parent.evaluate("history.length") <= 2  # A new tab starts blank.
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", LAN_NAME])
+async def test_a_guest_keeps_their_hand_through_a_reload(frame, sites, host):
+    player = await frame("/play/american", SIGNED_OUT, host)
+    await deal(player, sites)
+    with pytest.raises(Exception, match="SecurityError"):
+        await player.frame.evaluate("sessionStorage")
+    if host == LAN_NAME:
+        await player.reload_frame()
+    else:  # The partitioned cookie outlasts the parent too.
+        await player.parent.goto(player.parent.url + "&again")
+    await player.press("Stand")
+    await player.hears("balance", account=900_000, tables=102_500)
+
+
+async def test_a_silent_parent_signs_in_by_the_fragment(frame, sites):
+    player = await frame(f"/play/american#jwt={site_jwt('bea')}", SILENT)
+    await deal(player, sites)
+    await player.reload_frame()
+    await expect(player.button("Stand")).to_be_enabled()
+    assert [it["sub"] for it in await player.heard("ready")] == ["bea", "bea"]
+
+
+async def test_the_frame_follows_sign_ins_and_asks_for_a_fresh_jwt(frame, sites):
+    player = await frame("/", site_jwt("cat", exp=1))
+    await expect(player.page.get_by_role("alert")).to_have_text("Sign in to play")
+    for sub in ("cat", None, "Zoë"):
+        await player.parent.evaluate("it => send(window.jwt = it)", sub and site_jwt(sub))
+        await player.hears("ready", sub=sub)
+
+    asked = len(await player.heard("need_jwt"))
+    await player.with_client("""async (client) => {
+        client.token = `${client.welcome.player}.${"x".repeat(32)}`;
+        client.drop();
+        await client.account();
+    }""")
+    assert len(await player.heard("need_jwt")) == asked + 1
+    assert [it["sub"] for it in await player.heard("ready")] == ["cat", None, "Zoë"]
+
+
+async def test_only_the_parent_is_heard(frame):
+    player = await frame("/", site_jwt("dan"))
+    await player.hears("ready", sub="dan")
+    await player.parent.evaluate(
+        """async (jwt) => {
+            const sibling = document.body.appendChild(document.createElement("iframe"));
+            sibling.contentWindow.eval(
+                `parent.frames[0].postMessage({ type: "upcard:jwt", jwt: "${jwt}" }, "*")`);
+            await new Promise((done) => setTimeout(done));
+            sibling.remove();
+            for (const junk of [null, "text", { type: "upcard:jwt", jwt: 7 }])
+                frame.contentWindow.postMessage(junk, "*");
+        }""",
+        site_jwt("eve"),
+    )
+    await player.press("Play American Blackjack")
+    await player.buy_in()
+    assert [it["sub"] for it in await player.heard("ready")] == ["dan"]
+
+
+async def test_a_site_that_is_not_named_gets_no_frame(frame):
+    player = await frame("/", SIGNED_OUT, parent="stranger.test")
+    async with asyncio.timeout(30):
+        while not player.complaints:
+            await asyncio.sleep(0.05)
+    assert "frame-ancestors https://other.test http://site.test:" in player.complaints.pop()
+    assert await player.parent.evaluate("heard") == []
+
+
+async def test_an_invite_link_from_a_frame_opens_the_table(frame, visit):
+    host = await frame("/", SIGNED_OUT)
+    await host.page.get_by_role("button", name="Host a table").first.click()
+    await host.press("Open the table", "Copy link")
+    await expect(host.button("Copied")).to_be_visible()
+    link = await host.field("Invite link").input_value()
+    await host.press("Close", "Sit at box 1")
+    friend = await visit(link, link.partition("/21")[0])
+    await expect(friend.button("Sit at box 2")).to_be_visible()
+    await expect(friend.button("Sit at box 1")).to_be_hidden()
