@@ -39,11 +39,11 @@ async def launch(playwright):
     return await playwright.chromium.launch(executable_path=chromium_program(), args=arguments)
 
 
-async def share_a_table(visit, origin=None, **device):
-    """Two players at boxes 1 and 2 of an unlisted American table, with 1,000 credits each."""
+async def share_a_table(visit, origin=None, game="American Blackjack", **device):
+    """Two players at boxes 1 and 2 of an unlisted table, with 1,000 credits each."""
     host = await visit("/", origin, **device)
-    game = host.page.get_by_role("region", name="American Blackjack")
-    await game.get_by_role("button", name="Host a table").click()
+    panel = host.page.get_by_role("region", name=game)
+    await panel.get_by_role("button", name="Host a table").click()
     await host.field("List it in the lobby").uncheck()
     await host.press("Open the table")
     await host.dialog("Invite").get_by_role("button", name="Close").click()
