@@ -1,15 +1,17 @@
 """Who is answered first. `upcard-load bench fairness` measures how long each waits."""
 
 import asyncio
+from time import monotonic
 from types import SimpleNamespace
 
 import pytest
 
 from tests.support.casino import Casino
-from tests.support.wire import Player, at_private_table, refusal
+from tests.support.wire import Player, at_private_table, at_shared_table, refusal
 from upcard.api.answering import MOST_UNANSWERED
 from upcard.api.budgets import Unlimited
 from upcard.api.turns import Turns
+from upcard.runtime import throttle
 
 
 @pytest.fixture(scope="module")
@@ -77,3 +79,19 @@ async def test_addresses_take_turns_at_the_analysis_and_so_do_their_players():
     assert served.index("neighbour") <= 1
     assert served.index("classmate") <= 11
     assert len(served) == 102
+
+
+async def test_a_watcher_cannot_flood_a_player_who_still_gets_the_latest_state(casino):
+    shares = {"work_percent_per_address": 100, "work_percent_per_player": 100}
+    server = casino.serve(messages_per_second=10_000, **shares)
+    (player,) = await at_shared_table(server)
+    watcher = await Player(server).hello()
+    await watcher.join(player.table)
+    began = monotonic()
+    for _ in range(200):
+        await watcher.command("reset_statistics")
+    await watcher.command("sit", box=4)
+    player.frames.clear()
+    await player.until(lambda state: len(state["view"]["seats"]) == 2)
+    states = sum(frame["type"] == "state" for frame in player.frames)
+    assert states <= throttle.BURST + 2 + (monotonic() - began) / throttle.INTERVAL_SECONDS

@@ -221,6 +221,8 @@ async def test_idle_seat_is_freed_while_a_watcher_may_stay(casino):
     assert [it["reason"] for it in idler.welcome["departures"]] == ["idle"]
     await watcher.command("sit", box=0)
     assert [seat["player"] for seat in watcher.view["seats"]] == [watcher.id]
+    await idler.join(watcher.table)  # Or its end would be told as that of the visit before.
+    assert not (await idler.hello()).welcome.get("departures")
 
 
 async def test_missed_deadline_marks_away_only_a_player_whom_no_process_vouches_for(redis_casino):

@@ -93,6 +93,7 @@ class Cashier:
                     self._count_visit(account)
                 listing = account.listing(table)
                 listing.listed_at = self._store.now()
+                account.departures = [it for it in account.departures if it.table != table]
                 if await draft.save():
                     return listing.visit
             else:

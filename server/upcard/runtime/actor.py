@@ -219,7 +219,7 @@ class Actor:
             versions = sorted(version for version in self._heard if version <= state.version)
             events = [it for version in versions for it in self._heard.pop(version)] + events
         countdown = self._timers.follow(state.deadline) if self._timers else None
-        self.subscribers.tell(state, effects.answers, events, countdown, now)
+        self.subscribers.tell(state, effects.answers, events, countdown, now, self)
         if effects.finished or effects.seats_changed or effects.transfers:
             self._follow_ups.start(state, effects, self)
         del table.effects  # An idle table need not hold its last batch.

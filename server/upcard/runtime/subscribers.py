@@ -11,6 +11,7 @@ from msgspec import Raw
 from upcard.runtime.context import Context
 from upcard.runtime.failures import error_reply
 from upcard.runtime.notifications import Said
+from upcard.runtime.throttle import Throttle
 from upcard.table.messages import Answer, Command, Identity, Join, Message, Outcome, Request
 from upcard.table.state import TableState
 from upcard.table.view import Commitments, info_of, view_of, you_of
@@ -47,10 +48,15 @@ class Subscriber(Protocol):
         """The player is no longer at this table, and did not ask to leave."""
 
 
+class Refreshable(Protocol):
+    def refresh(self) -> None:
+        """Load the table, and `tell` of it."""
+
+
 class Subscribers:
     __slots__ = (
         *("_askers", "_commitments", "_context", "_newcomers", "_table", "_terms"),
-        *("_told_version", "connected"),
+        *("_throttle", "_told_version", "connected"),
     )
 
     def __init__(self, table: str, context: Context) -> None:
@@ -62,6 +68,7 @@ class Subscribers:
         self._commitments = Commitments()
         self._told_version: int | None = None
         self._terms: object = None
+        self._throttle: Throttle | None = None
 
     def expect(self, sender: Subscriber | None, done: Future[Outcome] | None = None) -> int:
         """The `ref` for a request. Its answer goes to `done`, or else to the sender's client."""
@@ -84,6 +91,7 @@ class Subscribers:
         events: list[Event],
         countdown: Countdown | None,
         now: float,
+        actor: Refreshable,
     ) -> None:
         """Call only with a state that is in the store."""
         for request, answer in answers:
@@ -95,11 +103,15 @@ class Subscribers:
 
         view = view_of(state, countdown, self._commitments)
         if state.version != self._told_version:
-            self._told_version = state.version
-            if len(self.connected) == 1:
+            if not events and self._holds_back(state, actor):
+                for asker in self._awaiting_acknowledgement(answers):
+                    self._show(asker, state, view, events, now)
+            elif len(self.connected) == 1:
+                self._told_version = state.version
                 [only] = self.connected.values()
                 self._show(only, state, view, events, now)
             else:
+                self._told_version = state.version
                 self._broadcast(state, view, events, now)
 
         for request, answer in answers:
@@ -134,6 +146,18 @@ class Subscribers:
         for subscriber in list(self.connected.values()):
             self.remove(subscriber)
             subscriber.dismissed(self._table, "closed")
+
+    def _holds_back(self, state: TableState, actor: Refreshable) -> bool:
+        if not (state.shared and self._context.settings.rate_limits):
+            return False
+        self._throttle = self._throttle or Throttle(self._context.loop)
+        return self._throttle.holds_back(actor.refresh)
+
+    def _awaiting_acknowledgement(self, answers: list[tuple[Request, Answer]]) -> list[Subscriber]:
+        senders = (self._askers[request.ref][0] for request, answer in answers if answer == "done")
+        return [
+            it for it in dict.fromkeys(senders) if it and it.who.connection_id in self.connected
+        ]
 
     def _seat(self, state: TableState, request: Request, answer: Answer) -> None:
         sender = self._askers[request.ref][0]

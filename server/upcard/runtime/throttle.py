@@ -1,0 +1,35 @@
+"""A limit on the states of a shared table that bring no event.
+
+Each state goes to every viewer, so a crowd that sits and stands without end could fill a phone's
+link. A state is complete, so only the latest matters. Those that deal a card are never held back.
+"""
+
+import asyncio
+from collections.abc import Callable
+
+INTERVAL_SECONDS = 0.1
+BURST = 30
+
+
+class Throttle:
+    __slots__ = ("_loop", "_paid_at", "_waiting")
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+        self._paid_at = float("-inf")
+        self._waiting = False
+
+    def holds_back(self, try_again: Callable[[], None]) -> bool:
+        """If so, `try_again` is called once there is room, however many were held back."""
+        now = self._loop.time()
+        if self._paid_at <= now:
+            self._paid_at = max(self._paid_at, now - BURST * INTERVAL_SECONDS) + INTERVAL_SECONDS
+            return False
+        if not self._waiting:
+            self._waiting = True
+            self._loop.call_at(self._paid_at, self._release, try_again)
+        return True
+
+    def _release(self, try_again: Callable[[], None]) -> None:
+        self._waiting = False
+        try_again()
