@@ -105,7 +105,8 @@ async def test_no_error_shows_a_player_the_servers_own_message(visit):
         codes,
     )
     raw = {code for code, text in zip(codes, wording, strict=True) if "RAW" in text}
-    assert raw == {"bad_chart", "bad_login", "login_taken"}  # About what the player typed.
+    # These are about what the player typed, or carry the operator's reason.
+    assert raw == {"bad_chart", "bad_login", "login_taken", "banned", "muted"}
     assert not any(re.search("[`_]", text) for text in wording)
     unworded = {code for code, text in zip(codes, wording, strict=True) if text == wording[-1]}
     assert unworded == {"internal", "from_a_later_version"}
