@@ -16,7 +16,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 import upcard_protocol
-from upcard.api.site import _MODULES
+from upcard.api.site import MODULES
 
 _FOLDERS = {
     "console": Path(__file__).parent / "console",
@@ -49,7 +49,7 @@ class _Assets(StaticFiles):
 
 
 def console_routes() -> list[BaseRoute]:
-    modules = {**_MODULES, "/web/": "web/"}
+    modules = {**MODULES, "/web/": "web/"}
     imports = json.dumps({"imports": {name: f"./assets/{to}" for name, to in modules.items()}})
     sheets = [f"web/css/{name}.css" for name in _CASINO_SHEETS]
     sheets += [f"console/css/{it.name}" for it in sorted(_FOLDERS["console"].glob("css/*.css"))]

@@ -18,7 +18,12 @@ Who = Annotated[
     str, Meta(min_length=1, max_length=259, description="A player's id, or `sub:` and a `sub`.")
 ]
 TableId = Annotated[str, Meta(min_length=1, max_length=32)]
-Cursor = Annotated[str, Meta(max_length=8192, description="The `cursor` of the page before.")]
+Cursor = Annotated[
+    str,
+    Meta(
+        max_length=8192, pattern="^[A-Za-z0-9_=-]*$", description="The `cursor` of the page before."
+    ),
+]
 Limit = Annotated[int, Meta(ge=1, le=200)]
 Reason = Annotated[str, Meta(max_length=500)]
 Time = Annotated[datetime, Meta(tz=True)]

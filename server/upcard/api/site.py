@@ -30,7 +30,7 @@ _CLIENT = Path(upcard_protocol.__file__).parent / "js"
 _PAGES = ("/", "/play/{rules}", "/table/{table}")
 
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", **PICTURES, **FONTS}
-_MODULES = {
+MODULES = {
     "preact": "web/vendor/preact/preact.module.js",
     "preact/hooks": "web/vendor/preact/hooks.module.js",
     "@preact/signals": "web/vendor/signals/signals.module.js",
@@ -86,7 +86,7 @@ def site_routes(settings: Settings) -> list[BaseRoute]:
     @lru_cache(maxsize=64)  # A host's mount path may have parameters.
     def page_under(base: str) -> tuple[_File, dict[str, str]]:
         root = base + assets
-        imports = json.dumps({"imports": {name: f"{root}/{to}" for name, to in _MODULES.items()}})
+        imports = json.dumps({"imports": {name: f"{root}/{to}" for name, to in MODULES.items()}})
         html = page_html(
             template, settings, files, base=base, root=root, import_map=imports, preloads=modules
         )
@@ -144,8 +144,8 @@ def _first_modules(files: Mapping[str, _File], entry: str) -> list[str]:
             if specifier.startswith("."):
                 module = posixpath.normpath(posixpath.join(posixpath.dirname(name), specifier))
             else:
-                prefix = max((it for it in _MODULES if specifier.startswith(it)), key=len)
-                module = _MODULES[prefix] + specifier.removeprefix(prefix)
+                prefix = max((it for it in MODULES if specifier.startswith(it)), key=len)
+                module = MODULES[prefix] + specifier.removeprefix(prefix)
             if module not in found:
                 found.append(module)
     return found
