@@ -143,6 +143,7 @@ def test_cookie_is_kept_and_given_back_only_to_the_servers_own_page(server):
         assert ask(own, base="/another").json() == {"token": None}
         secure = ask({"Origin": "https://a.test", "Sec-Fetch-Site": "same-origin"}, token=token)
         assert "Secure" in secure.headers["set-cookie"]
+        assert ask({"Origin": "http://a.test", "Host": "A.test:80"}).status_code == 200
         for other in ({}, {"Origin": "null"}, {"Origin": "http://a.test"}):
             assert ask(other, token=token.replace("x", "y")).status_code == 403
         assert ask(own | {"Sec-Fetch-Site": "same-site"}).status_code == 403

@@ -7,13 +7,14 @@ partitioned one, which it keeps for that site alone.
 
 import hashlib
 from typing import Annotated
-from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
+
+from upcard.api.origins import is_on_host
 
 LIFETIME_SECONDS = 400 * 86_400  # The longest that browsers allow. Each visit renews it.
 LONGEST_BODY = 1024
@@ -69,10 +70,7 @@ def _is_from_own_page(request: Request, origin: str) -> bool:
     """Browsers send `Sec-Fetch-Site` only over HTTPS and to localhost."""
     if site := request.headers.get("sec-fetch-site"):
         return site == "same-origin"
-    try:
-        return bool(origin) and urlsplit(origin).netloc == request.headers.get("host")
-    except ValueError:
-        return False
+    return is_on_host(origin, request.headers.get("host", ""))
 
 
 async def _short_body(request: Request) -> bytes:

@@ -24,6 +24,10 @@ class Origins:
         return origin in self._allowed or any(_is_on(origin, host.strip()) for host in hosts)
 
 
+def is_on_host(origin: str, host: str) -> bool:
+    return (parts := _parts(origin)) is not None and _is_on(parts, host)
+
+
 def _is_on(origin: tuple[str, str, int | None], host: str) -> bool:
     scheme, name, port = origin
     own = _parts(f"{scheme}://{host}")
