@@ -11,7 +11,7 @@ from playwright.async_api import expect
 from tests.support.admin import KEY
 from tests.support.wire import Player as Bare
 from tests.support.wire import at_private_table, at_shared_table
-from tests.web.conftest import browser, visit  # noqa: F401
+from tests.web.conftest import browser, playwright, visit  # noqa: F401
 from tests.web.player import PHONE
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")

@@ -8,7 +8,10 @@ import { Refusal } from "/client/codes.js";
 /** A problem that the page found itself. Its message is already in a player's words. */
 export class InputError extends Error {}
 
-/** For the few codes whose message is about what the player typed. @param {Refused} error */
+/**
+ * For the few codes whose message is about what the player typed, or has the operator's reason.
+ * @param {Refused} error
+ */
 const quoted = ({ message }) => message.replace(/`([^`]*)`/g, "“$1”");
 
 const UNKNOWN = "Something went wrong on our side. Please try again.";
@@ -64,8 +67,8 @@ const WORDING = {
   bad_chart: quoted,
   bad_login: quoted,
   login_taken: quoted,
-  banned: ({ message }) => message,
-  muted: ({ message }) => message,
+  banned: quoted,
+  muted: quoted,
   switched_off: "That is switched off in this casino.",
   damaged:
     "That can't be opened, because of a fault on our side. Please tell whoever runs the casino.",
