@@ -22,15 +22,15 @@ PARENT = b"""<!doctype html><link rel="icon" href="data:,"><body style="margin: 
 
 
 @contextmanager
-def parent_site():
-    """Its port."""
+def parent_site(pages):
+    """Its port. A path that is not in `pages` gives `PARENT`."""
 
     class Page(BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(200)
             self.send_header("Content-Type", "text/html")
             self.end_headers()
-            self.wfile.write(PARENT)
+            self.wfile.write(pages.get(self.path, PARENT))
 
         def log_message(self, *arguments):
             pass

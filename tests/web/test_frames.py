@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from types import SimpleNamespace
 from urllib.parse import quote
 
@@ -9,8 +10,9 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import expect
 
-from tests.support.casino import Casino
+from tests.support.casino import ROOT, Casino
 from tests.support.site import BY_SECRET, site_jwt
+from tests.support.wire import Player as WirePlayer
 from tests.web.frames import FramedPlayer, blocking_browser, parent_site
 from tests.web.player import LAN_NAME
 
@@ -23,7 +25,8 @@ SILENT = ...
 
 @pytest.fixture(scope="module")
 def sites(tmp_path_factory):
-    with parent_site() as port, Casino(tmp_path_factory.mktemp("framed")) as casino:
+    pages = {}
+    with parent_site(pages) as port, Casino(tmp_path_factory.mktemp("framed")) as casino:
         server = casino.serve(
             frame_ancestors=f"https://other.test, HTTP://Site.test:{port}/",
             base_path="/21",
@@ -31,7 +34,7 @@ def sites(tmp_path_factory):
             decision_seconds=300,
             **BY_SECRET,
         )
-        yield SimpleNamespace(casino=casino, server=server, port=port)
+        yield SimpleNamespace(casino=casino, server=server, port=port, pages=pages)
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="session")
@@ -45,12 +48,12 @@ async def frame(context, sites):
     """Opens the parent, which answers with `jwt`. Only 127.0.0.1 counts as secure, as HTTPS."""
     players, complaints = [], []
 
-    async def frame(path, jwt, host="127.0.0.1", parent="site.test"):
+    async def frame(path, jwt, host="127.0.0.1", parent="site.test", page=None):
         players.append(player := FramedPlayer(await context.new_page(), complaints))
         if jwt is not SILENT:
             await player.parent.add_init_script(f"window.jwt = {json.dumps(jwt)}")
         src = quote(f"http://{host}:{sites.server.port}/21{path}")
-        await player.parent.goto(f"http://{parent}:{sites.port}/?src={src}")
+        await player.parent.goto(f"http://{parent}:{sites.port}{page or f'/?src={src}'}")
         return player
 
     yield frame
@@ -165,6 +168,52 @@ async def test_only_the_parent_is_heard(frame):
     await player.press("Play American Blackjack")
     await player.buy_in()
     assert [it["sub"] for it in await player.heard("ready")] == ["dan"]
+
+
+async def test_the_manuals_page_follows_the_balance_from_a_sandbox(frame, sites):
+    manual = (ROOT / "docs/embedding.md").read_text()
+    [page] = re.findall("```html\n(.*?)```", manual, re.DOTALL)
+    [sandbox] = re.findall("`(allow-scripts .*?)`", manual)
+    page = page.replace('casino.example.com/"', f'casino.example.com/21/" sandbox="{sandbox}"')
+    page = page.replace("https://casino.example.com", sites.server.http)
+    sites.pages["/manual"] = f'<link rel="icon" href="data:,">{page}'.encode()
+    sites.pages["/my-casino-jwt"] = json.dumps({"jwt": site_jwt("fay")}).encode()
+    player = await frame("/", SILENT, page="/manual")
+    await player.press("Play American Blackjack")
+    await deal(player, sites)
+    await expect(player.parent.locator("output")).to_have_text("9975")
+
+
+async def test_side_bets_are_reported_and_a_tournaments_chips_are_not(frame, sites):
+    player = await frame("/", site_jwt("gus", name="Gus"))
+    await player.page.get_by_role("button", name="Host a table").nth(2).click()
+    await player.press("Open the table", "Close")
+    await player.sit(1)
+    sites.casino.stack("TS 9H TS 8C")
+    await player.with_client("""async (client) => {
+        await client.bet([{ box: 0, amount: 1000, side: { pairs: 100 } }]);
+        await client.answer(client.state.you.prompt, "stand");
+    }""")
+    await player.hears("round_ended", staked=1100, returned=2000 + 2600)
+
+    rival = await WirePlayer(sites.server).hello()
+    await rival.join(player.frame.url.rpartition("/")[2])
+    await rival.command("sit", box=1)
+    sites.casino.stack("AS AH 9H KS KH 8C")
+    await player.with_client("""async (client) => {
+        await client.startTournament("american", 5);
+        const { boxes } = client.state.view.seats.find((it) => it.name === "Gus");
+        await client.bet([{ box: boxes[0], amount: 1000 }]);
+    }""")
+    await rival.until(lambda state: state["view"].get("tournament"))
+    [box] = next(it["boxes"] for it in rival.view["seats"] if it["player"] == rival.id)
+    await rival.bet((box, 1000))
+    await expect(player.page.locator(".balance b")).to_have_text("1,015")
+    await player.with_client("""(client) => parent.postMessage({ type: "upcard:test" }, "*")""")
+    await player.hears("test")
+    await player.hears("balance", account=900_000, tables=103_500)
+    assert len(await player.heard("round_ended")) == 1
+    rival.cut()
 
 
 async def test_a_site_that_is_not_named_gets_no_frame(frame):

@@ -1,0 +1,162 @@
+"""examples/host-site, played through."""
+
+import asyncio
+import sys
+import uuid
+
+import httpx
+import pytest
+import pytest_asyncio
+from playwright.async_api import expect
+
+from tests.support.casino import ROOT, Casino
+from tests.web.frames import FramedPlayer
+from tests.web.player import DESKTOP
+from upcard_loadtest.processes import LOOPBACK, Process, free_port
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+PASSWORD = "a long password"
+
+
+class Site(Process):
+    def __init__(self, folder):
+        port, self.casino, self.order = free_port(), Casino(folder), folder / "die"
+        self.origin = f"http://{LOOPBACK}:{port}"
+        options = ["--port", port, "--admin-port", free_port(), "--data", folder / "site"]
+        env = {"STACKED_SHOES": folder / "shoes", "DIE": self.order, "PYTHONPATH": ROOT}
+        command = [sys.executable, "-m", "tests.support.dying_site", *map(str, options)]
+        super().__init__(command, port, folder / "log", {k: str(v) for k, v in env.items()})
+
+    async def restart_once_dead(self):
+        async with asyncio.timeout(30):
+            while self.running:
+                await asyncio.sleep(0.02)
+        await asyncio.to_thread(self.start)
+
+
+class Member(FramedPlayer):
+    def _hear(self, message):
+        if not message.text.startswith("Failed to load resource"):  # Signed out, or a dead site.
+            super()._hear(message)
+
+    async def sign_in(self, name):
+        await self.parent.get_by_label("Name").fill(name)
+        await self.parent.get_by_label("Password").fill(PASSWORD)
+        await self.parent.get_by_role("button", name="Sign in or join").click()
+
+    async def move(self, way, credits):
+        await self.parent.get_by_label("Credits").fill(str(credits))
+        await self.parent.get_by_role("button", name=f"Move {way}").click()
+
+    async def holds(self, wallet, casino):
+        await expect(self.parent.get_by_label("Wallet")).to_have_text(wallet)
+        await expect(self.parent.get_by_label("In the casino")).to_have_text(casino)
+
+    async def is_told(self, text):
+        await expect(self.parent.locator("#status")).to_contain_text(text)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("site")) as site:
+        yield site
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def join(browser, site):
+    contexts, complaints = [], []
+
+    async def join(name, url=site.origin):
+        contexts.append(await browser.new_context(reduced_motion="reduce", **DESKTOP))
+        member = Member(await contexts[-1].new_page(), complaints)
+        await member.parent.goto(url)
+        await member.sign_in(name)
+        await member.holds("1,000", "0")
+        return member
+
+    yield join
+    for context in contexts:
+        await context.close()
+    assert complaints == []
+
+
+async def test_a_member_brings_credits_plays_and_takes_them_home(join, site):
+    ann = await join("Ann")
+    await expect(ann.page.get_by_role("heading", level=1)).to_have_text("Harbour Blackjack")
+    await ann.move("in", 1001)
+    await ann.is_told("Your wallet doesn't hold that much")
+    await ann.move("in", 300)
+    await ann.holds("700", "300")
+
+    await ann.press("Play American Blackjack")
+    await ann.buy_in(200)
+    site.casino.stack("TS 9H KD 8C")
+    await ann.bet(3)
+    await ann.holds("700", "275")
+    await ann.move("out", 101)
+    await ann.is_told("Your casino account doesn't hold that much")
+    await ann.press("Stand")
+    await ann.is_told("You staked 25, and got back 50.")
+    await ann.holds("700", "325")
+
+    await ann.press("Exit")
+    await ann.is_told("You have left the table")
+    await ann.move("out", 325)
+    await ann.holds("1,025", "0")
+
+    await ann.page.get_by_role("button", name="Host a table").first.click()
+    await ann.press("Open the table")
+    link = await ann.field("Invite link").input_value()
+    assert link.startswith(f"{site.origin}/?table=")
+    await ann.parent.get_by_role("button", name="Sign out").click()
+    await expect(ann.parent.get_by_label("Password")).to_be_visible()
+    ben = await join("Ben", link)
+    await expect(ben.button("Sit at box 1")).to_be_visible()
+
+
+async def test_credits_move_once_though_the_site_dies_in_between(join, site):
+    cat = await join("Cat")
+    site.order.write_text("after")
+    await cat.move("in", 400)
+    await site.restart_once_dead()
+    await cat.holds("600", "400")
+
+    site.order.write_text("after")
+    await cat.move("out", 150)
+    await site.restart_once_dead()
+    await cat.holds("750", "250")
+
+    # With the browser gone too, the site finishes it alone.
+    site.order.write_text("before")
+    async with cat.parent.expect_event("requestfailed", lambda it: it.url.endswith("/transfer")):
+        await cat.move("in", 50)
+    await cat.parent.goto("about:blank")
+    await site.restart_once_dead()
+    await cat.parent.goto(site.origin)
+    await cat.holds("700", "300")
+
+
+async def test_the_site_refuses_bad_requests_and_repeats(site):
+    async with httpx.AsyncClient(
+        base_url=f"{site.origin}/api", trust_env=False, verify=False, timeout=30
+    ) as http:
+
+        async def status(path, **body):
+            return (await http.post(path, json=body)).status_code
+
+        transfer = {"id": str(uuid.uuid4()), "amount": 600_00}
+        assert await status("/jwt") == await status("/transfer", **transfer) == 401
+        assert await status("/sign-in", name="Dan", password=PASSWORD) == 200
+        assert await status("/sign-in", name="dan", password="not the password") == 403
+        assert (await http.post("/transfer", data=transfer)).status_code == 415
+        for amount in (0, 1.5, "1", 10**30):
+            assert await status("/transfer", **transfer | {"amount": amount}) == 400
+
+        for amount, wallet in [(600_00, 400_00), (-100_00, 500_00)]:
+            transfer = {"id": str(uuid.uuid4()), "amount": amount}
+            answers = await asyncio.gather(*(http.post("/transfer", json=transfer) for _ in "1234"))
+            assert [it.json()["state"] for it in answers] == ["done"] * 4
+            assert (await http.get("/me")).json()["wallet"] == wallet
+        assert await status("/sign-out") == 200
+        assert await status("/jwt") == 401
