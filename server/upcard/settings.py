@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 from upcard.branding import colour_sheet, read_logo, read_stylesheet
 from upcard.errors import BadInput
 from upcard.files import folded_keys, read_toml
+from upcard.framing import check_invite_url, frame_ancestor
 from upcard.game.rules import RuleSet
 from upcard.rule_files import built_in_rules, own_rules
 
@@ -123,7 +124,6 @@ _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 MOST_STANDING_TABLES = 50
 _STORES = ("data", "redis")
 _PATHS = ("data", "logo", "stylesheet")
-_ORIGIN = re.compile(r"(https?)://([a-z0-9-]+(?:\.[a-z0-9-]+)*)(?::([1-9][0-9]{0,4}))?/?")
 # Kubernetes sets these in every pod for each service, such as `upcard` or `upcard-redis`.
 _SERVICE_LINK = re.compile(
     r"\w+_SERVICE_(HOST|PORT\w*)=.*|\w+_PORT=(tcp|udp|sctp)://.*|\w+_PORT_\d+_(TCP|UDP|SCTP)\w*=.*"
@@ -232,7 +232,7 @@ def _convert(name: str, value: object, where: str, from_text: bool = False) -> A
         except UnicodeError:
             raise BadInput(f"{where}: {converted!r} is not a host name or an address.") from None
     if name == "frame_ancestors":
-        return [_frame_ancestor(it, where) for it in converted]
+        return [frame_ancestor(it, where) for it in converted]
     if name in _PATHS:
         try:
             return str(Path(converted).expanduser())
@@ -241,27 +241,11 @@ def _convert(name: str, value: object, where: str, from_text: bool = False) -> A
     return converted
 
 
-def _frame_ancestor(text: str, where: str) -> str:
-    """Spelled as a browser spells an origin, since the page compares them as text."""
-    if text.lower() in ("self", "'self'"):
-        return "self"
-    if "*" in text:
-        raise BadInput(f"{where}: name each site in full, not {text!r}: it can act for players.")
-    origin = _ORIGIN.fullmatch(text.lower())
-    if not origin or int(origin[3] or 0) > 65535:
-        hint = "" if text.isascii() else ", with its name in the xn-- form"
-        raise BadInput(f"{where}: write {text!r} like https://example.com{hint}.")
-    scheme, host, port = origin.groups()
-    is_usual = port in (None, "443" if scheme == "https" else "80")
-    return f"{scheme}://{host}" if is_usual else f"{scheme}://{host}:{port}"
-
-
 def _check_page(settings: Settings) -> None:
     if not settings.title.strip():
         raise BadInput("`title` is blank.")
-    url = settings.invite_url
-    if url and not re.fullmatch(r"https?://[^\s/?#{}]+[/?#]\S*\{table\}\S*", url):
-        raise BadInput("`invite_url`: write it like https://example.com/play?table={table}.")
+    if settings.invite_url:
+        check_invite_url(settings.invite_url)
     colour_sheet(settings.accent_colour, settings.background_colour, settings.cloth_colour)
     if settings.logo:
         read_logo(settings.logo)

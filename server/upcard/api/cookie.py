@@ -6,6 +6,7 @@ partitioned one, which it keeps for that site alone.
 """
 
 import hashlib
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -42,25 +43,11 @@ async def _session(request: Request) -> Response:
     kept = request.cookies.get(name) or (request.cookies.get(in_frame) if body.framed else None)
     response = JSONResponse({"token": kept}, headers={"Cache-Control": "no-store"})
     if token := body.token or kept:
-        response.set_cookie(
-            name,
-            token,
-            max_age=LIFETIME_SECONDS,
-            path=None,  # The browser then uses this URL's folder, as it sees it.
-            secure=origin.startswith("https:"),
-            httponly=True,
-            samesite="strict",
-        )
+        # With no path, the browser uses this URL's folder, as it sees it.
+        keep = partial(response.set_cookie, max_age=LIFETIME_SECONDS, path=None, httponly=True)
+        keep(name, token, secure=origin.startswith("https:"), samesite="strict")
         if body.framed:
-            response.set_cookie(
-                in_frame,
-                token,
-                max_age=LIFETIME_SECONDS,
-                path=None,
-                secure=True,
-                httponly=True,
-                samesite="none",
-            )
+            keep(in_frame, token, secure=True, samesite="none")
             header, cookie = response.raw_headers.pop()  # `partitioned=True` needs Python 3.14.
             response.raw_headers.append((header, cookie + b"; Partitioned"))
     return response
