@@ -10,6 +10,7 @@ import { client } from "../session/connection.js";
 import { shortcuts } from "../session/options.js";
 import { play } from "../sound/effects.js";
 import { classes, html } from "../ui/html.js";
+import { isPhone } from "../ui/media.js";
 import { Problem, useAction, useQuery } from "../ui/requests.js";
 import { MOVE_NAMES, cardName, spokenTotal } from "../ui/words.js";
 import { grade, positionName } from "./grading.js";
@@ -32,7 +33,7 @@ const Cards = ({ name, cards, label }) => html`
     aria-label=${`${name}: ${cards.flatMap((it) => (it ? cardName(it) : [])).join(", ")}`}
   >
     <div>
-      ${cards.map((card) => html`<i>${card ? html`<${CardFace} card=${card} />` : html`<${CardBack} />`}</i>`)}
+      ${cards.map((card) => html`<i>${card ? html`<${CardFace} card=${card} bold=${isPhone.value} />` : html`<${CardBack} />`}</i>`)}
     </div>
     <figcaption>${label}</figcaption>
   </figure>
@@ -67,11 +68,14 @@ function remark({ verdict, isMistake, choice, cost }) {
 function useKeys(within) {
   useEffect(() => {
     /** @param {KeyboardEvent} event */
-    function press({ key, target, ctrlKey, metaKey, altKey, repeat }) {
+    function press(event) {
+      const { key, ctrlKey, metaKey, altKey, repeat } = event;
       if (!shortcuts.value || ctrlKey || metaKey || altKey || repeat) return;
-      if (target instanceof HTMLSelectElement) return;
       const name = `[aria-keyshortcuts="${CSS.escape(key.toUpperCase())}"]`;
-      /** @type {HTMLElement | null | undefined} */ (within.current?.querySelector(name))?.click();
+      const button = within.current?.querySelector(name);
+      if (!(button instanceof HTMLElement)) return;
+      event.preventDefault(); // In a list that has the focus, S would choose Soft.
+      button.click();
     }
     addEventListener("keydown", press);
     return () => removeEventListener("keydown", press);
@@ -94,7 +98,7 @@ export function DrillTable({ rules, drill }) {
     setGraded(null);
     setHands(hands.length > 1 ? hands.slice(1) : handsFor(drill, rules));
     run(async () => play("card"));
-    element.current?.querySelector("button")?.focus();
+    if (waits) element.current?.querySelector("button")?.focus();
   }
   /** @param {PlayChoice} choice */
   async function answer(choice) {
@@ -124,7 +128,7 @@ export function DrillTable({ rules, drill }) {
       ${drill === "pairs" ? "This game has no splits." : `${none} A hand that you miss, in a drill or with the coach on, stays here until you get it right ${RIGHT_ANSWERS_TO_CLEAR} times running.`}
     </p>`;
   }
-  const { cards, upcard, options } = position;
+  const { cards, upcard, options, hands_in_box = 1 } = position;
   const isAsking = !graded && !isBusy;
   return html`
     <div class="drill" ref=${element}>
@@ -132,9 +136,9 @@ export function DrillTable({ rules, drill }) {
         <${Cards}
           name="Dealer"
           label="Dealer"
-          cards=${rules.hole_card ? [upcard, null] : [upcard]}
+          cards=${rules.hole_card ? [null, upcard] : [upcard]}
         />
-        <${Cards} name="Your hand" label=${`You: ${spokenTotal(score(cards))}`} cards=${cards} />
+        <${Cards} name="Your hand" label=${`${hands_in_box > 1 ? "Split hand" : "You"}: ${spokenTotal(score(cards))}`} cards=${cards} />
       </div>
       <div class="drill-moves" role="group" aria-label="Your answer">
         ${MOVE_KEYS.map(

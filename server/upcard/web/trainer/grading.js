@@ -52,6 +52,6 @@ export function gradeAtTable({ position, choice, stake, isChips, wasAdvised }, h
   const cost = Math.round(graded.cost * stake);
   recordMove("table", position, hint, { isMistake, cost: isChips ? 0 : cost, wasAdvised });
   if (!isMistake) return wasAdvised && choice === hint.move ? null : verdict;
-  const amount = `${cost ? credits(cost) : "under 0.01"} ${isChips ? "chips" : "credits"}`;
+  const amount = cost ? credits(cost) : "under 0.01";
   return `${verdict} ${CHOICE_NAMES[choice]} cost ${amount} on average.`;
 }

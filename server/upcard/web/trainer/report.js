@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { COLUMNS, ROWS } from "/client/chart.js";
 import { Facts } from "../ui/fields.js";
 import { classes, html } from "../ui/html.js";
-import { capitalised, count, credits } from "../ui/words.js";
+import { capitalised, credits } from "../ui/words.js";
 import { cellName, forget, recordFor } from "./record.js";
 
 /** @import {Cell, Tally, TrainingRecord} from "./record.js" */
@@ -19,16 +19,17 @@ export const rowName = (row) => capitalised(columnName(row));
 const accuracy = ({ moves, mistakes }) =>
   `${Math.floor((1000 * (moves - mistakes)) / moves) / 10}%`;
 
-/** @param {{title: string, tally: Tally, cost: string}} props */
-const Figures = ({ title, tally, cost }) =>
+/** @param {{title: string, tally: Tally, cost: string, unit: string}} props */
+const Figures = ({ title, tally, cost, unit }) =>
   tally.moves > 0 &&
   html`
     <h3 class="eyebrow">${title}</h3>
     <${Facts}
+      look="figures graded"
       values=${{
         Accuracy: accuracy(tally),
-        Mistakes: `${tally.mistakes} in ${count(tally.moves, "move")}`,
-        "They cost, on average": cost,
+        Mistakes: `${tally.mistakes} of ${tally.moves}`,
+        [`Cost in ${unit}`]: cost,
       }}
     />
   `;
@@ -98,11 +99,11 @@ export function Report({ rules, children }) {
     setSure(!isSure);
   }
   return html`
-    <${Figures} title="At the table" tally=${table} cost=${`${credits(table.cost)} credits`} />
-    <${Figures} title="In drills" tally=${drills} cost=${`${drills.cost.toFixed(2)} stakes`} />
+    <${Figures} title="At the table" tally=${table} cost=${credits(table.cost)} unit="credits" />
+    <${Figures} title="In drills" tally=${drills} cost=${drills.cost.toFixed(2)} unit="stakes" />
     <${Misses} cells=${cells} />
     <p class="muted">
-      This browser keeps your record for each game, from visit to visit. Moves by AutoPlay or the
+      A mistake's cost is how much less it gains than the chart's move, on average. This browser keeps your record for each game, from visit to visit. Moves by AutoPlay or the
       dealer aren't in it.
     </p>
     <div class="row">
