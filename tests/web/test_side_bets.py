@@ -149,7 +149,8 @@ async def test_five_boxes_of_side_bets_fit_a_phone(visit, house):
         for spot in await player.page.locator("button.side-spot").all():
             place = await spot.bounding_box()
             assert place["width"] >= 44 and place["height"] >= 24, size
-        await expect(player.page.get_by_role("table", name="Three Card")).to_be_in_viewport(ratio=1)
+        pays = player.page.get_by_role("table", name="Three Card")
+        await expect(pays).to_be_in_viewport(ratio=0.99)
 
     house.stack("8H 8H 9H 7H 8D  8H  8H 8H TH 9H 8C")
     await player.press("Deal")

@@ -44,7 +44,10 @@ export class Coach {
     // A quick move closes the prompt before its hint has come.
     const hint = client.hint(prompt).catch(() => client.hintFor(position));
     this.#question = { prompt, position, stake, hint };
-    hint.then((hint) => (this.#answer.value = { key: keyOf(prompt), hint, stake }), reasonFor);
+    hint.then((hint) => {
+      // Replies can overtake each other.
+      if (this.#questionAt(prompt)) this.#answer.value = { key: keyOf(prompt), hint, stake };
+    }, reasonFor);
   }
 
   /**

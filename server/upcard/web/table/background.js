@@ -3,6 +3,7 @@
 import { CardBack } from "../art/card.js";
 import { chipColours } from "../art/chip.js";
 import { html } from "../ui/html.js";
+import { sideBetsOf } from "../ui/side-bets.js";
 import { CREDIT, blackjackOdds, count, credits, gameName } from "../ui/words.js";
 import { at } from "./geometry.js";
 
@@ -71,7 +72,7 @@ function Lettering({ geometry: { print, width, height, middle }, rules }) {
     : line("print-hole", 2.65, "No hole card: blackjack takes doubles and splits", 0.54);
   return html`
     <svg class="print" width=${width} height=${height}>
-      ${line("print-pays", -0.7, `Blackjack pays ${blackjackOdds(rules)}`)}
+      ${line("print-pays", -0.7, `Blackjack pays ${blackjackOdds(rules)}`, sideBetsOf(rules).length ? 0.86 : 1)}
       ${line("print-dealer", 0.25, `Dealer must draw to 16 and ${dealerRule}`, 0.54)}
       <path class="band" d=${band} />
       ${line("print-insurance", 1.58, "Insurance pays 2 to 1", 0.66)} ${lastLine}

@@ -32,8 +32,8 @@ function roomy(width, height, zoom) {
 /** @param {number} width @param {number} height @param {number} zoom */
 function compact(width, height, zoom) {
   const centre = width / 2;
-  const smallText = clamp(12, 10.5 / zoom, 17);
   const pitch = Math.min(width / 5 - 1, 150);
+  const smallText = clamp(12, 10.5 / zoom, Math.min(pitch * 0.175, 20));
   return {
     cardScale: clamp(0.6, (height - 120) / 590, 0.84),
     dealerTop: 36,
@@ -49,7 +49,7 @@ function compact(width, height, zoom) {
     discards: { x: centre - pitch * 2.2, y: 40 },
     rack: { x: centre, y: 0, scale: 0.45 },
     smallText,
-    payTables: { x: smallText * 4.9, y: 42 },
+    payTables: { x: Math.min(smallText, 17) * 4.9, y: 37 },
   };
 }
 

@@ -69,6 +69,23 @@ export function PayTables({ rules, scene, geometry }) {
   });
 }
 
+/** @param {Scene["hands"][number]["side"]} side */
+const winsOf = (side) =>
+  Object.entries(side).flatMap(([bet, { result, returned, amount }]) =>
+    result ? { bet, result, gain: (returned ?? 0) - amount } : [],
+  );
+
+/** @param {number} wins @param {Geometry} geometry */
+const heightOf = (wins, { isCompact, smallText }) =>
+  wins * ((isCompact ? 2 : 1) * smallText * LINE_HEIGHT + 6);
+
+/** The hands' places with their wins on top, for an offer to stay clear of. @param {Place[]} places @param {Scene} scene @param {Geometry} geometry */
+export const withSideWins = (places, { hands }, geometry) =>
+  places.map((place, i) => ({
+    ...place,
+    top: place.top - heightOf(winsOf(hands[i].side).length, geometry),
+  }));
+
 /**
  * What each box's side bets won, above its cards. Where a tall hand leaves no room for their names,
  * only the sum is shown.
@@ -76,18 +93,16 @@ export function PayTables({ rules, scene, geometry }) {
  */
 export function SideWins({ scene, places, geometry }) {
   if (scene.swept || scene.status === "void") return null;
-  const { isCompact, smallText, dealerTop, dealerBottom } = geometry;
+  const { isCompact, dealerTop, dealerBottom } = geometry;
   return scene.hands.map(({ id, box, side }) => {
-    const wins = Object.entries(side).flatMap(([bet, { result, returned, amount }]) =>
-      result ? { bet, result, gain: (returned ?? 0) - amount } : [],
-    );
+    const wins = winsOf(side);
     if (!wins.length) return null;
     const { x } = geometry.boxes[box];
     const tops = places.flatMap(({ top }, i) => (scene.hands[i].box === box ? top : []));
     const isActive = scene.hands[scene.active ?? -1]?.box === box;
     const y = Math.min(...tops) - (isActive ? (isCompact ? 19 : 34) : 5);
     const ceiling = [dealerBottom, dealerBottom - 40, dealerTop][Math.abs(box - 2)];
-    const height = wins.length * ((isCompact ? 2 : 1) * smallText * LINE_HEIGHT + 6);
+    const height = heightOf(wins.length, geometry);
     const sum = wins.reduce((total, { gain }) => total + gain, 0);
     const told = wins.map(
       ({ bet, result, gain }) =>

@@ -9,7 +9,7 @@ import { at, geometryFor } from "./geometry.js";
 import { Cards, Labels } from "./hands.js";
 import { placeDealer, placeHands } from "./layout.js";
 import { totalsFor } from "./scene.js";
-import { PayTables, SideWins } from "./side-bets.js";
+import { PayTables, SideWins, withSideWins } from "./side-bets.js";
 import { Wagers } from "./wagers.js";
 
 /** @import {ShownTerms} from "./background.js" */
@@ -86,7 +86,7 @@ function ScaledTable({ scene, terms, me, controls, geometry }) {
     <div class=${classes("table-view", looks)} style=${style}>
       ${background}
       <${PayTables} rules=${terms.rules} scene=${scene} geometry=${geometry} />
-      ${controls(geometry, hands)}
+      ${controls(geometry, withSideWins(hands, scene, geometry))}
       <${Cards} scene=${scene} places=${places} geometry=${geometry} />
       <${Wagers} scene=${scene} geometry=${geometry} me=${me} />
       <${Labels} scene=${scene} places=${places} geometry=${geometry} />

@@ -138,7 +138,11 @@ export function DrillTable({ rules, drill }) {
           label="Dealer"
           cards=${rules.hole_card ? [null, upcard] : [upcard]}
         />
-        <${Cards} name="Your hand" label=${`${hands_in_box > 1 ? "Split hand" : "You"}: ${spokenTotal(score(cards))}`} cards=${cards} />
+        <${Cards}
+          name="Your hand"
+          label=${`${hands_in_box > 1 ? "Split hand" : "You"}: ${spokenTotal(score(cards))}`}
+          cards=${cards}
+        />
       </div>
       <div class="drill-moves" role="group" aria-label="Your answer">
         ${MOVE_KEYS.map(

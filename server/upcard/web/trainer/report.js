@@ -103,8 +103,9 @@ export function Report({ rules, children }) {
     <${Figures} title="In drills" tally=${drills} cost=${drills.cost.toFixed(2)} unit="stakes" />
     <${Misses} cells=${cells} />
     <p class="muted">
-      A mistake's cost is how much less it gains than the chart's move, on average. This browser keeps your record for each game, from visit to visit. Moves by AutoPlay or the
-      dealer aren't in it.
+      A mistake's cost is how much less it gains than the chart's move, on average. This browser
+      keeps your record for each game, from visit to visit. Moves by AutoPlay or the dealer aren't
+      in it.
     </p>
     <div class="row">
       ${children}
