@@ -15,6 +15,7 @@ from upcard_protocol.cards import POINTS
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
+NOT_YET = "\N{EN DASH}"
 # `Player.call` finds only the modules of the first load.
 BEST_RESULTS = """async (deals) => {
     const main = document.querySelector('[href$="/router.js"]').href;
@@ -52,7 +53,7 @@ async def test_both_games_are_played_through_a_reload_and_a_kill(visit, casino):
     for key in "1qw2-q":
         await page.keyboard.press(key)
     await expect(player.button("Pairs on box 2, 5 staked")).to_be_visible()
-    await has_figures(player, "105", "–")
+    await has_figures(player, "105", NOT_YET)
 
     casino.stack("8H 5S AH 8H 6D  TD TC  TS  KS")
     await player.press("Deal", "Yes to All")
@@ -170,4 +171,4 @@ async def test_a_shared_table_shows_side_bets_to_everyone(visit, house):
     await guest.bet(2)
     await expect(wins(guest, 1)).to_contain_text("Coloured pair +300")
     await has_figures(host, "50", "325")
-    await has_figures(guest, "25", "–")
+    await has_figures(guest, "25", NOT_YET)
