@@ -12,6 +12,8 @@ import { at } from "./geometry.js";
 
 const RAISED_HEIGHT = 52;
 const LINE_HEIGHT = 1.2;
+/** A result that the shoe can't deal is not printed. @type {Record<string, number>} */
+const DECKS_NEEDED = { perfect: 2, suited_trips: 3 };
 
 /** @param {string} bet */
 const sideOf = (bet) => (bet === "pairs" ? -1 : 1);
@@ -55,14 +57,16 @@ export function PayTables({ rules, scene, geometry }) {
           ${name}
         </caption>
         <tbody>
-          ${pays.map(
-            ([result, odds]) => html`
-              <tr class=${classes("", { won: won.includes(result) })}>
-                <th scope="row">${RESULT_NAMES[result]}</th>
-                <td aria-label=${`${odds} to 1`}>${odds}:1</td>
-              </tr>
-            `,
-          )}
+          ${pays
+            .filter(([result]) => rules.decks >= (DECKS_NEEDED[result] ?? 1))
+            .map(
+              ([result, odds]) => html`
+                <tr class=${classes("", { won: won.includes(result) })}>
+                  <th scope="row">${RESULT_NAMES[result]}</th>
+                  <td aria-label=${`${odds} to 1`}>${odds}:1</td>
+                </tr>
+              `,
+            )}
         </tbody>
       </table>
     `;
