@@ -90,7 +90,7 @@ async def read_feed(
         found = await _of_player(store, player, round, cursor, limit)
     elif read_all_logs := getattr(store, "read_all_logs", None):
         cursor = _read_cursor(after, _InEmbedded)
-        rows = await read_all_logs(ROUNDS, cursor.serial, limit)
+        rows = await read_all_logs(ROUNDS, cursor.serial, limit, round)
         found, cursor.serial = [it[1:] for it in rows], rows[-1][0] if rows else cursor.serial
     else:
         raise BadInput(
@@ -179,8 +179,6 @@ def _check(limit: int, player: str | None, table: str | None, round: int | None)
             raise BadInput(f"`{name}` is not a {name}'s id.")
     if round is not None and not 1 <= round <= LAST_POSITION:
         raise BadInput("`round` is not a round's number.")
-    if round is not None and not (player or table):
-        raise BadInput("Each table numbers its own rounds, so `round` needs `table` or `player`.")
 
 
 def _read_cursor(text: str | None, kind: type[_C]) -> _C:

@@ -14,6 +14,7 @@ from upcard.store.sqlite.statements import KeyedTable, rows
 from upcard.store.sqlite.worker import Worker
 
 KEYS_PER_STEP = 500
+ENTRIES_PER_STEP = 20_000  # Looked through, in the index alone, while other reads wait.
 ROOM_TO_RECOVER = 1 << 20
 
 
@@ -69,14 +70,25 @@ class SqliteStore:
         return await self._reader.run(statements.read_log, key, positions, limit, newest_first)
 
     async def read_all_logs(
-        self, prefix: str, after: int, limit: int
+        self, prefix: str, after: int, limit: int, position: int | None = None
     ) -> list[tuple[int, str, int, bytes]]:
         """Entries in the order that they were added, each with its serial, key and position."""
+        step = (
+            "SELECT max(serial) FROM (SELECT serial FROM logs WHERE serial > ? ORDER BY 1 LIMIT ?)"
+        )
         sql = (
             "SELECT serial, key, position, CAST(entry AS BLOB) FROM logs INDEXED BY logs_in_order"
-            " WHERE serial > ? AND instr(key, ?) = 1 ORDER BY serial LIMIT ?"
+            " WHERE serial > ? AND serial <= ? AND instr(key, ?) = 1"
+            " AND position = coalesce(?, position) ORDER BY serial LIMIT ?"
         )
-        return await self._reader.run(rows, sql, after, prefix, limit)
+        found: list[tuple[int, str, int, bytes]] = []
+        while room := limit - len(found):
+            ((last,),) = await self._reader.run(rows, step, after, ENTRIES_PER_STEP)
+            if last is None:
+                break
+            found += await self._reader.run(rows, sql, after, last, prefix, position, room)
+            after = last
+        return found
 
     async def log_length(self, key: str) -> int:
         sql = "SELECT count(*) FROM logs WHERE key = ?"
