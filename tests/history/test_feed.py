@@ -34,7 +34,8 @@ def on(*stores):
 
 
 @on("embedded", "redis", "archive")
-async def test_each_filter_gives_every_round_once_as_play_goes_on(store):
+async def test_each_filter_gives_every_round_once_as_play_goes_on(store, monkeypatch):
+    monkeypatch.setattr("upcard.store.sqlite.store.ENTRIES_PER_STEP", 9)
     alone, shared, brief = Visited(store), Visited(store, 1, [0], [1]), Visited(store, 2)
     filters = [
         {"player": ANN},
@@ -44,7 +45,7 @@ async def test_each_filter_gives_every_round_once_as_play_goes_on(store):
         {"table": shared.id, "round": 12},
     ]
     if archive_of(store) or hasattr(store, "read_all_logs"):
-        filters.append({})
+        filters += [{}, {"round": 1}, {"round": 12}]
     given, cursors = [[] for _ in filters], [None] * len(filters)
 
     async def catch_up():
@@ -90,7 +91,7 @@ async def test_a_slow_writer_s_rounds_are_not_skipped(store, archive_url):
     table, archive = await Visited(store).play(1), archive_of(store)
     first, second = (round_row(RoundLog.at(table.log()), n, table.entry(), 0) for n in (1, 2))
     await archive.ping()
-    slowly = "SELECT upcard.add($1, '{}'), pg_sleep(0.5)"
+    slowly = "SELECT upcard.add($1, '{}', '{}'), pg_sleep(0.5)"
     slow = asyncio.create_task(sql(archive_url, slowly, [first]))
 
     async def has_its_id():
@@ -98,7 +99,7 @@ async def test_a_slow_writer_s_rounds_are_not_skipped(store, archive_url):
         return slow.done() or bool(await sql(archive_url, asleep))
 
     await eventually(has_its_id)
-    await archive.add([second], [])
+    await archive.add([second], [], [])
     early, cursor = await follow(store)
     await slow
     assert [it.round for it in early + (await follow(store, cursor))[0]] == [1, 2]
@@ -112,8 +113,9 @@ async def test_a_filtered_feed_on_redis_scans_nothing(store, redis):
         assert (await follow(store, **wanted))[0] == table.rounds
     commands = info(redis, "commandstats")
     assert "cmdstat_zrange" in commands and "cmdstat_scan" not in commands
-    with pytest.raises(BadInput, match="needs `archive`"):
-        await read_feed(store)
+    for round in (None, 1):
+        with pytest.raises(BadInput, match="needs `archive`"):
+            await read_feed(store, round=round)
 
 
 @on("embedded")
@@ -122,7 +124,7 @@ async def test_a_bad_request_names_its_cause(store):
     for name, value in [
         *(("after", it) for it in ("nonsense", "é", "kgL_", of_a_player)),
         *(("limit", it) for it in (0, 1001)),
-        *(("round", it) for it in (0, 3, 2**70)),
+        *(("round", it) for it in (0, 2**70)),
         ("player", "a}:b"),
         ("table", "\0"),
     ]:

@@ -1,6 +1,7 @@
 """The drain within this process. tests/faults/test_archive.py has it in real servers."""
 
 import asyncio
+import os
 
 import pytest
 
@@ -8,11 +9,21 @@ from tests.history.visiting import ANN, Visited, follow, ordered
 from tests.support.archive import drain_all, draining, sql, until_drained
 from tests.support.operating import eventually
 from tests.support.redis_topologies import Cluster, ask
+from upcard.formats import pack
 from upcard.history.archive.attach import archive_of
+from upcard.history.archive.rows import round_row
+from upcard.history.keys import RoundLog
 from upcard.history.logs import read_log
 from upcard.jobs import drain
-from upcard.store.interface import Unavailable
+from upcard.jobs.restore import restore
+from upcard.jobs.seats import wake_if_neglected
+from upcard.runtime.context import Context
+from upcard.runtime.tables import Tables
+from upcard.settings import Settings
+from upcard.store.interface import ABSENT, Unavailable
 from upcard.store.numbering import LAST_POSITION
+from upcard.table.snapshot import TABLES
+from upcard.table.terms import new_table
 from upcard_loadtest.processes import RedisProcess
 
 
@@ -90,6 +101,36 @@ async def test_a_store_that_goes_back_doubles_no_round_and_replaces_those_it_und
     assert await read_log(store, table.log(), limit=9) == [*backup, (3, void), (10**12, after_it)]
     undone = await sql(archive_url, "SELECT round FROM upcard.undone_rounds ORDER BY 1")
     assert [number for (number,) in undone] == [3, 4, 5]
+
+
+@pytest.mark.parametrize("how", ["restore", "sweep"])
+async def test_rounds_that_a_store_lost_between_rounds_are_undone(
+    open_archived, redis, archive_url, how
+):
+    store = await open_archived(redis=redis.url)
+    table, other = await Visited(store, 0, [0], [1]).play(5), await Visited(store, 1).play(5)
+    late = [round_row(RoundLog.at(table.log()), 6, table.entry(time_ms=1), 0)]
+    await drain_all(store)
+    await sql(archive_url, "UPDATE upcard.rounds SET ended_at = now() - interval '1 minute'")
+    context = Context(Settings(), store)
+    state = new_table(
+        context.settings, table.id, "american", "private", host=ANN, now=0, entropy=os.urandom
+    )
+    state.round, state.changed_at = 3, int(store.now())
+    await store.commit(TABLES.key(table.id), ABSENT, pack(state))
+    await store.raise_epoch()
+
+    if how == "restore":
+        await restore(store, context.settings)
+    else:
+        await wake_if_neglected(context, Tables(context), state)
+        await context.background.cancel()
+    async with draining(store) as metrics:
+        await eventually(lambda: metrics.archived == 1)
+    await archive_of(store).add(late, [], [])  # From a drain that stalled across the loss.
+    assert ordered((await follow(store))[0]) == ordered(table.rounds[:4] + other.rounds)
+    undone = await sql(archive_url, "SELECT round FROM upcard.undone_rounds ORDER BY 1")
+    assert [number for (number,) in undone] == [3, 3, 4, 4, 5, 5, 6]
 
 
 async def test_a_full_redis_is_drained_past_a_key_that_is_no_log(open_archived, redis):

@@ -1,10 +1,10 @@
-"""Reading the keys that `log_key` and `visits_key` spell."""
+"""The keys of the logs that the archive takes."""
 
 from typing import NamedTuple, Self
 
 from upcard.accounts.account import log_key
 
-ROUNDS, VISITS = "log:", "visits:"
+ARCHIVED = ROUNDS, VISITS, REWINDS = "log:", "visits:", "rewinds:"
 
 
 class RoundLog(NamedTuple):

@@ -20,8 +20,8 @@ from typing import TypeVar
 
 from upcard.history.archive.attach import link
 from upcard.history.archive.queries import Archive
-from upcard.history.archive.rows import Row, round_row, visit_row
-from upcard.history.keys import ROUNDS, VISITS, RoundLog
+from upcard.history.archive.rows import Row, rewind_row, round_row, visit_row
+from upcard.history.keys import ARCHIVED, REWINDS, VISITS, RoundLog
 from upcard.runtime.context import Context
 from upcard.store.interface import Full, NotALog, Unavailable
 from upcard.store.scan import BATCH, batches, tag_of
@@ -111,20 +111,24 @@ class Drain:
                 self._found[key] = max(self._found[key], count - ENTRIES_PER_LOG, 1)
         self._context.metrics.archived += sum(map(len, pages.values()))
 
-    async def _rows(self, pages: dict[str, list[tuple[int, bytes]]]) -> tuple[list[Row], list[Row]]:
+    async def _rows(self, pages: dict[str, list[tuple[int, bytes]]]) -> tuple[list[Row], ...]:
         rounds: list[Row] = []
         visits: list[Row] = []
+        rewinds: list[Row] = []
         now_ms = 1000 * self._store.now()
         for key, page in pages.items():
             if key.startswith(VISITS):
                 visits += (visit_row(tag_of(key), *it, now_ms) for it in page)
+                continue
+            if key.startswith(REWINDS):
+                rewinds += filter(None, (rewind_row(tag_of(key), body) for _, body in page))
                 continue
             its_log = RoundLog.at(key)
             for number, body in page:
                 rounds.append(round_row(its_log, number, body, now_ms))
                 if len(rounds) % ROWS_BETWEEN_PAUSES == 0:
                     await asyncio.sleep(0)
-        return rounds, visits
+        return rounds, visits, rewinds
 
     def _note_commits(self) -> None:
         unfinished = []
@@ -135,7 +139,7 @@ class Drain:
                 self._scan_soon()  # It may have landed, or may land yet.
             elif outcome.result() is not None:
                 for key, _, _ in appends:
-                    if key.startswith((ROUNDS, VISITS)):
+                    if key.startswith(ARCHIVED):
                         self._new[key] += 1
         self._archive.commits = unfinished
 
@@ -158,7 +162,7 @@ class Drain:
 
     async def _scan(self) -> None:
         store = self._store
-        for prefix in (ROUNDS, VISITS):
+        for prefix in ARCHIVED:
             async for keys in batches(store.log_keys(prefix), BATCH):
                 for key, length in (await _each(store.log_length, keys)).items():
                     if length > self._new[key]:

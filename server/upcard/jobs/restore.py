@@ -10,6 +10,7 @@ import os
 from msgspec import Struct
 
 from upcard.formats import Unreadable
+from upcard.history.archive.attach import rewind_appends
 from upcard.history.log_entry import log_appends
 from upcard.history.logs import not_yet_logged
 from upcard.settings import Settings
@@ -41,6 +42,7 @@ async def restore(store: Store, settings: Settings) -> Restored:
         loaded = Loaded(store.epoch, went_back=True)
         effects = core.apply(Table(state, settings), [loaded], store.now(), os.urandom)
         draft.appends = await not_yet_logged(store, log_appends(state.id, effects.finished))
+        draft.appends += rewind_appends(store, state.id, effects.rewind)
         return len(effects.finished)
 
     async def restore_table(key: str) -> None:

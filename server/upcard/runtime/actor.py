@@ -14,6 +14,7 @@ from collections.abc import Callable, Sequence
 from time import monotonic
 
 from upcard.formats import pack
+from upcard.history.archive.attach import rewind_appends
 from upcard.history.log_entry import log_appends
 from upcard.history.logs import not_yet_logged
 from upcard.runtime.context import Context
@@ -154,6 +155,8 @@ class Actor:
             if not effects.changed:
                 break
             appends = log_appends(state.id, effects.finished) if effects.finished else []
+            if effects.rewind:
+                appends += rewind_appends(store, state.id, effects.rewind)
             if self._went_back:
                 appends = await not_yet_logged(store, appends)
             notification = pack(Changed(state.version, effects.events)) if effects.notify else None

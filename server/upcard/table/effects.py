@@ -16,8 +16,16 @@ class FinishedRound(Struct, gc=False):
     visits: dict[str, int]  # Both are by player.
 
 
+class Rewind(Struct, array_like=True, tag=2, gc=False):
+    """The table has skipped these round numbers. Any that ended before `time_ms` were lost."""
+
+    first: int
+    next: int
+    time_ms: int
+
+
 class Effects(Struct, gc=False):
-    """`finished` is logged in the same commit as the snapshot. The rest waits for that commit."""
+    """`finished` and `rewind` are logged in the snapshot's commit. The rest waits for that."""
 
     changed: bool = False  # The snapshot must be stored.
     notify: bool = False  # Other processes must hear of it.
@@ -28,3 +36,4 @@ class Effects(Struct, gc=False):
     deferred: list[Request] = []  # Waiting for a transfer. They go into the next batch.
     finished: list[FinishedRound] = []
     transfers: list[tuple[str, Transfer]] = []  # Open ones, for the players' accounts to answer.
+    rewind: Rewind | None = None

@@ -6,12 +6,13 @@ no table counts that fast, so that is also past all that followed an earlier jum
 """
 
 from upcard.table import rounds
+from upcard.table.effects import Rewind
 from upcard.table.table import SEED_BYTES, Table
 from upcard_protocol.events import Rewound
 
 
 def start_afresh(table: Table, epoch: int) -> None:
-    state = table.state
+    state, first_lost = table.state, table.state.round
     table.effects.events.append(Rewound())
     if state.has_wagers():
         rounds.void(table)
@@ -24,4 +25,5 @@ def start_afresh(table: Table, epoch: int) -> None:
     for member in state.members.values():
         member.seq = state.version
         member.active_at = int(table.now)  # The lost time was not idleness.
+    table.effects.rewind = Rewind(first_lost, state.round, int(table.now * 1000))
     table.effects.changed = True

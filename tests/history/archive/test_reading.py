@@ -64,7 +64,7 @@ async def test_readers_give_the_same_from_the_store_the_archive_and_both(
     assert (len(expected[0]), len(expected[1][4]), expected[2][0]) == (550, 30, 520)
     log = RoundLog.at(alone.log())
     old = await store.read_log(log.key, limit=300)
-    await archive_of(store).add([round_row(log, *it, 0) for it in old], [])
+    await archive_of(store).add([round_row(log, *it, 0) for it in old], [], [])
     await store.trim_log(log.key, 250)  # Fifty rounds are in both.
     assert await read(store) == expected
     async with draining(store):
@@ -141,7 +141,7 @@ async def test_erasing_reaches_the_tail_the_archive_and_a_drain_under_way(
     in_flight = [round_row(log, *it, 0) for it in await store.read_log(log.key, limit=9)]
     await erase_logs(store, await documents.get(store, ACCOUNTS, ANN))
     assert [key for key in await keys(store.log_keys("")) if ANN in key] == []
-    await archive_of(store).add(in_flight, [])
+    await archive_of(store).add(in_flight, [], [])
     await drain_all(store)
     for name in ("rounds", "visits"):
         players = await sql(archive_url, f"SELECT DISTINCT player FROM upcard.{name}")

@@ -11,11 +11,13 @@ from typing import Any, TypeVar, cast
 from msgspec import Struct
 
 from upcard.errors import BadInput
-from upcard.formats import Kind, Unreadable
+from upcard.formats import Kind, Unreadable, pack
 from upcard.history.archive.queries import Archive
+from upcard.history.keys import REWINDS
 from upcard.store import documents
 from upcard.store.documents import Draft
 from upcard.store.interface import Append, Store, Unavailable
+from upcard.table.effects import Rewind
 
 S = TypeVar("S", bound=Store)
 
@@ -98,6 +100,13 @@ async def has_archive(store: Store) -> bool:
 def archive_of(store: Store) -> Archive | None:
     """Raises `BadInput` if the store has one that the settings don't name."""
     return getattr(store, "archive", None)
+
+
+def rewind_appends(store: Store, table: str, rewind: Rewind | None) -> list[Append]:
+    """An archive doesn't go back with its store, so it must be told which rounds were lost."""
+    if rewind is None or not isinstance(store, ArchivedStore):
+        return []
+    return [(f"{REWINDS}{{{table}}}", rewind.next, pack(rewind))]
 
 
 async def link(store: Store, archive: Archive) -> None:

@@ -29,10 +29,10 @@ class Archive:
         # This process's commits that add to logs, until the drain takes note of them.
         self.commits: list[tuple[Future[bytes | None], Sequence[Append]]] = []
 
-    async def add(self, rounds: list[Row], visits: list[Row]) -> None:
+    async def add(self, rounds: list[Row], visits: list[Row], rewinds: list[Row]) -> None:
         """Once this returns, they are on PostgreSQL's disk. Adding a row again changes nothing."""
-        sql = "SELECT upcard.add($1, $2)"
-        await self.database.fetch(sql, rounds, visits, seconds=WRITE_SECONDS, purpose="draining")
+        sql, rows = "SELECT upcard.add($1, $2, $3)", (rounds, visits, rewinds)
+        await self.database.fetch(sql, *rows, seconds=WRITE_SECONDS, purpose="draining")
 
     async def ping(self) -> None:
         await self.database.fetch("SELECT 1", seconds=WRITE_SECONDS, purpose="draining")
@@ -71,7 +71,8 @@ class Archive:
     async def expire(self, oldest_ms: int) -> None:
         for table in TABLES:
             await self._delete(table, "ended_at <", moment(oldest_ms))
-        await self._delete("erasures", "through <", moment(oldest_ms))
+        for table in ("erasures", "rewinds"):
+            await self._delete(table, "through <", moment(oldest_ms))
 
     async def erase(self, player: str, through_ms: float) -> None:
         """A drain may have read some of their rounds already. The first step keeps those out."""

@@ -3,10 +3,11 @@
 from datetime import UTC, datetime, timedelta
 
 from upcard.accounts.account import unpack_visit
-from upcard.formats import Unreadable
+from upcard.formats import Unpacker, Unreadable
 from upcard.game.operations import MOVE, SERVER_MOVE, lay_out
 from upcard.history.keys import RoundLog
 from upcard.history.log_entry import KINDS, OUTCOMES, LogEntry, unpack_entry
+from upcard.table.effects import Rewind
 
 Row = tuple[object, ...]
 
@@ -15,6 +16,8 @@ _NO_COLUMNS = (None,) * 14
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _LARGEST = 2**63 - 1
 _DAMAGE = (Unreadable, LookupError, ValueError, OverflowError, StopIteration)
+
+_unpack_rewind = Unpacker(Rewind)
 
 
 def moment(time_ms: float) -> datetime:
@@ -37,6 +40,16 @@ def visit_row(player: str, position: int, body: bytes, now_ms: float) -> Row:
         return (player, position, moment(visit.ended_ms), visit.table, visit.number, body)
     except _DAMAGE:
         return (player, position, moment(now_ms), None, None, body)
+
+
+def rewind_row(table: str, body: bytes) -> Row | None:
+    """None for a damaged entry, which can't be trusted to undo anything."""
+    try:
+        rewind = _unpack_rewind(body, "")
+        _check(table, rewind.first, rewind.next)
+        return (table, rewind.first, rewind.next, moment(rewind.time_ms))
+    except _DAMAGE:
+        return None
 
 
 def _columns(entry: LogEntry) -> Row:

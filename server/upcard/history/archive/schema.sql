@@ -33,6 +33,7 @@ CREATE TABLE upcard.rounds (
 CREATE INDEX ON upcard.rounds (player, id);
 CREATE INDEX ON upcard.rounds (table_id, id);
 CREATE INDEX ON upcard.rounds (table_id, round);
+CREATE INDEX ON upcard.rounds (round, id);
 CREATE INDEX ON upcard.rounds (ended_at);
 
 CREATE TABLE upcard.undone_rounds (LIKE upcard.rounds);
@@ -49,6 +50,14 @@ CREATE TABLE upcard.visits (
 CREATE INDEX ON upcard.visits (ended_at);
 
 CREATE TABLE upcard.erasures (player text COLLATE "C" PRIMARY KEY, through timestamptz NOT NULL);
+
+CREATE TABLE upcard.rewinds (
+    table_id text COLLATE "C",
+    first_round bigint NOT NULL,
+    next_round bigint,
+    through timestamptz NOT NULL,
+    PRIMARY KEY (table_id, next_round)
+);
 
 -- Writers take turns, each until it has committed. So ids become visible in rising order, and a
 -- cursor on them skips no row, as one on a plain sequence would.
@@ -80,8 +89,11 @@ CREATE FUNCTION upcard.insert_rounds(incoming upcard.rounds[]) RETURNS bigint LA
 $$;
 
 -- One call is one transaction, so a server that stalls can't hold the lock. It is idempotent.
-CREATE FUNCTION upcard.add(new_rounds upcard.rounds[], new_visits upcard.visits[])
-RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION upcard.add(
+    new_rounds upcard.rounds[], new_visits upcard.visits[], new_rewinds upcard.rewinds[]
+) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    rewind upcard.rewinds;
 BEGIN
     PERFORM upcard.start_writing();
 
@@ -105,6 +117,21 @@ BEGIN
             PERFORM upcard.insert_rounds(new_rounds);
         END IF;
     END IF;
+
+    -- A table that went back has lost the rounds whose numbers it skipped. A drain may have read
+    -- some of them before the loss, and bring them only now.
+    INSERT INTO upcard.rewinds SELECT * FROM unnest(new_rewinds) ON CONFLICT DO NOTHING;
+    FOR rewind IN SELECT * FROM upcard.rewinds WHERE table_id = ANY (ARRAY(
+        SELECT table_id FROM unnest(new_rounds) UNION SELECT table_id FROM unnest(new_rewinds)))
+    LOOP
+        WITH undone AS (
+            DELETE FROM upcard.rounds
+            WHERE table_id = rewind.table_id AND ended_at < rewind.through
+                AND round >= rewind.first_round AND round < rewind.next_round
+            RETURNING *
+        )
+        INSERT INTO upcard.undone_rounds SELECT * FROM undone;
+    END LOOP;
 
     INSERT INTO upcard.visits AS v
     SELECT * FROM unnest(new_visits) i
