@@ -77,6 +77,16 @@ async def test_withdrawn_key_is_refused_once_the_cache_is_old(provider, monkeypa
     assert await code_of(sub_of(checker, token)) == "bad_token"
 
 
+async def test_the_last_key_can_be_withdrawn_too(provider, monkeypatch):
+    checker, token = JwtChecker(Settings(**provider.settings)), provider.id_token("ann")
+    assert await sub_of(checker, token) == "ann"
+    monkeypatch.setattr(site_keys, "FRESH_SECONDS", 0)
+    monkeypatch.setattr(jwt.PyJWKClient, "fetch_data", lambda _: {"error": "No list of keys"})
+    assert await sub_of(checker, token) == "ann"
+    monkeypatch.setattr(jwt.PyJWKClient, "fetch_data", lambda _: {"keys": []})
+    assert await code_of(sub_of(checker, token)) == "bad_token"
+
+
 async def test_only_the_providers_own_key_and_algorithm_will_do(provider):
     checker, real = JwtChecker(Settings(**provider.settings)), provider.id_token("ann")
     kid = {"kid": jwt.get_unverified_header(real).get("kid", "any")}

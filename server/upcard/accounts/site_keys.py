@@ -4,7 +4,7 @@ import asyncio
 import logging
 from time import monotonic
 
-from jwt import PyJWK, PyJWKClient
+from jwt import PyJWK, PyJWKClient, PyJWKSet
 
 ALGORITHMS = (
     *("RS256", "RS384", "RS512", "PS256", "PS384", "PS512"),
@@ -44,7 +44,8 @@ class SiteKeys:
     async def _fetch_keys(self) -> bool:
         await asyncio.sleep(max(0, self._tried_at + PAUSE_SECONDS - monotonic()))
         try:
-            found = await asyncio.to_thread(self._client.get_jwk_set)
+            listed = (await asyncio.to_thread(self._client.fetch_data))["keys"]
+            found = [] if listed == [] else PyJWKSet(listed).keys  # It refuses an empty list.
         except Exception as error:  # Whatever that server sent, the old keys stand.
             log.warning("No keys came from `jwt_jwks_url`: %s", error)
             return False
@@ -52,7 +53,7 @@ class SiteKeys:
             self._tried_at = monotonic()
         self.keys = [
             key
-            for key in found.keys
+            for key in found
             if key.algorithm_name in ALGORITHMS and key.public_key_use in ("sig", None)
         ]
         return True
