@@ -87,10 +87,9 @@ async def test_erasing_leaves_nothing_personal_and_spoils_nothing_else(house):
     assert all(trace in stored for trace in traces)
 
     why = {"reason": "Ticket 12, from ZQuill77"}
-    assert await operator.do("DELETE", f"/players/{player.id}", why) == {
-        "player": player.id,
-        "finished": False,
-    }
+    for _ in range(2):  # A repeat no longer knows which words of its reason are names.
+        erasure = await operator.do("DELETE", f"/players/{player.id}", why)
+        assert erasure == {"player": player.id, "finished": False}
     assert await player.close_code() == 4401
     assert (await operator.send("GET", f"/players/{player.id}")).status_code == 404
     assert (await operator.pay(player.id, 5)).status_code == 404
@@ -104,6 +103,7 @@ async def test_erasing_leaves_nothing_personal_and_spoils_nothing_else(house):
     assert report["verified"] and [it["round"]["player"] for it in report["logs"]] == [other.id]
     actions = (await operator.get("/actions", player=player.id))["actions"]
     assert [(it["action"], it["reason"]) for it in actions] == [
+        ("erase", None),
         ("erase", "Ticket 12, from [erased]"),
         ("mute", None),
         ("deposit", None),
@@ -146,6 +146,19 @@ async def test_erasing_reaches_the_standings_at_a_table_that_was_left(embedded):
         await embedded.operator.pay("sub:u-90210", 900, "before the erasure")
     ).content == paid.content
     assert (await embedded.operator.send("GET", "/players/sub:u-90210")).status_code == 404
+
+
+async def test_erasing_reaches_a_tournament_that_was_left_before_its_first_deal(embedded):
+    host, player = [await Player(embedded.server, name=it).hello() for it in ("Host", "Perpetua")]
+    await host.open(shared=True, listed=False)
+    await player.join(host.table)
+    for box, each in enumerate((host, player)):
+        await each.command("sit", box=box)
+    await host.command("start_tournament", rules="american", rounds=5)
+    await player.until(lambda state: state["view"].get("tournament"))
+    await player.leave()
+    assert (await embedded.operator.do("DELETE", f"/players/{player.id}"))["finished"]
+    assert b"perpetua" not in await everything_in(embedded)
 
 
 async def test_the_feed_and_an_erasure_go_through_the_archive(redis_casino):

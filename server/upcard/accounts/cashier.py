@@ -181,7 +181,9 @@ class Cashier:
             if (state and player in state.members) or listing.listed_at > listed_before:
                 continue
             del account.listings[table]
-            if await self._has_rounds(self._store, log_key(table, player, listing.visit)):
+            # A tournament's standings keep the player's name, which an erasure must find.
+            named = state and state.tournament and player in state.tournament.entrants
+            if named or await self._has_rounds(self._store, log_key(table, player, listing.visit)):
                 account.visits_logged += 1
                 visit = Visit(table, listing.visit, int(self._store.now() * 1000))
                 draft.appends.append((visits_key(player), account.visits_logged, pack(visit)))

@@ -69,6 +69,8 @@ class Privacy:
         account = begun or await lookup.require(self._casino, player)
         player = account.player
         reason = _without_names(body.reason, account) if body and body.reason else None
+        if account.is_abandoned and await self._has_begun(player):
+            reason = None  # The names that it may have are no longer known.
         async with record.recorded(store, record.new_action(store, "erase", reason, player)):
             if account.payment:
                 await conclude_payment(self._casino, account.payment)
@@ -79,6 +81,9 @@ class Privacy:
                 self._casino.context.background.spawn(self._finish(player))
             await self._forget_reasons(player)  # Of any action that came in between.
         return Erasure(player, finished)
+
+    async def _has_begun(self, player: str) -> bool:
+        return any(it.kind == "erase" for it in await record.all_about(self._store, player))
 
     async def _forget_reasons(self, player: str) -> None:
         for action in await record.all_about(self._store, player):

@@ -117,6 +117,7 @@ def _prepare(database: sqlite3.Connection, path: Path, use: Use, history: Histor
     check_format(version, path, use)
     database.execute("PRAGMA synchronous = FULL")
     database.execute("PRAGMA fullfsync = ON")  # On macOS, a plain fsync stops at the drive's cache.
+    database.execute("PRAGMA secure_delete = ON")  # Some builds leave erased rows in free pages.
     if use is not Use.INSPECT:
         # A restored copy may have come with wider permissions. New side files take the database's.
         for file in path.parent.glob(f"{DATABASE}*"):
