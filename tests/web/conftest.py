@@ -4,6 +4,7 @@ from playwright.async_api import async_playwright
 
 from tests.support.casino import Casino
 from tests.web.player import Player, launch
+from upcard_protocol.client import Client
 
 
 @pytest.fixture(scope="session")
@@ -41,6 +42,22 @@ async def visit(browser, request):
     for player in players:
         await player.page.context.close()
     assert [complaint for player in players for complaint in player.complaints] == []
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def company(request):
+    """Connects another player, by name, with no browser."""
+    clients = []
+
+    async def connect(name, server=None):
+        server = server or request.getfixturevalue("house").servers[0]
+        clients.append(Client(server.url, name=name))
+        await clients[-1].connect()
+        return clients[-1]
+
+    yield connect
+    for client in clients:
+        await client.close()
 
 
 @pytest_asyncio.fixture(loop_scope="session")

@@ -100,6 +100,7 @@ export function LogEntry(recording) {
   const [isVerified, setVerified] = useState(false);
 
   const net = round.returned - round.staked;
+  const left = `${round.tournament ? "Chips" : "Balance"} ${credits(round.balance_after)}`;
   function replay() {
     replayed.value = recording;
     closeDialog();
@@ -108,7 +109,7 @@ export function LogEntry(recording) {
     <article class="entry" aria-label=${`Round ${round.round}`}>
       <div>
         <h3>
-          ${gameName(round.rules.name)}
+          ${gameName(round.rules.name)} ${round.tournament && html`<em>Tournament</em>`}
           <span class="muted">Round ${round.round} · ${moment(round.time)}</span>
         </h3>
         <ul>
@@ -122,9 +123,9 @@ export function LogEntry(recording) {
       </div>
       <div class="money">
         <b class=${net > 0 ? "gain" : net < 0 ? "loss" : ""}
-          >${round.void ? "Void" : signedCredits(net)}</b
+          >${round.void ? "Void" : signedCredits(net)}${round.tournament && !round.void && html`<small> chips</small>`}</b
         >
-        <p class="muted">Bet ${credits(round.staked)} · Balance ${credits(round.balance_after)}</p>
+        <p class="muted">${`Bet ${credits(round.staked)} · ${left}`}</p>
         <div class="row">
           <button
             class="button small"

@@ -20,9 +20,13 @@ export function HostDialog({ rules }) {
       if (tableSession.value) openDialog(InviteDialog);
     }),
   );
+  const footer = html`
+    <${Problem} text=${problem} />
+    <button class="button primary wide" form="host" disabled=${isBusy}>Open the table</button>
+  `;
   return html`
-    <${Dialog} title="Host a table">
-      <form class="column" onSubmit=${host}>
+    <${Dialog} title="Host a table" footer=${footer}>
+      <form id="host" class="column" onSubmit=${host}>
         <p>
           ${gameName(rules)} for up to five players, who come by your link. As the host, you set the
           stakes and clocks, and can start a tournament.
@@ -41,8 +45,6 @@ export function HostDialog({ rules }) {
           <${Check} label="List it in the lobby" name="listed" />
           <p class="muted">A listed table is open to all, so it has no host or tournaments.</p>
         </div>
-        <${Problem} text=${problem} />
-        <button class="button primary" disabled=${isBusy}>Open the table</button>
       </form>
     <//>
   `;

@@ -45,7 +45,8 @@ export function Replay({ round, events }) {
         <p>
           <b>Replay of round ${round.round}</b>
           <span class="muted"
-            >${moment(round.time)} · Result ${signedCredits(round.returned - round.staked)}</span
+            >${moment(round.time)} · Result
+            ${signedCredits(round.returned - round.staked)}${round.tournament && " tournament chips"}</span
           >
         </p>
         <button class="button" onClick=${() => setReplays(replays + 1)}>Replay again</button>

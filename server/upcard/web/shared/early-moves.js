@@ -4,7 +4,6 @@
 import { useMemo, useState } from "preact/hooks";
 import { points } from "/client/cards.js";
 import { client, me } from "../session/connection.js";
-import { handSuffix } from "../table/scene.js";
 import { html } from "../ui/html.js";
 import { notify } from "../ui/notices.js";
 import { pressedAt } from "../ui/presses.js";
@@ -77,7 +76,7 @@ export function EarlyMoves({ session }) {
     <div class="early-moves" role="group" aria-label="Choose ahead">
       <p>
         <span aria-live="polite">
-          <b>Box ${hand.box + 1}${handSuffix(hand, state.view.hands)}, ${spokenTotal(hand)}:</b>
+          <b>Box ${hand.box + 1}, ${spokenTotal(hand)}:</b>
           ${chosen ? ` will ${chosen} on its turn` : " choose ahead, or wait"}
         </span>
         ${next !== hand && html`<button onClick=${() => pick(next.box)}>Next hand</button>`}

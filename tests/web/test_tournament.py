@@ -1,0 +1,108 @@
+import asyncio
+
+import pytest
+from playwright.async_api import expect
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+NAMES = ["Ann", "Bo", "Cy", "Di", "Ed"]
+SMALL = {"viewport": {"width": 360, "height": 640}}
+
+
+def all_lose(players):
+    """The dealer's blackjack ends a round with no moves, which keeps the test cheap."""
+    return f"{'9S ' * players} KH {'9D ' * players} AC"
+
+
+def chips_of(player):
+    return player.page.get_by_role("group", name="Tournament chips").locator("b")
+
+
+async def bet(player, chip):
+    await player.press(f"Chip {chip}")
+    await player.page.get_by_role("button", name="Bet on box").click()
+    await player.press("Deal")
+
+
+async def test_five_browsers_play_a_tournament_to_its_podium_through_a_server_kill(
+    visit, redis_casino
+):
+    async def join(name, box):
+        guest = await visit(ann.page.url, server.http, {"askedName": False}, **SMALL)
+        await guest.field("Your name").fill(name)
+        await guest.press("Continue", f"Sit at box {box}")
+        await expect(guest.dialog("Buy-In")).to_be_visible()
+        return guest
+
+    async def reach(round, players):
+        for player in players:
+            await expect(player.page.locator(".table-bar")).to_contain_text(round)
+
+    server = redis_casino.serve(bet_seconds=300, decision_seconds=300)
+    ann = await visit("/", server.http)
+    await ann.button("Host a table").first.click()
+    await ann.field("Your name").fill("Ann")
+    await ann.press("Open the table")
+    await ann.dialog("Invite").get_by_role("button", name="Close").click()
+    await ann.sit(1)
+    everyone = [ann, *[await join(name, box) for box, name in enumerate(NAMES[1:], 2)]]
+    _, bo, cy, di, ed = everyone
+    await ann.press("Tournament")
+    await ann.page.get_by_role("combobox").select_option("atlantic-city")
+    await ann.field("Rounds").fill("5")
+    await ann.press("Start the tournament")
+    await expect(bo.messages).to_contain_text("with 1,000 chips. They aren't credits")
+    await expect(bo.dialog("Buy-In")).to_be_hidden()
+    await expect(ann.button("Rebuy")).to_have_count(0)
+
+    redis_casino.stack(all_lose(5))
+    await bet(ed, 500)
+    await expect(ed.page.locator(".wager.waiting")).to_contain_text("500")
+    await expect(ann.page.get_by_text("Bet in")).to_have_count(1)
+    await expect(ann.page.locator(".wager")).to_have_count(0)
+    await asyncio.gather(bet(ann, 25), bet(bo, 100), bet(cy, 25), bet(di, 100))
+    await reach("Round 2 of 5", everyone)
+    redis_casino.stack(all_lose(5))
+    await asyncio.gather(*(player.press("Rebet") for player in everyone))
+    await expect(ed.messages).to_contain_text("You are out in 5th place")
+    await expect(ed.page.get_by_role("dialog")).to_have_count(0)
+
+    # Boxes are drawn at random, so every hand gets the same cards, and the bets decide.
+    playing = everyone[:4]
+    await reach("Round 3 of 5", playing)
+    redis_casino.stack("TS TS TS TS 9H  KD KD KD KD 8C")
+    await asyncio.gather(bet(ann, 25), bet(bo, 500), bet(cy, 25), bet(di, 100))
+    await expect(ed.page.get_by_role("group", name="Hand")).to_have_count(4)
+    server.kill()
+    await expect(bo.notices).to_contain_text("Reconnecting")
+    await asyncio.to_thread(server.start)
+    await asyncio.gather(*(player.press("Stand") for player in playing))
+    await expect(chips_of(bo)).to_have_text("1,300")
+
+    await cy.press("Exit")
+    await expect(cy.dialog("Leave the table?")).to_contain_text("out of the tournament")
+    await cy.press("Stay")
+    for round in ("Round 4 of 5", "Last round"):
+        await reach(round, playing)
+        redis_casino.stack(all_lose(4))
+        await asyncio.gather(*(bet(player, 25) for player in playing))
+
+    places = ["1st Bo 1,250", "2nd Ann 925", "2nd Cy 925", "4th Di 850", "5th Ed Out"]
+    for name, player in zip(NAMES, everyone, strict=True):
+        rows = player.dialog("Podium").locator("tbody tr")
+        own = [place.replace(name, f"{name} (you)").replace(" ", "", 1) for place in places]
+        await expect(rows).to_have_text(["".join(row.rsplit(" ", 1)) for row in own])
+    await expect(ann.dialog("Podium")).to_contain_text("Bo wins")
+    assert await ann.serious_violations() == []
+    await ann.has_balance("1,000")
+
+    await bo.press("OK", "Menu", "Game logs")
+    rounds = bo.page.get_by_role("article").filter(has_text="Atlantic City Blackjack Tournament")
+    await expect(rounds).to_have_count(5)
+    await expect(rounds.nth(2)).to_contain_text("+500 chips")
+    await ann.press("Rematch")
+    await reach("Round 1 of 5", everyone)
+    await expect(ed.dialog("Podium")).to_be_hidden()
+    await expect(chips_of(ed)).to_have_text("1,000")
+    audit = await asyncio.to_thread(redis_casino.run, "audit")
+    assert audit.returncode == 0, audit.stdout
