@@ -18,7 +18,7 @@ function doubling({ double_on, double_after_split, max_split_hands }) {
     "10-11": "two cards that make a hard 10 or 11",
   }[double_on];
   if (max_split_hands === 1) return hands;
-  return `${hands}, ${double_after_split ? "also after a split, unless of aces" : "but not after a split"}`;
+  return `${hands}, ${double_after_split ? "also after a split, but never on a split ace" : "but not after a split"}`;
 }
 
 /** @param {Rules} rules */
