@@ -106,3 +106,24 @@ async def test_five_browsers_play_a_tournament_to_its_podium_through_a_server_ki
     await expect(chips_of(ed)).to_have_text("1,000")
     audit = await asyncio.to_thread(redis_casino.run, "audit")
     assert audit.returncode == 0, audit.stdout
+
+
+async def test_a_silent_player_is_told_of_the_dealers_bet_and_wins_when_the_other_leaves(
+    visit, casino, company
+):
+    server = casino.serve(bet_seconds=0.5, decision_seconds=300)
+    bo = await company("Bo", server)
+    await bo.open("american", shared=True, listed=False)
+    await bo.sit(0)
+    player = await visit(f"/table/{bo.table}", server.http)
+    await player.sit(2)
+    casino.stack("TS TS 9H KD KD 8C")
+    await bo.start_tournament("american", 5)
+    await expect(player.messages).to_contain_text("the dealer bet 10 chips for you")
+    await expect(chips_of(player)).to_have_text("990")
+
+    await bo.leave()
+    await player.press("Stand")
+    await expect(player.dialog("Podium").locator("tr.mine")).to_contain_text("(you)1,010")
+    await player.has_balance("1,000")
+    await expect(player.page.get_by_role("group", name="Total bet")).to_have_text("Bet0")
