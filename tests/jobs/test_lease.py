@@ -108,7 +108,11 @@ async def test_an_outage_neither_restarts_a_pass_nor_skips_a_key(redis_casino, s
     assert set(done.values()) == {1}
 
 
-@pytest.mark.parametrize("body", [pack(Lease("other", time.time() + 10**6)), pack([1, 0.0])])
+@pytest.mark.parametrize(
+    "body",
+    [pack(Lease("other", time.time() + 10**6)), pack([1, 0.0])],
+    ids=["far ahead", "from 0.1.0"],
+)
 async def test_a_lease_from_a_clock_far_ahead_or_from_0_1_0_is_ignored(redis_casino, start, body):
     passes = []
     await start(noting([]), 3600, may_run=lambda context: False)
