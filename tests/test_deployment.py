@@ -10,7 +10,8 @@ import msgspec
 from ruamel.yaml import YAML
 
 from tests.support.casino import ROOT
-from upcard.settings import Settings, load_settings
+from upcard.config import load_settings
+from upcard.settings import Settings
 from upcard.store.redis.checks import DURABLE
 from upcard_loadtest.processes import ServerProcess
 

@@ -12,8 +12,9 @@ from upcard.accounts import site_keys
 from upcard.accounts.accounts import MOST_TIMED_TOKENS, MOST_TOKENS, Accounts, check_unexpired
 from upcard.accounts.site_accounts import SiteAccounts
 from upcard.accounts.site_jwt import JwtChecker
+from upcard.config import load_settings
 from upcard.errors import BadInput
-from upcard.settings import Settings, load_settings
+from upcard.settings import Settings
 from upcard.store.interface import Unavailable
 from upcard_protocol.codes import Refusal
 

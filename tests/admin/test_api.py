@@ -12,8 +12,8 @@ from tests.support.admin import KEY, Operator
 from tests.support.casino import upcard
 from tests.support.host import hosted
 from tests.support.wire import Player, at_private_table
+from upcard.config import load_settings
 from upcard.errors import BadInput
-from upcard.settings import load_settings
 
 
 async def test_every_operation_needs_the_key_and_the_public_port_has_none(embedded):

@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 
 from tests.support.wire import PATIENCE
 from upcard.accounts.account import account_key, unpack_account
+from upcard.config import load_settings
 from upcard.formats import pack
-from upcard.settings import load_settings
 from upcard.store.connect import open_store
 from upcard.store.interface import ABSENT
 from upcard.table.snapshot import TABLES

@@ -13,9 +13,9 @@ from upcard.accounts.books import Books, Finding
 from upcard.cli.operator import on_store
 from upcard.cli.period import period_ms
 from upcard.cli.store_options import store_options
+from upcard.config import load_settings
 from upcard.formats import Unreadable
 from upcard.history.rtp import Rtp, SideBetRtp, measure_rtp
-from upcard.settings import load_settings
 from upcard.store.interface import Store
 
 UNDECIDED = 3  # An exit status. Click gives 2 for a mistake in the options.

@@ -7,8 +7,8 @@ import click
 
 from upcard.cli.operator import on_store
 from upcard.cli.store_options import store_options
+from upcard.config import load_settings
 from upcard.history.archive.attach import LINKS, has_archive
-from upcard.settings import load_settings
 from upcard.store import documents
 from upcard.store.interface import Store, Use
 

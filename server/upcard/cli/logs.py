@@ -11,11 +11,12 @@ from upcard.accounts.logins import Logins
 from upcard.cli.operator import on_store
 from upcard.cli.period import period_ms
 from upcard.cli.store_options import store_options
+from upcard.config import load_settings
 from upcard.errors import BadInput
 from upcard.formats import Unreadable
 from upcard.history import export
 from upcard.history.search import logged_rounds
-from upcard.settings import Settings, load_settings
+from upcard.settings import Settings
 from upcard.store.ids import is_id
 from upcard.store.interface import Store
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from upcard.settings import load_settings
+from upcard.config import load_settings
 
 _LOOPBACK_FOR = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 

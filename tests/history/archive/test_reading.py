@@ -10,6 +10,7 @@ from tests.support.casino import ROOT
 from tests.support.operating import keys
 from tests.support.rule_sets import VARIANTS
 from upcard.accounts.account import ACCOUNTS
+from upcard.config import load_settings
 from upcard.errors import BadInput
 from upcard.history import rtp
 from upcard.history.archive.attach import archive_of
@@ -21,7 +22,6 @@ from upcard.history.session import Session
 from upcard.history.statistics import session_statistics
 from upcard.jobs.retention import expire_archive
 from upcard.odds.advice import BasicStrategy
-from upcard.settings import load_settings
 from upcard.store import documents
 from upcard.store.interface import Unavailable
 
