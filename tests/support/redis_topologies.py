@@ -199,6 +199,17 @@ class Cluster(Nodes):
         former = self.primary_of(key)
         heir = next(it for it in self._running if ask(it, "ROLE")[2] == former.port)
 
+        def all_hear_each_other():
+            # A vote that is sent over a missing link is lost, and Redis won't vote again soon.
+            ids = {_id(node) for node in self._running}
+            for node in self._running:
+                for line in ask(node, "CLUSTER", "NODES").splitlines():
+                    id, _, flags, _, _, pong, _, link, *_ = line.split()
+                    answers = link == b"connected" and int(pong) and b"fail" not in flags
+                    if id in ids and b"myself" not in flags and not answers:
+                        return False
+            return True
+
         def handed_over():
             # Redis refuses while the two aren't linked, and gives an attempt up after 5 s.
             with suppress(redis.ResponseError):
@@ -208,6 +219,7 @@ class Cluster(Nodes):
                 time.sleep(0.05)
             return is_primary(heir)
 
+        wait_until(all_hear_each_other)
         wait_until(handed_over)
         wait_until(lambda: is_following(former))
         self.settle()

@@ -64,6 +64,7 @@ async def test_tables_with_company_and_room_come_first_and_a_standing_one_has_it
 async def test_less_than_a_stake_at_each_of_four_tables_is_refilled_and_collected(visit, server):
     player = await visit("/", server.http)
     await expect(player.page.get_by_text("3 credits")).to_be_visible()
+    await player.call("router.js", "({enter}) => enter()")  # Or the lobby may yet leave a table.
     await player.call("session/connection.js", SCATTER_CREDITS)
     await player.page.goto("/play/atlantic-city")
     buy_in = player.dialog("Buy-In")
