@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from picows import WSError, WSFrame, WSListener, WSMsgType, WSTransport, ws_connect
 
+from upcard_loadtest.processes import LOOPBACK
 from upcard_protocol.codec import Codec
 
 ABNORMAL_CLOSE = 1006
@@ -32,7 +33,8 @@ class Socket(WSListener):
                 websocket_handshake_timeout=OPEN_SECONDS,
                 read_buffer_init_size=2048,
                 max_redirects=0,
-                local_addr=source and (source, 0),
+                # Binding first searches the ports slowly, and can't reuse those that just closed.
+                local_addr=None if source in (None, LOOPBACK) else (source, 0),
             )
         except WSError as error:
             raise ConnectionError(str(error)) from None

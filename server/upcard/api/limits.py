@@ -13,6 +13,7 @@ from upcard.settings import Settings
 from upcard.store.interface import Unavailable
 from upcard_protocol.codes import ErrorCode, Refusal
 
+COMMANDS_WEIGHT = 2  # By default, enough for five a second on each of an address's connections.
 ALL_QUERIES_SHARE = 0.4
 ANALYSIS_SHARE = 0.5  # Of the analysis process, for one player or address.
 EXPLAIN_EVERY_SECONDS = 60
@@ -147,7 +148,7 @@ class Limits:
         # Each kind of work has its own budget, so that none waits behind another.
         self._budgets: list[Budget] = []
         shares = (settings.work_percent_per_address / 100, settings.work_percent_per_player / 100)
-        self.commands = self._budget(*shares)
+        self.commands = self._budget(min(COMMANDS_WEIGHT * shares[0], 1), shares[1])
         self.entering = self._budget(*shares)
         self.queries = self._budget(*shares, max(ALL_QUERIES_SHARE, *shares))
         self.pages = self._budget(*shares)
