@@ -107,7 +107,8 @@ async def test_a_deposit_whose_answer_is_lost_is_paid_once(console, embedded):
     await console.page.route("**/credits", lose_the_answer, times=1)
     await act(console, "Deposit", {"Credits": "5"}, closes=False)
     await expect(console.page.get_by_role("alert")).to_contain_text("safe to try again")
-    await act(console, None, {}, "Deposit")
+    await console.page.get_by_role("button", name="Cancel").click()
+    await act(console, "Deposit", {"Credits": "5"})
     assert (await embedded.operator.get(f"/players/{player.id}"))["deposited"] == 500
 
 

@@ -45,7 +45,13 @@ async def test_leaving_a_live_hand_asks_first_and_the_lobby_gives_its_result(vis
 
     await leaver.press("Exit")
     await expect(leaver.dialog("Leave the table?")).to_contain_text("the dealer plays for you")
-    await leaver.press("Stay")
+    await leaver.press("Stay", "Account")
+    account = leaver.dialog("Account")
+    await account.get_by_label("Login name").fill("someone")
+    await account.get_by_label("Password", exact=True).fill("a long password")
+    await account.get_by_role("button", name="Log in", exact=True).click()
+    await expect(account).to_contain_text("Finish your hand or tournament first")
+    await leaver.page.keyboard.press("Escape")
     await leaver.page.evaluate("history.back()")
     await expect(leaver.dialog("Leave the table?")).to_be_visible()
     assert leaver.page.url == table

@@ -41,7 +41,9 @@ addEventListener("message", async ({ source, origin, data }) => {
 
 $("#transfer").addEventListener("submit", async (event) => {
   event.preventDefault();
-  const amount = Math.round(event.target.credits.value * 100) * event.submitter.value;
+  // Not a number field, which reads 10,50 as 1050 in some languages.
+  const typed = event.target.credits.value.replace(",", ".");
+  const amount = Math.round(typed * 100) * event.submitter.value;
   const transfer = { id: crypto.randomUUID(), amount };
   $("fieldset").disabled = true;
   say("Moving your credits…");

@@ -1,5 +1,6 @@
 """The ASGI application on the admin port: the API under /api, and the console."""
 
+import asyncio
 import hashlib
 import hmac
 from collections.abc import Awaitable, Callable
@@ -82,7 +83,7 @@ def _endpoint(by_method: dict[str, Operation]) -> Callable[[Request], Awaitable[
     async def endpoint(request: Request) -> Response:
         try:
             answer = await by_method[request.method.replace("HEAD", "GET")].call(request)
-        except Exception as error:
+        except (Exception, asyncio.CancelledError) as error:
             problem = _problem_for(error)
             return json_response(Error(problem.code, str(problem)), problem.status)
         return answer if isinstance(answer, Response) else json_response(answer)
@@ -90,7 +91,9 @@ def _endpoint(by_method: dict[str, Operation]) -> Callable[[Request], Awaitable[
     return endpoint
 
 
-def _problem_for(error: Exception) -> Problem:
+def _problem_for(error: BaseException) -> Problem:
+    if isinstance(error, asyncio.CancelledError):  # Only a server that is stopping cancels one.
+        return Problem(503, ErrorCode.UNAVAILABLE, "The server is restarting. Send the same again.")
     if isinstance(error, Problem):
         return error
     if isinstance(error, BadInput):

@@ -6,12 +6,14 @@ import { account, client, me, refreshAccount } from "../session/connection.js";
 import { keepPlayer, logOut } from "../session/sign-in.js";
 import { Copyable } from "../ui/copy.js";
 import { Dialog, closeDialog, openDialog } from "../ui/dialog.js";
+import { InputError } from "../ui/errors.js";
 import { Facts, Field } from "../ui/fields.js";
 import { html } from "../ui/html.js";
 import { notify } from "../ui/notices.js";
 import { Problem, submitted, useAction, useQuery } from "../ui/requests.js";
 import { Tabs } from "../ui/tabs.js";
 import { credits } from "../ui/words.js";
+import { isAnythingAtRisk } from "./exit.js";
 import { Password, RecoveryCodeDialog } from "./password.js";
 
 /** @typedef {Record<string, string>} Fields */
@@ -64,8 +66,19 @@ function showCode({ recovery_code: code, ...info }, news) {
 /** A table reads names on joining. */
 const showNameAtTable = () => tableSession.value && client.table && client.join(client.table);
 
+/** A shared table won't wait while the player becomes someone else. */
+function refuseInMidPlay() {
+  if (isAnythingAtRisk()) throw new InputError("Finish your hand or tournament first, or Exit.");
+}
+
+async function logOutBetweenRounds() {
+  refuseInMidPlay();
+  await logOut();
+}
+
 /** @param {Fields} fields */
 async function logIn({ login, password }) {
+  refuseInMidPlay();
   await client.logIn(login, password);
   await keepPlayer();
   await navigate("/");
@@ -74,6 +87,7 @@ async function logIn({ login, password }) {
 
 /** @param {Fields} fields */
 async function recover({ login, code, password }) {
+  refuseInMidPlay();
   const next = await client.recover(login, code, password);
   await keepPlayer();
   await navigate("/");
@@ -147,7 +161,7 @@ const guestPanels = () => ({
 /** @param {string} login */
 const loginPanels = (login) => ({
   "Log out": html`
-    <${Form} action="Log out" send=${logOut}
+    <${Form} action="Log out" send=${logOutBetweenRounds}
       ><p>You are logged in as <bdi>${login}</bdi>.</p><//
     >
   `,

@@ -8,7 +8,7 @@ import { PLAYED_FOR_YOU } from "./rule-text.js";
 
 const isHandAtRisk = () => !!tableSession.value?.hasSharedHand.value;
 const isInTournament = () => !!tableSession.value && isCompeting(tableSession.value.state.value);
-const isAnythingAtRisk = () => isHandAtRisk() || isInTournament();
+export const isAnythingAtRisk = () => isHandAtRisk() || isInTournament();
 
 function consequence() {
   if (isInTournament()) {

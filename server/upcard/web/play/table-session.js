@@ -46,6 +46,8 @@ export class TableSession {
   deadline = signal(/** @type {{at: number, total: number} | null} */ (null));
   #isSending = signal(false);
   #rests = signal(0);
+  /** By the newest state, which the one on show may lag behind. */
+  #hasHand = signal(false);
   /** The latest prompt, and when it was first on show. */
   #shown = { prompt: -1, at: 0 };
   #timeOuts = new TimeOuts();
@@ -72,7 +74,7 @@ export class TableSession {
   prompt = computed(() => (this.mayAct.value ? this.state.value.you.prompt : null));
   hasWagered = computed(() => hasWagered(this.state.value));
   /** Whether the player has a hand that the table would play without them. */
-  hasSharedHand = computed(() => this.info.value.shared && hasHand(this.state.value));
+  hasSharedHand = computed(() => this.info.value.shared && this.#hasHand.value);
   /** Whether a countdown is running for this player's own move or bet. */
   isOnTheClock = computed(
     () => !!this.deadline.value && (!!this.prompt.value || this.betting.isOpen.value),
@@ -169,6 +171,7 @@ export class TableSession {
     };
     const before = this.#newest;
     this.#newest = state;
+    this.#hasHand.value = hasHand(state);
     this.#news.report(state);
     if (this.info.value.shared) {
       reportAbsence(state);

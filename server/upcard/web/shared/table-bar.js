@@ -56,7 +56,7 @@ export function TableBar({ session }) {
   const sitOut = html`
     <button
       class=${classes("button small", { primary: seat?.sitting_out })}
-      disabled=${!session.isReady.value}
+      disabled=${!session.mayChooseAhead.value}
       onClick=${() => session.decide(() => client.sitOut(!seat?.sitting_out))}
     >
       ${seat?.sitting_out ? "I'm back" : "Sit out"}

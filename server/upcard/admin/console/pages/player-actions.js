@@ -1,6 +1,5 @@
 // The dialogs of a player's page.
 
-import { useRef } from "preact/hooks";
 import { randomHex } from "/client/bytes.js";
 import { parseAmount } from "/web/ui/amounts.js";
 import { InputError } from "/web/ui/errors.js";
@@ -22,22 +21,34 @@ const EFFECTS = {
   mute: "can play on, but can't chat.",
 };
 
-/** A retry has the same key, so it can't pay twice. @param {Props & {sign: number}} props */
+/**
+ * The key of each payment that has had no answer, by player and sign. It outlasts the dialog, so
+ * that cancelling and trying again can't pay twice.
+ * @type {Map<string, string>}
+ */
+const unanswered = new Map();
+
+/** @param {Props & {sign: number}} props */
 export function Pay({ player, done, sign }) {
-  const key = useRef(randomHex(16));
+  const payment = `${player.player} ${sign}`;
   /** @type {Submit} */
   async function submit({ amount, reason }) {
     const body = { amount: sign * parseAmount(amount), reason: reason || null };
     if (!body.amount) throw new InputError("Type an amount above 0.");
-    const headers = { "Idempotency-Key": key.current };
+    const key = unanswered.get(payment) ?? randomHex(16);
+    unanswered.set(payment, key);
+    const headers = { "Idempotency-Key": key };
     try {
       await call("POST", `/players/${player.player}/credits`, { body, headers });
+      unanswered.delete(payment);
     } catch (error) {
       const code = error instanceof ApiError && error.code;
+      if (code !== "key_reused" && code !== "insufficient_funds") throw error;
+      unanswered.delete(payment);
       if (code === "key_reused")
-        throw new InputError("Your first amount got through. Cancel, and check the account.");
-      if (code !== "insufficient_funds") throw error;
-      key.current = randomHex(16);
+        throw new InputError(
+          "Your first amount may have got through. Cancel, and check the account.",
+        );
       throw new InputError("The account doesn't hold that much. Credits at tables don't count.");
     } finally {
       done();

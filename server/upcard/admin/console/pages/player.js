@@ -6,6 +6,7 @@ import { html } from "/web/ui/html.js";
 import { credits, gameName } from "/web/ui/words.js";
 import { useGet } from "../api.js";
 import { openDialog } from "../ui/dialog.js";
+import { Problem } from "../ui/forms.js";
 import {
   badge,
   gain,
@@ -59,7 +60,7 @@ export function PlayerPage({ subject }) {
   const player = /** @type {Player} */ (answer);
   function done() {
     reload();
-    setChanges(changes + 1);
+    setChanges((count) => count + 1);
   }
   /** @param {string} label @param {Function} dialog */
   const action = (label, dialog, props = {}) =>
@@ -86,6 +87,7 @@ export function PlayerPage({ subject }) {
       ${action(player.ban ? "Unban" : "Ban", player.ban ? Lift : Impose, { kind: "ban" })}
       ${action("Export", Export)} ${action("Erase", Erase)}
     <//>
+    <${Problem} text=${problem} />
     ${notice("Banned", player.ban)} ${notice("Muted", player.mute)}
     <${Facts} values=${figures} />
     <${Panel} title="Tables">
