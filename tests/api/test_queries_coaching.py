@@ -175,7 +175,9 @@ async def test_player_plays_on_while_their_hint_is_worked_out(server, stack):
     player, worker = await at_insurance(server, stack)
     worker.suspend()
     try:
-        await player.send("get_hint", prompt=player.prompt["id"], id=5)
+        # By position: a move may overtake a query, and close the prompt before it is read.
+        hand = {"rules": "american", "cards": ["9S", "7D"], "upcard": "TH"}
+        await player.send("get_hint", position=hand | {"options": ["hit", "stand"]}, id=5)
         await player.answer("no", "stand")
     finally:
         worker.resume()

@@ -1,10 +1,15 @@
-"""The listening socket, and HTTP on it. Only this and admin_port.py use uvicorn's internals."""
+"""The listening socket, and HTTP on it. Only this file uses uvicorn's internals."""
 
 import asyncio
 import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 import h11
+import uvicorn
+from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
+from uvicorn.server import ServerState
 
 from upcard.errors import BadInput
 from upcard.process.handshake import shake_hands
@@ -12,6 +17,8 @@ from upcard.process.outbox import Outbox
 from upcard.process.websocket import WebSocket
 from upcard.runtime.background import Background
 
+IDLE_SECONDS = 75  # Longer than a proxy or an HTTP client keeps an idle connection.
+FINISH_SECONDS = 2.5
 UNACKNOWLEDGED_MS = 25_000
 BACKLOG = 16_384  # Every client of a process that died comes back at once.
 
@@ -55,6 +62,33 @@ def http_protocol(sockets: set[WebSocket], background: Background) -> type[H11Pr
             background.spawn(shake_hands(self.app, dict(self.scope), self.transport, websocket))
 
     return HttpProtocol
+
+
+@asynccontextmanager
+async def serving_http(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
+    """The admin port's server, which has no WebSockets."""
+    state = ServerState()
+    config = uvicorn.Config(
+        app,
+        http=AdminHttp,
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        proxy_headers=False,
+        timeout_keep_alive=IDLE_SECONDS,
+    )
+    loop = asyncio.get_running_loop()
+    server = await loop.create_server(lambda: AdminHttp(config, state, {}), sock=listener)
+    try:
+        yield
+    finally:
+        server.close()
+        for connection in list(state.connections):
+            connection.shutdown()
+        if state.tasks:
+            await asyncio.wait(state.tasks, timeout=FINISH_SECONDS)
+        for task in state.tasks:
+            task.cancel()
 
 
 def listen(host: str, port: int, shared: bool = False) -> socket.socket:
