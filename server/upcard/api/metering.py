@@ -8,6 +8,7 @@ from time import thread_time
 from typing import Any, TypeVar, cast
 
 from upcard.store.interface import Document, Store
+from upcard.store.wrapper import StoreWrapper
 
 # The store's own work, and that of the tasks that a request starts in order to read in parallel.
 SECONDS_PER_READ = 60e-6
@@ -55,20 +56,7 @@ class Meter:
             _current.set(None)
 
 
-class _MeteredStore:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
-    def __getattr__(self, name: str) -> Any:
-        found = getattr(self._store, name)
-        if callable(found):
-            setattr(self, name, found)  # So that a commit comes this slow way only once.
-        return found
-
-    @property
-    def epoch(self) -> int:
-        return self._store.epoch
-
+class _MeteredStore(StoreWrapper):
     async def load(self, key: str) -> Document | None:
         document = await self._store.load(key)
         _count_read(len(document.body) if document else 0)

@@ -6,7 +6,7 @@ is refused, and is never given the few rounds that remain as if they were all.
 
 import asyncio
 from collections.abc import Awaitable, Sequence
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 from msgspec import Struct
 
@@ -17,6 +17,7 @@ from upcard.history.keys import REWINDS
 from upcard.store import documents
 from upcard.store.documents import Draft
 from upcard.store.interface import Append, Store, Unavailable
+from upcard.store.wrapper import StoreWrapper
 from upcard.table.effects import Rewind
 
 S = TypeVar("S", bound=Store)
@@ -34,28 +35,18 @@ class Link(Struct, array_like=True, tag=2):
 LINKS = Kind("archive", Link)
 
 
-class ArchivedStore:
+class ArchivedStore(StoreWrapper):
     """The same store. It notes each commit that adds to a log, for the drain."""
 
     def __init__(self, store: Store, archive: Archive | None) -> None:
-        self._store = store
+        super().__init__(store)
         self._archive = archive
-
-    def __getattr__(self, name: str) -> Any:
-        found = getattr(self._store, name)
-        if callable(found):
-            setattr(self, name, found)  # So that each method comes this slow way only once.
-        return found
 
     @property
     def archive(self) -> Archive:
         if self._archive is None:
             raise BadInput(NOT_SET)
         return self._archive
-
-    @property
-    def epoch(self) -> int:
-        return self._store.epoch
 
     @property
     def reserve(self) -> "ArchivedStore":
