@@ -92,22 +92,22 @@ class Player:
 
     async def _step(self, next_command, entry=None):
         if self.session is None or not self.wire.open:
-            self._connect()
+            self.connect()
         if self.table is None:
             self.disconnect()
-            self._connect()
-            await self._send(entry or self._any_entry())
+            self.connect()
+            await self.send(entry or self._any_entry())
         elif self.state is None:
-            await self._send(requests.Join(self.table, resume=True))
+            await self.send(requests.Join(self.table, resume=True))
             if self.state is None and self.table:
                 self.disconnect()
         elif command := self._pending or next_command():
             if command is not self._pending:
                 self._note_offer(command)
             self._pending = command
-            await self._send(command)
+            await self.send(command)
 
-    def _connect(self):
+    def connect(self):
         self.disconnect()
         self._attempt += 1
         self.process = self._random.choice(self._world.processes)
@@ -115,7 +115,7 @@ class Player:
         who = Identity(self.id, self.id, b"tab", self._attempt, self._random.getrandbits(63))
         self.session = PlayerSession(self.process, self.wire, who, self.token)
 
-    async def _send(self, request):
+    async def send(self, request):
         """Wait for the answer, unless the connection is cut first."""
         wire, self._error = self.wire, None
         self.process.context.background.spawn(_serve(self.session, request))
@@ -132,6 +132,12 @@ class Player:
                     await self.heard.wait()
                 return None
         raise AssertionError(f"{request} got no answer")
+
+    async def command(self, kind, *fields):
+        """Gives the error, if there is one."""
+        self._pending = kind(self.state.you.seq + 1, *fields)
+        await self.send(self._pending)
+        return self._error
 
     def _any_entry(self):
         game = self._world.game

@@ -118,7 +118,7 @@ class World:
             self.fail(context["exception"])
 
     async def _story(self):
-        self.players = [self._new_player(letter * 12) for letter in "abcdef"]
+        self.players = [self.new_player(letter * 12) for letter in "abcdef"]
         self.processes = [Process(self) for _ in range(self.random.randint(1, 3))]
         friends = self.processes[0].lobby.new_table(self.game, "unlisted")
         await self.processes[0].lobby.create(friends)
@@ -163,7 +163,7 @@ class World:
         for player in self.players:
             player.forget_lost_tables()
 
-    def _new_player(self, id):
+    def new_player(self, id):
         token = f"{id}.secret"
         account = Account(id, id, id.encode(), [Token(token_hash(token))], 0, CREDITS, CREDITS)
         self.disk.commit(ACCOUNTS.key(id), ABSENT, pack(account), [])

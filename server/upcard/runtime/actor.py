@@ -142,9 +142,9 @@ class Actor:
     async def _process(self, messages: list[Message]) -> None:
         context, store = self._context, self._context.store
         while True:
-            table, batch = self._table, messages
+            table, batch, just_loaded = self._table, messages, False
             if table is None or self._must_load or self._epoch != store.epoch:
-                table, batch = await self._load(messages)
+                (table, batch), just_loaded = await self._load(messages), True
             state, now = table.state, store.now()
             try:
                 effects = core.apply(table, batch, now, context.entropy)
@@ -153,7 +153,11 @@ class Actor:
                 self._recover(messages, failure, state.round)
                 continue
             if not effects.changed:
-                break
+                if just_loaded or not (effects.refused and state.shared):
+                    break
+                # No commit will show whether the table is out of date, so load it and judge again.
+                self._table = None
+                continue
             appends = log_appends(state.id, effects.finished) if effects.finished else []
             if effects.rewind:
                 appends += rewind_appends(store, state.id, effects.rewind)

@@ -70,6 +70,7 @@ def _take(table: Table, message: Message) -> None:
     except Refusal as refusal:
         if not isinstance(message, Request):
             raise Failure(message) from refusal
+        effects.refused = True
         effects.answers.append((message, refusal.with_traceback(None)))
     except Exception as error:
         raise Failure(message) from error

@@ -29,6 +29,7 @@ class Effects(Struct, gc=False):
 
     changed: bool = False  # The snapshot must be stored.
     notify: bool = False  # Other processes must hear of it.
+    refused: bool = False
     timed_out: bool = False
     seats_changed: bool = False  # The lobby may have to list it anew.
     events: list[Event] = []
