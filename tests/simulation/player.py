@@ -18,13 +18,16 @@ PATIENCE_SECONDS = 30
 class Wire:
     codec = MSGPACK
 
-    def __init__(self, player, process):
+    def __init__(self, world, player, process):
         self.open = True
-        self._player, self._process = player, process
+        self._world, self._player, self._process = world, player, process
 
     def send(self, reply):
-        if self.open and self._process.store.alive:
-            self._player.receive(MSGPACK.decode_reply(MSGPACK.encode(reply)))
+        try:
+            if self.open and self._process.store.alive:
+                self._player.receive(MSGPACK.decode_reply(MSGPACK.encode(reply)))
+        except AssertionError as finding:  # The actor would take it for a fault of its own.
+            self._world.fail(finding)
 
     def close(self, *reason):
         self.open = False
@@ -56,7 +59,7 @@ class Player:
         elif isinstance(reply, Left):
             self.table = self.state = self._pending = None
         elif isinstance(reply, Error):
-            assert reply.code != "internal"
+            assert reply.code != "internal", "a request failed"
             self._error = reply
             if reply.code != "unavailable" and self._pending and reply.seq == self._pending.seq:
                 self._pending = None
@@ -111,7 +114,7 @@ class Player:
         self.disconnect()
         self._attempt += 1
         self.process = self._random.choice(self._world.processes)
-        self.wire, self.state = Wire(self, self.process), None
+        self.wire, self.state = Wire(self._world, self, self.process), None
         who = Identity(self.id, self.id, b"tab", self._attempt, self._random.getrandbits(63))
         self.session = PlayerSession(self.process, self.wire, who, self.token)
 
