@@ -17,9 +17,9 @@ from upcard.history.logs import read_log
 from upcard.jobs import drain
 from upcard.jobs.restore import restore
 from upcard.jobs.seats import wake_if_neglected
-from upcard.runtime.context import Context
-from upcard.runtime.tables import Tables
+from upcard.process.application import running
 from upcard.settings import Settings
+from upcard.store.connect import open_store
 from upcard.store.interface import ABSENT, Unavailable
 from upcard.store.numbering import LAST_POSITION
 from upcard.table.snapshot import TABLES
@@ -103,7 +103,7 @@ async def test_a_store_that_goes_back_doubles_no_round_and_replaces_those_it_und
     assert [number for (number,) in undone] == [3, 4, 5]
 
 
-@pytest.mark.parametrize("how", ["restore", "sweep"])
+@pytest.mark.parametrize("how", ["restore", "server"])
 async def test_rounds_that_a_store_lost_between_rounds_are_undone(
     open_archived, redis, archive_url, how
 ):
@@ -112,21 +112,21 @@ async def test_rounds_that_a_store_lost_between_rounds_are_undone(
     late = [round_row(RoundLog.at(table.log()), 6, table.entry(time_ms=1), 0)]
     await drain_all(store)
     await sql(archive_url, "UPDATE upcard.rounds SET ended_at = now() - interval '1 minute'")
-    context = Context(Settings(), store)
+    settings = Settings(redis=redis.url, archive=archive_url)
     state = new_table(
-        context.settings, table.id, "american", "private", host=ANN, now=0, entropy=os.urandom
+        settings, table.id, "american", "private", host=ANN, now=0, entropy=os.urandom
     )
     state.round, state.changed_at = 3, int(store.now())
     await store.commit(TABLES.key(table.id), ABSENT, pack(state))
     await store.raise_epoch()
 
     if how == "restore":
-        await restore(store, context.settings)
+        await restore(store, settings)
     else:
-        await wake_if_neglected(context, Tables(context), state)
-        await context.background.cancel()
-    async with draining(store) as metrics:
-        await eventually(lambda: metrics.archived == 1)
+        async with running(settings, await open_store(settings, serving=True)) as casino:
+            await wake_if_neglected(casino.context, casino.tables, state)
+    async with draining(store):
+        await eventually(lambda: sql(archive_url, "SELECT FROM upcard.rewinds"))
     await archive_of(store).add(late, [], [])  # From a drain that stalled across the loss.
     assert ordered((await follow(store))[0]) == ordered(table.rounds[:4] + other.rounds)
     undone = await sql(archive_url, "SELECT round FROM upcard.undone_rounds ORDER BY 1")

@@ -16,6 +16,7 @@ from upcard.settings import Settings
 from upcard.store.connect import open_store
 from upcard.store.ids import new_id
 from upcard.store.interface import Document, Store
+from upcard.store.wrapper import StoreWrapper
 from upcard.table import commands, recovery
 from upcard.table.member import Member
 from upcard_protocol.requests import BuyIn, TableCommand
@@ -23,15 +24,12 @@ from upcard_protocol.requests import BuyIn, TableCommand
 LATE_SECONDS = 0.2
 
 
-class HastyStore:
+class HastyStore(StoreWrapper):
     """Says at once that a table's commit is stored, and writes it a little later."""
 
     def __init__(self, store: Store) -> None:
-        self._store = store
+        super().__init__(store)
         self._late: dict[str, tuple[bytes, asyncio.Task[bytes | None]]] = {}
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._store, name)
 
     async def load(self, key: str) -> Document | None:
         if key in self._late:

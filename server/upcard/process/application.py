@@ -64,9 +64,10 @@ async def running(
     """
     async with AsyncExitStack() as stack:
         stack.push_async_callback(lambda: store.close())
+        store = metered(store) if settings.rate_limits else store
         store = await with_archive(store, settings.archive)
         archive_of(store)  # It raises if the store has an archive and the settings name none.
-        context = Context(settings, metered(store) if settings.rate_limits else store)
+        context = Context(settings, store)
         stack.push_async_callback(running_rtp.save, store, context.returns)
         stack.push_async_callback(context.background.cancel)
         if settings.metrics_port is not None:

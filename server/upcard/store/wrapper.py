@@ -1,22 +1,24 @@
 """The base of a store that adds to some calls of another."""
 
-from typing import Any
-
 from upcard.store.interface import Store
 
 
 class StoreWrapper:
-    """Whatever a subclass doesn't define goes to the wrapped store."""
+    """Each method that a subclass doesn't define is the wrapped store's own.
+
+    They are bound here, because `__getattr__` would slow every attribute on a commit's path.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
-
-    def __getattr__(self, name: str) -> Any:
-        found = getattr(self._store, name)
-        if callable(found):
-            setattr(self, name, found)  # So that each method comes this slow way only once.
-        return found
+        for name in set(dir(store)).difference(dir(self)):
+            if not name.startswith("_") and callable(method := getattr(store, name)):
+                setattr(self, name, method)
 
     @property
     def epoch(self) -> int:
         return self._store.epoch
+
+    @property
+    def reserve(self) -> Store:
+        return self._store.reserve

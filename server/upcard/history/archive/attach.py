@@ -6,6 +6,7 @@ is refused, and is never given the few rounds that remain as if they were all.
 
 import asyncio
 from collections.abc import Awaitable, Sequence
+from functools import cached_property
 from typing import TypeVar, cast
 
 from msgspec import Struct
@@ -36,7 +37,10 @@ LINKS = Kind("archive", Link)
 
 
 class ArchivedStore(StoreWrapper):
-    """The same store. It notes each commit that adds to a log, for the drain."""
+    """The same store. It notes each commit that adds to a log, for the drain.
+
+    It goes outside any other wrapper, since its type is what says that there is an archive.
+    """
 
     def __init__(self, store: Store, archive: Archive | None) -> None:
         super().__init__(store)
@@ -48,9 +52,9 @@ class ArchivedStore(StoreWrapper):
             raise BadInput(NOT_SET)
         return self._archive
 
-    @property
-    def reserve(self) -> "ArchivedStore":
-        return ArchivedStore(self._store.reserve, self._archive)
+    @cached_property
+    def reserve(self) -> Store:
+        return cast(Store, ArchivedStore(self._store.reserve, self._archive))
 
     def commit(
         self,
@@ -90,7 +94,7 @@ async def has_archive(store: Store) -> bool:
 
 def archive_of(store: Store) -> Archive | None:
     """Raises `BadInput` if the store has one that the settings don't name."""
-    return getattr(store, "archive", None)
+    return store.archive if isinstance(store, ArchivedStore) else None
 
 
 def rewind_appends(store: Store, table: str, rewind: Rewind | None) -> list[Append]:
