@@ -160,15 +160,15 @@ async def test_pages_of_the_longest_rounds_end_early(server, stack, store):
 
 async def test_play_moves_the_checkpoint_of_the_statistics(server, store):
     player = await at_private_table(server, 1_000_000)
-    await play(player, 101)
+    await play(player, 251)
     async with asyncio.timeout(PATIENCE):
         while await store.load(tally_key(player.table, player.id)) is None:
             await asyncio.sleep(0.02)
     session = await statistics(player)
-    assert (session["rounds"], session["hands"]) == (101, 101)
+    assert (session["rounds"], session["hands"]) == (251, 251)
     assert session["returned"] - session["staked"] == player.balance - 1_000_000
     result = await upcard("verify", "-", input=await exported(player, "csv"))
-    assert result.stdout.startswith("101 rounds verified")
+    assert result.stdout.startswith("251 rounds verified")
 
 
 async def test_statistics_outlive_a_resume_but_not_reset_leaving_or_a_new_client(server):

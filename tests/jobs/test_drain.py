@@ -140,7 +140,7 @@ async def test_a_full_redis_is_drained_past_a_key_that_is_no_log(open_archived, 
     ask(redis, "CONFIG", "SET", "maxmemory", 1)
     with pytest.raises(Unavailable):
         await Visited(store).play(1)
-    archive_of(store).commits.clear()  # As if another process had played.
+    archive_of(store).outbox.entries.clear()  # As if another process had played.
     async with draining(store) as metrics:
         await eventually(lambda: metrics.archived == 3)
     assert (await follow(store))[0] == table.rounds

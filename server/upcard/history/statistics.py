@@ -18,8 +18,8 @@ from upcard.store.interface import Store
 from upcard_protocol.history import SessionStatistics
 from upcard_protocol.model import Rules
 
-CHECKPOINT_ROUNDS = 100
-ENTRIES_PER_READ = 2 * CHECKPOINT_ROUNDS
+CHECKPOINT_ROUNDS = 250  # Under a millisecond to count. Each checkpoint queries the archive.
+ENTRIES_PER_READ = CHECKPOINT_ROUNDS + 50
 
 
 class _Checkpoint(Struct, array_like=True, tag=2):

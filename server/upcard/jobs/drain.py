@@ -46,7 +46,7 @@ class Drain:
         self._archive = archive
         self._context = context
         # How many entries each log has waiting. New rounds go ahead of what a scan has found.
-        self._new: Counter[str] = Counter()
+        self._new = archive.outbox.entries
         self._found: Counter[str] = Counter()
         self._scan_at = 0.0
         self._linked_in: int | None = None  # The epoch in which the store named its archive.
@@ -74,7 +74,6 @@ class Drain:
             await asyncio.sleep(TICK_SECONDS if failure else next_tick - monotonic())
 
     async def _move_until(self, deadline: float) -> None:
-        self._note_commits()
         if self._linked_in != (epoch := self._store.epoch):
             await link(self._store, self._archive)
             self._linked_in = epoch
@@ -130,28 +129,18 @@ class Drain:
                     await asyncio.sleep(0)
         return rounds, visits, rewinds
 
-    def _note_commits(self) -> None:
-        unfinished = []
-        for outcome, appends in self._archive.commits:
-            if not outcome.done():
-                unfinished.append((outcome, appends))
-            elif outcome.cancelled() or outcome.exception():
-                self._scan_soon()  # It may have landed, or may land yet.
-            elif outcome.result() is not None:
-                for key, _, _ in appends:
-                    if key.startswith(ARCHIVED):
-                        self._new[key] += 1
-        self._archive.commits = unfinished
-
     def _report(self) -> None:
-        self._note_commits()
         self._context.metrics.archive_backlog = self._new.total() + self._found.total()
 
     def _scan_soon(self) -> None:
         self._scan_at = min(self._scan_at, monotonic() + TICK_SECONDS)
 
     async def _keep_scanning(self) -> None:
+        outbox = self._archive.outbox
         while True:
+            if outbox.incomplete:
+                outbox.incomplete = False
+                self._scan_soon()
             if monotonic() >= self._scan_at:
                 self._scan_at = monotonic() + SCAN_SECONDS
                 try:

@@ -4,7 +4,6 @@ Once rounds have left a store, a document in it says so. Whoever then opens it w
 is refused, and is never given the few rounds that remain as if they were all.
 """
 
-import asyncio
 from collections.abc import Awaitable, Sequence
 from functools import cached_property
 from typing import TypeVar, cast
@@ -66,7 +65,7 @@ class ArchivedStore(StoreWrapper):
     ) -> Awaitable[bytes | None]:
         outcome = self._store.commit(key, expected, body, appends, notification)
         if appends and self._archive:
-            self._archive.commits.append((outcome := asyncio.ensure_future(outcome), appends))
+            return self._archive.outbox.note(outcome, appends)
         return outcome
 
     async def close(self) -> None:

@@ -1,12 +1,11 @@
 """What Upcard asks of the archive. Each call raises `Unavailable` if PostgreSQL can't answer."""
 
-from asyncio import Future
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from upcard.history.archive.outbox import Outbox
 from upcard.history.archive.rows import Row, moment
 from upcard.history.keys import VISITS, RoundLog
-from upcard.store.interface import TIMEOUT_SECONDS, Append
+from upcard.store.interface import TIMEOUT_SECONDS
 from upcard.store.numbering import positions_between
 from upcard.store.scan import tag_of
 
@@ -26,8 +25,7 @@ Filters = dict[str, object]
 class Archive:
     def __init__(self, database: "Database") -> None:
         self.database = database
-        # This process's commits that add to logs, until the drain takes note of them.
-        self.commits: list[tuple[Future[bytes | None], Sequence[Append]]] = []
+        self.outbox = Outbox()
 
     async def add(self, rounds: list[Row], visits: list[Row], rewinds: list[Row]) -> None:
         """Once this returns, they are on PostgreSQL's disk. Adding a row again changes nothing."""
