@@ -5,13 +5,18 @@ from statistics import stdev
 
 import pytest
 
-from tests.history.playing import Game
+from tests.history.playing import PLAYERS, Game
+from tests.history.visiting import Visited
 from tests.support.casino import upcard
 from tests.support.operating import LOSS, clean_audit, play_round, store_of
 from tests.support.wire import at_private_table, at_shared_table
 from upcard.accounts.account import log_key
 from upcard.history.rtp import measure_rtp
 from upcard.history.samples import Sample
+from upcard.jobs.deletion import delete_account
+from upcard.runtime.context import Context
+from upcard.runtime.tables import Tables
+from upcard.settings import Settings
 from upcard.store.interface import ABSENT
 
 
@@ -87,3 +92,12 @@ async def test_tournament_rounds_count_in_no_rtp(store):
         appends.append((log_key(game.table, round.player, 1), round.round, game.entry()))
     await store.commit(f"none:{{{game.table}}}", ABSENT, None, appends)
     assert [it.rounds for it in await measure_rtp(store, None, None)] == [1]
+
+
+async def test_a_shared_round_counts_once_while_any_of_its_players_remains(store):
+    await (await Visited(store, 1, [0], [1], [2]).play(6)).leave()
+    before = await measure_rtp(store, None, None)
+    assert [it.rounds for it in before] == [6]
+    for player, expected in zip(PLAYERS, [before, before, []], strict=False):
+        assert await delete_account(store, Tables(Context(Settings(), store)), player)
+        assert await measure_rtp(store, None, None) == expected

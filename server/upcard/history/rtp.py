@@ -4,9 +4,11 @@ from collections import defaultdict
 
 from msgspec import Struct
 
+from upcard.accounts.account import ACCOUNTS
 from upcard.game.rules import RuleSet
 from upcard.game.side_bets import house_edges
 from upcard.history.damage import OnDamage, log_damage
+from upcard.history.log_entry import OWN, LogEntry
 from upcard.history.logged_round import stored_round
 from upcard.history.samples import MAIN, Samples
 from upcard.history.search import logged_entries
@@ -61,11 +63,23 @@ async def measure_rtp(
 ) -> list[Rtp]:
     """One for each rule set. A name whose rules were changed has one for each version."""
     samples: defaultdict[RuleSet, Samples] = defaultdict(Samples)
+    is_deleted: dict[str, bool] = {}
+
+    async def stands_for_its_round(entry: LogEntry) -> bool:
+        """Each player's log has all of a shared round. That of the first who remains is counted."""
+        for player in entry.players:
+            if player == OWN:
+                return True
+            if player not in is_deleted:
+                is_deleted[player] = await store.load(ACCOUNTS.key(player)) is None
+            if not is_deleted[player]:
+                break
+        return False
+
     async for _, player, _, entry in logged_entries(
         store, since_ms=since_ms, until_ms=until_ms, on_damage=on_damage
     ):
-        # Each player's log has all the hands of a shared round. The first player's stands for it.
-        if not (entry.void or entry.tournament or entry.players[0]):
+        if not (entry.void or entry.tournament) and await stands_for_its_round(entry):
             samples[entry.rules].add(stored_round(entry, player))
     by_name = sorted(samples, key=lambda rules: rules.name)
     return [rtp_of(rules, samples[rules], basic_strategy(rules)[1]) for rules in by_name]
