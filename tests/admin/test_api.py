@@ -9,11 +9,12 @@ import sys
 import pytest
 
 from tests.support.admin import KEY, Operator
-from tests.support.casino import upcard
+from tests.support.casino import Casino, upcard
 from tests.support.host import hosted
 from tests.support.wire import Player, at_private_table
 from upcard.config import load_settings
 from upcard.errors import BadInput
+from upcard_loadtest.processes import LOOPBACK
 
 
 async def test_every_operation_needs_the_key_and_the_public_port_has_none(embedded):
@@ -183,3 +184,20 @@ async def test_a_mounted_casino_serves_it_and_keeps_out_of_the_hosts_log(redis_c
     ]
     with hosted("starlette", "/a", **settings):  # The port was given back.
         assert await operator.found(player.id) == [player.id]
+
+
+async def test_a_request_that_a_stopping_server_gives_up_is_told_to_come_again(tmp_path):
+    operator = Operator()
+    with Casino(tmp_path) as casino:
+        server = casino.serve(**operator.settings)
+        reader, writer = await asyncio.open_connection(LOOPBACK, operator.port)
+        writer.write(
+            f"PUT /api/players/sub:7/ban HTTP/1.1\r\nHost: admin\r\nAuthorization: Bearer {KEY}\r\n"
+            "Content-Length: 9\r\nExpect: 100-continue\r\n\r\n".encode()
+        )
+        assert (await reader.readuntil(b"\r\n\r\n")).startswith(b"HTTP/1.1 100")
+        assert await asyncio.to_thread(server.terminate) == 0
+        answer = await reader.read()
+        writer.close()
+    assert answer.startswith(b"HTTP/1.1 503") and b"Send the same again" in answer
+    assert "Traceback" not in server.output()

@@ -6,8 +6,13 @@ import pytest
 
 from tests.support.admin import Operator
 from tests.support.casino import ROOT
+from tests.support.operating import store_of
 from tests.support.site import site_jwt
 from tests.support.wire import Player, at_private_table
+from upcard.jobs.deletion import delete_account
+from upcard.runtime.context import Context
+from upcard.runtime.tables import Tables
+from upcard.settings import Settings
 from upcard_loadtest.processes import ServerProcess
 from upcard_protocol.client import Client
 
@@ -74,21 +79,33 @@ async def test_a_player_who_is_online_is_told(house):
     assert [(it.change, it.account) for it in told] == [(500, START + 500), (-200, START + 300)]
 
 
-@pytest.mark.parametrize("another_comes_first", [False, True])
-async def test_a_crash_after_any_commit_pays_once(spread, tmp_path, another_comes_first):
-    """The process kills itself, and the request goes again to one that is still there."""
+@pytest.fixture
+def pay_and_crash(spread, tmp_path):
+    """A process of its own kills itself after so many of a deposit's commits.
+
+    They are: the link from the `sub`, the account, the action, the receipt, and the conclusion.
+    """
     doomed, fuse = Operator(), tmp_path / "fuse"
     env = {f"UPCARD_{name.upper()}": str(it) for name, it in doomed.settings.items()}
     env |= {"FUSE": str(fuse), "FUSED": "sub: account: action:", "PYTHONPATH": str(ROOT)}
     options = spread.casino.store_options
     server = ServerProcess(tmp_path, *options, env=env, module="tests.faults.crashing_server")
-    # The commits: the link from the `sub`, the account, the action, the receipt, the conclusion.
-    for commits in (3, 4) if another_comes_first else (1, 2, 3, 4, 5):
+
+    async def pay_and_crash(commits):
         who, key = f"sub:{os.urandom(4).hex()}", os.urandom(4).hex()
         with server:
             fuse.write_text(str(commits))
             with pytest.raises(httpx.TransportError):
                 await doomed.pay(who, 700, key)
+        return who, key
+
+    return pay_and_crash
+
+
+@pytest.mark.parametrize("another_comes_first", [False, True])
+async def test_a_crash_after_any_commit_pays_once(spread, pay_and_crash, another_comes_first):
+    for commits in (3, 4) if another_comes_first else (1, 2, 3, 4, 5):
+        who, key = await pay_and_crash(commits)
         if another_comes_first:
             await spread.operator.pay(who, -1)
         for _ in range(2):
@@ -98,3 +115,12 @@ async def test_a_crash_after_any_commit_pays_once(spread, tmp_path, another_come
         actions = (await spread.operator.get("/actions", player=who))["actions"]
         assert [it["outcome"] for it in actions] == ["done"] * (1 + another_comes_first)
     assert (await spread.operator.get("/audit"))["ok"]
+
+
+async def test_a_payment_is_answered_truly_once_its_account_is_gone(spread, pay_and_crash):
+    who, key = await pay_and_crash(4)
+    player = (await spread.operator.get(f"/players/{who}"))["player"]
+    async with store_of(spread.casino) as store:  # As the expiry sweep would finish it.
+        assert await delete_account(store, Tables(Context(Settings(), store)), player)
+    again = await spread.operator.pay(who, 700, key)
+    assert (again.status_code, again.json().get("account")) == (200, START + 700)

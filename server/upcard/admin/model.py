@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from upcard.accounts.actions import ActionKind, ActionOutcome
 from upcard.accounts.books import Books
 from upcard_protocol.chart import Chart
 from upcard_protocol.events import Event
@@ -27,10 +28,6 @@ Cursor = Annotated[
 Limit = Annotated[int, Meta(ge=1, le=200)]
 Reason = Annotated[str, Meta(max_length=500)]
 Time = Annotated[datetime, Meta(tz=True)]
-ActionKind = Literal[
-    "deposit", "withdrawal", "ban", "unban", "mute", "unmute", "export", "erase", "close_table"
-]
-ActionOutcome = Literal["done", "refused", "unconfirmed"]
 
 
 def time_of(seconds: float) -> datetime:

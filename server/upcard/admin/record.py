@@ -8,42 +8,15 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from msgspec import Struct
-
-from upcard.admin.model import ActionKind, ActionOutcome, OperatorAction, time_of
+from upcard.accounts.actions import ACTIONS, Action, ActionKind, conclude
+from upcard.admin.model import OperatorAction, time_of
 from upcard.admin.problems import Problem
-from upcard.formats import Kind
 from upcard.store.documents import Draft, get, update
 from upcard.store.ids import new_id
 from upcard.store.interface import Store
 
 PAGE = 100
 _LAST_MICROSECOND = 10**17 - 1
-
-
-class Action(Struct, array_like=True, omit_defaults=True, tag=2):
-    id: str
-    at: float
-    kind: ActionKind
-    reason: str | None
-    player: str | None = None
-    outcome: ActionOutcome = "unconfirmed"
-    amount: int | None = None
-    account: int | None = None  # Straight after a payment.
-    request: bytes = b""  # A hash of a payment's key, with how its request named the player.
-    table: str | None = None
-    until: float | None = None
-
-    def public(self) -> OperatorAction:
-        until = None if self.until is None else time_of(self.until)
-        what = (self.kind, self.outcome, self.reason, self.player, self.table, self.amount, until)
-        return OperatorAction(self.id, time_of(self.at), *what)
-
-    def entry(self) -> str:
-        return f"{_LAST_MICROSECOND - int(self.at * 1e6):017}-{self.id}"
-
-
-ACTIONS = Kind("action", Action)
 
 
 def new_action(store: Store, kind: ActionKind, reason: str | None, player: str | None) -> Action:
@@ -58,22 +31,8 @@ async def begin(store: Store, action: Action) -> Action:
         return draft.value
 
     indexes = {_index(None), _index(action.player)}
-    await asyncio.gather(*(store.index_add(index, action.entry()) for index in indexes))
+    await asyncio.gather(*(store.index_add(index, _entry(action)) for index in indexes))
     return await update(store, ACTIONS, action.id, keep)
-
-
-async def conclude(
-    store: Store, id: str, outcome: ActionOutcome, account: int | None = None
-) -> Action | None:
-    """Gives the action to the one caller that concluded it."""
-
-    def change(draft: Draft[Action]) -> Action | None:
-        if draft.value is None or draft.value.outcome != "unconfirmed":
-            return None
-        draft.value.outcome, draft.value.account = outcome, account
-        return draft.value
-
-    return await update(store, ACTIONS, id, change)
 
 
 @asynccontextmanager
@@ -102,7 +61,7 @@ async def page(
     entries = await store.index_page(_index(player), after or "", limit + 1)
     reads = (get(store, ACTIONS, entry.partition("-")[2]) for entry in entries[:limit])
     found = zip(entries, await asyncio.gather(*reads), strict=False)
-    actions = [action for entry, action in found if action and action.entry() == entry]
+    actions = [action for entry, action in found if action and _entry(action) == entry]
     return actions, entries[limit - 1] if len(entries) > limit else None
 
 
@@ -112,6 +71,16 @@ async def all_about(store: Store, player: str) -> list[Action]:
         more, after = await page(store, player, after, PAGE)
         actions += more
     return actions
+
+
+def public(it: Action) -> OperatorAction:
+    until = None if it.until is None else time_of(it.until)
+    what = (it.kind, it.outcome, it.reason, it.player, it.table, it.amount, until)
+    return OperatorAction(it.id, time_of(it.at), *what)
+
+
+def _entry(action: Action) -> str:
+    return f"{_LAST_MICROSECOND - int(action.at * 1e6):017}-{action.id}"
 
 
 def _index(player: str | None) -> str:

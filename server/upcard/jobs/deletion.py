@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from upcard.accounts import directory
 from upcard.accounts.account import ACCOUNTS, Account, guest_name, unpack_visit, visits_key
+from upcard.accounts.actions import conclude_payment
 from upcard.accounts.attempts import forget_attempts
 from upcard.accounts.charts import charts_key
 from upcard.accounts.ledger import finish_retiring
@@ -45,7 +46,11 @@ async def retire_account(store: Store, tables: Tables, player: str) -> bool:
     async def retire(draft: Draft[Account]) -> bool:
         if (account := draft.value) is None or account.retired:
             return True
-        if not account.is_abandoned or await tables_with(store, account):
+        if not account.is_abandoned:
+            return False
+        if account.payment:
+            await conclude_payment(store, account.payment)
+        if await tables_with(store, account):
             return False
         try:
             await erase_logs(store, account)

@@ -16,12 +16,12 @@ from typing import Annotated
 from msgspec import Meta
 
 from upcard.accounts.account import ACCOUNTS, Account, PaymentReceipt
+from upcard.accounts.actions import ACTIONS, Action, conclude_payment
 from upcard.accounts.site_accounts import SiteAccounts
 from upcard.admin import lookup, record
 from upcard.admin.model import Payment, PaymentRequest, Who, time_of
 from upcard.admin.operations import operation
 from upcard.admin.problems import Problem, no_such_player, unusable
-from upcard.admin.record import ACTIONS, Action
 from upcard.api.casino import Casino
 from upcard.store.documents import Draft, get, update
 from upcard.store.ids import new_id
@@ -94,7 +94,7 @@ class Credits:
             if (account := draft.value) is None:
                 return None
             if account.payment:
-                await conclude_payment(self._casino, account.payment)
+                await self._conclude(account.payment)
             if account.is_abandoned or (await current()).outcome != "unconfirmed":
                 return None
             amount = action.amount or 0
@@ -106,15 +106,11 @@ class Credits:
             return account.payment
 
         if receipt := await update(self._store, ACCOUNTS, action.player or "", apply):
-            await conclude_payment(self._casino, receipt)
+            await self._conclude(receipt)
         return await current()
 
-
-async def conclude_payment(casino: Casino, receipt: PaymentReceipt) -> None:
-    store = casino.context.store
-    action = await record.conclude(
-        store, receipt.action, "done" if receipt.accepted else "refused", receipt.credits
-    )
-    if action and action.player and action.amount and receipt.accepted:
-        news = AccountChanged(action.amount, receipt.credits)
-        await casino.payment_news.announce(action.player, news)
+    async def _conclude(self, receipt: PaymentReceipt) -> None:
+        action = await conclude_payment(self._store, receipt)
+        if action and action.player and action.amount and receipt.accepted:
+            news = AccountChanged(action.amount, receipt.credits)
+            await self._casino.payment_news.announce(action.player, news)

@@ -11,7 +11,6 @@ from starlette.responses import Response
 from upcard.accounts.account import ACCOUNTS, Account
 from upcard.accounts.charts import CHARTS
 from upcard.admin import lookup, record
-from upcard.admin.handlers.credits import conclude_payment
 from upcard.admin.model import Credentials, Erasure, PlayerExport, Reason, Who, Why
 from upcard.admin.operations import operation
 from upcard.admin.responses import json_stream
@@ -53,7 +52,7 @@ class Privacy:
                 len(account.familiar),
             ),
             charts=charts.by_rules if charts else {},
-            actions=[action.public() for action in await record.all_about(store, account.player)],
+            actions=[record.public(it) for it in await record.all_about(store, account.player)],
             rounds=[],
         )
         return json_stream(_with_rounds(export, history))
@@ -72,8 +71,6 @@ class Privacy:
         if account.is_abandoned and await self._has_begun(player):
             reason = None  # The names that it may have are no longer known.
         async with record.recorded(store, record.new_action(store, "erase", reason, player)):
-            if account.payment:
-                await conclude_payment(self._casino, account.payment)
             await self._forget_reasons(player)  # First, since no sweep would do it after a crash.
             async with self._casino.revocations.announced(player):
                 finished = await delete_account(store, self._casino.tables, player)

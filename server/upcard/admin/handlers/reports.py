@@ -45,4 +45,4 @@ class Reports:
         """What operators have done, newest first."""
         player = player and await lookup.id_of(self._casino, player)
         actions, cursor = await record.page(self._store, player, after, limit)
-        return ActionPage([action.public() for action in actions], cursor)
+        return ActionPage([record.public(action) for action in actions], cursor)
