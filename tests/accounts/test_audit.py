@@ -25,7 +25,7 @@ from tests.support.operating import (
 )
 from tests.support.wire import Player, Refused, at_private_table, at_shared_table
 from upcard.accounts import format_1
-from upcard.accounts.account import account_key
+from upcard.accounts.account import ACCOUNTS
 from upcard.accounts.audit import audit
 from upcard.accounts.books import Books
 from upcard.accounts.journal import journal_key
@@ -122,7 +122,7 @@ def test_a_folder_with_no_store_is_not_called_clean(tmp_path):
 async def test_a_changed_figure_in_an_account_is_found(store, scene, field):
     async with editing_account(store, scene.ann) as account:
         setattr(account, field, getattr(account, field) + 1)
-    assert (account_key(scene.ann),) in await blamed(store)
+    assert (ACCOUNTS.key(scene.ann),) in await blamed(store)
 
 
 @pytest.mark.parametrize("field", ["paid_in", "paid_out", "staked", "returned"])
@@ -166,7 +166,7 @@ async def test_a_buy_in_that_the_account_never_paid_is_found(store, scene):
         state.paid_in += 100
         state.members[scene.ann].purse.balance += 100
         state.members[scene.ann].bought_in += 100
-    assert await blamed(store) == {(account_key(scene.ann), TABLES.key(scene.private)), ()}
+    assert await blamed(store) == {(ACCOUNTS.key(scene.ann), TABLES.key(scene.private)), ()}
 
 
 async def test_a_balance_that_came_back_twice_is_found(store, scene):
@@ -179,12 +179,12 @@ async def test_a_balance_that_came_back_twice_is_found(store, scene):
 
 async def test_a_lost_table_is_found(store, scene):
     await overwrite(store, TABLES.key(scene.private), None)
-    assert await blamed(store) == {(account_key(scene.ann), TABLES.key(scene.private)), ()}
+    assert await blamed(store) == {(ACCOUNTS.key(scene.ann), TABLES.key(scene.private)), ()}
 
 
 async def test_a_lost_account_is_found(store, scene):
-    await overwrite(store, account_key(scene.cy), None)
-    assert await blamed(store) == {(account_key(scene.cy), TABLES.key(scene.shared)), ()}
+    await overwrite(store, ACCOUNTS.key(scene.cy), None)
+    assert await blamed(store) == {(ACCOUNTS.key(scene.cy), TABLES.key(scene.shared)), ()}
 
 
 async def test_a_table_deleted_without_the_ledger_is_found(store, scene):
@@ -193,9 +193,9 @@ async def test_a_table_deleted_without_the_ledger_is_found(store, scene):
 
 
 async def test_a_copied_document_is_found(store, scene):
-    for key_of, name in ((account_key, scene.bob), (TABLES.key, scene.empty)):
+    for key_of, name in ((ACCOUNTS.key, scene.bob), (TABLES.key, scene.empty)):
         await overwrite(store, key_of("copy"), (await store.load(key_of(name))).body)
-    assert await blamed(store) == {(account_key("copy"),), (TABLES.key("copy"),)}
+    assert await blamed(store) == {(ACCOUNTS.key("copy"),), (TABLES.key("copy"),)}
 
 
 async def test_a_changed_ledger_is_found(store):
@@ -206,7 +206,7 @@ async def test_a_changed_ledger_is_found(store):
 
 
 async def test_an_unreadable_document_is_a_finding_that_blames_no_other(store, scene):
-    damaged = [account_key(scene.cy), TABLES.key(scene.private), LEDGER_KEY]
+    damaged = [ACCOUNTS.key(scene.cy), TABLES.key(scene.private), LEDGER_KEY]
     for key in damaged:
         await overwrite(store, key, b"\xc1")
     assert await blamed(store) == {(key,) for key in damaged}
@@ -219,7 +219,7 @@ async def retire(store, scene):
         state.status = "retired"
     async with editing_account(store, scene.bob) as account:
         account.retired = True
-    return [TABLES.key(scene.empty), account_key(scene.bob)]
+    return [TABLES.key(scene.empty), ACCOUNTS.key(scene.bob)]
 
 
 def assert_exact(books):
@@ -338,7 +338,7 @@ async def test_a_change_that_no_journal_explains_leaves_the_audit_undecided(casi
 
         books = await audit(Interrupted(store, meddle))
     assert (books.ok, books.findings, books.totals) == (False, [], None)
-    assert account_key(player.id) in books.undecided
+    assert ACCOUNTS.key(player.id) in books.undecided
 
 
 def test_an_undecided_audit_says_so_and_fails(casino, scene, monkeypatch):

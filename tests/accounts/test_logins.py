@@ -283,7 +283,7 @@ async def test_only_a_guest_who_logs_out_is_abandoned(store, ann):
     for token, abandoned in [(await guest(store), True), (ann[0], False)]:
         assert not (await accounts.authenticate(token))[0].is_abandoned
         await accounts.log_out(token)
-        assert (await accounts.find(player_of_token(token)))[0].is_abandoned == abandoned
+        assert (await accounts.find(player_of_token(token))).is_abandoned == abandoned
 
 
 async def test_changing_the_password_ends_other_sign_ins_and_the_old_code(store, logins, ann):

@@ -67,7 +67,7 @@ class Regular:
             assert (seen.server_seed, seen.hands) == (round.server_seed, round.hands)
         assert self.decisions == sum(it.box == self.box for log in logs for it in log.decisions)
         assert self.left.account == STARTING + sum(round.returned - round.staked for round in logs)
-        assert (await Accounts(store).find(player))[0].sent == BUY_IN * self.buy_ins
+        assert (await Accounts(store).find(player)).sent == BUY_IN * self.buy_ins
         assert self.versions == sorted(self.versions)
 
     async def _finish(self, round):

@@ -10,7 +10,7 @@ from tests.faults.support import readiness_becomes, serve, ws_url
 from tests.support.casino import Casino
 from tests.support.operating import clean_audit
 from tests.support.redis_topologies import Cluster
-from upcard.accounts.account import account_key
+from upcard.accounts.account import ACCOUNTS
 from upcard.accounts.journal import journal_key
 from upcard.table.snapshot import TABLES
 from upcard_loadtest.relay import Relay
@@ -50,7 +50,7 @@ async def test_play_and_buy_ins_go_through_a_slot_migration_and_a_failover(tmp_p
         first, second = await serve(casino, 2, **SETTINGS)
         async with party_at(casino, [first.url, second.url] * 2 + [first.url]) as party:
             table = TABLES.key(party.table)
-            account = account_key(player := party.regulars[0].client.welcome.player)
+            account = ACCOUNTS.key(player := party.regulars[0].client.welcome.player)
 
             with cluster.migrating(account) as move:
                 await to_thread(move, account, journal_key(player))

@@ -7,14 +7,14 @@ import pytest
 from msgspec.structs import replace
 
 from tests.history.playing import Game
-from upcard.accounts.account import Listing, Visit, log_key, visits_key
+from upcard.accounts.account import ACCOUNTS, Listing, Visit, log_key, visits_key
 from upcard.accounts.accounts import Accounts
 from upcard.formats import pack
 from upcard.history.log_entry import unpack_entry
 from upcard.history.pages import History
 from upcard.history.search import logged_rounds
+from upcard.store import documents
 from upcard.store.ids import new_id
-from upcard.store.interface import ABSENT
 from upcard_protocol.codec import JSON
 from upcard_protocol.codes import Refusal
 from upcard_protocol.requests import MAX_FRAME_BYTES, GetExport
@@ -60,9 +60,9 @@ class Past:
                 self.leave(table)
 
     async def save(self):
-        accounts = Accounts(self.store)
-        _, etag = await accounts.find(self.account.player)
-        assert await accounts.save(self.account, etag, self.appends)  # SQLite ignores hash tags.
+        draft = await documents.read(self.store, ACCOUNTS, self.account.player)
+        draft.value, draft.appends = self.account, self.appends
+        assert await draft.save()  # SQLite ignores hash tags.
         self.appends = []
 
     async def page(self, limit, cursor=None):
@@ -229,6 +229,5 @@ async def test_archive_finds_rounds_by_player_table_round_and_period(past, store
     assert await found(player=player, **period) == past.played[100:900]
     assert sorted(await found(**period)) == sorted(past.played[100:900])
 
-    _, etag = await Accounts(store).find(player)
-    assert await store.commit(f"account:{{{player}}}", etag, None) == ABSENT
+    await documents.delete(store, ACCOUNTS.key(player))
     assert sorted(await found(player=player)) == sorted(past.played)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.jobs.sweeping import one_pass
 from tests.support.operating import eventually, keys, overwrite, settings_of
-from upcard.accounts.account import Visit, account_key, visits_key
+from upcard.accounts.account import ACCOUNTS, Visit, visits_key
 from upcard.accounts.accounts import Accounts
 from upcard.formats import pack
 from upcard.jobs.clock import CLOCKS, Clock, keep_noting_time, trusted_now
@@ -42,7 +42,7 @@ async def test_a_server_that_starts_after_a_jump_deletes_nothing_for_a_day(casin
     settings = settings_of(casino)
     store = await open_store(settings, serving=True)
     account, _ = await Accounts(store).create_guest(None, 100)
-    key, time = account_key(account.player), store.now()
+    key, time = ACCOUNTS.key(account.player), store.now()
     visit = (visits_key(account.player), 1, pack(Visit("table", 1, int(time * 1000))))
     document = await store.load(key)
     await store.commit(key, document.etag, document.body, [visit])

@@ -23,7 +23,7 @@ from tests.support.operating import (
 )
 from tests.support.wire import Player, at_private_table, at_shared_table
 from upcard.accounts import attempts
-from upcard.accounts.account import ACCOUNTS, Visit, account_key, visits_key
+from upcard.accounts.account import ACCOUNTS, Visit, visits_key
 from upcard.accounts.accounts import Accounts
 from upcard.accounts.audit import audit
 from upcard.accounts.charts import charts_key
@@ -123,10 +123,10 @@ async def test_a_guest_who_is_still_at_a_table_is_kept(casino, sweep):
         async with editing_account(store, watcher.id) as account:
             account.seen_at = 0
         await sweep(casino, store, days=0)
-        assert await store.load(account_key(watcher.id))
+        assert await store.load(ACCOUNTS.key(watcher.id))
         await watcher.leave()
         await sweep(casino, store, days=0)
-        assert await store.load(account_key(watcher.id)) is None
+        assert await store.load(ACCOUNTS.key(watcher.id)) is None
 
 
 async def test_a_keyed_table_goes_before_its_logs_and_its_id_is_not_used_again(casino, sweep):
@@ -184,10 +184,10 @@ async def test_a_connected_guest_outlives_one_who_came_later_and_went(redis_casi
     async with store_of(redis_casino) as store:
 
         async def has_gone():
-            return await store.load(account_key(goes.id)) is None
+            return await store.load(ACCOUNTS.key(goes.id)) is None
 
         await eventually(has_gone)
-        assert await store.load(account_key(stays.id))
+        assert await store.load(ACCOUNTS.key(stays.id))
     await stays.open()
 
 
@@ -209,7 +209,7 @@ async def test_a_full_redis_expires_what_it_can_and_play_goes_on(redis_casino):
         await at_private_table(server)
 
         async def has_gone():
-            gone = TABLES.key(left.table), account_key(logged_out.id)
+            gone = TABLES.key(left.table), ACCOUNTS.key(logged_out.id)
             return not any([await store.load(key) for key in gone])
 
         await eventually(has_gone)
@@ -232,7 +232,7 @@ async def test_a_pass_finishes_what_crashes_left_and_passes_over_what_is_damaged
             with suppress(Crash):
                 await finish_retiring(Crashing(store, commits), [TABLES.key(leaver.table)])
         assert (await read_ledger(store)).receipts
-        broken = [TABLES.key(damaged.table), account_key("aaaa")]
+        broken = [TABLES.key(damaged.table), ACCOUNTS.key("aaaa")]
         for key in broken:
             await overwrite(store, key, b"\xc1")
 
@@ -264,7 +264,7 @@ async def test_a_log_loses_only_its_old_end(casino, times, kept):
     store = await open_store(settings_of(casino), serving=True)
     key = visits_key("a")
     appends = [(key, 3 * place, entry(it)) for place, it in enumerate(times, 1)]
-    await store.commit(account_key("a"), ABSENT, b"", appends)
+    await store.commit(ACCOUNTS.key("a"), ABSENT, b"", appends)
     assert await retention.trim(store, key, retention.visit_time, 5) == bool(kept)
     assert [body for _, body in await store.read_log(key, limit=100)] == list(map(entry, kept))
     await store.close()

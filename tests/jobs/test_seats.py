@@ -9,7 +9,7 @@ from upcard.table.snapshot import TABLES
 
 
 async def holds(store, player, credits):
-    account, _ = await Accounts(store).find(player.id)
+    account = await Accounts(store).find(player.id)
     return account.credits == credits
 
 

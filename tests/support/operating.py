@@ -6,7 +6,7 @@ import time
 from contextlib import asynccontextmanager
 
 from tests.support.wire import PATIENCE
-from upcard.accounts.account import account_key, unpack_account
+from upcard.accounts.account import ACCOUNTS
 from upcard.config import load_settings
 from upcard.formats import pack
 from upcard.store.connect import open_store
@@ -51,7 +51,7 @@ async def editing(store, key, unpack):
 
 
 def editing_account(store, player):
-    return editing(store, account_key(player), unpack_account)
+    return editing(store, ACCOUNTS.key(player), ACCOUNTS.unpack)
 
 
 def editing_table(store, table):

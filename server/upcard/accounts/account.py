@@ -125,12 +125,7 @@ def _from_format_1(old: format_1.Account) -> Account:
 
 ACCOUNTS = Kind("account", Account, {format_1.Account: _from_format_1})
 
-unpack_account = ACCOUNTS.unpack
 unpack_visit = Unpacker(Visit)
-
-
-def account_key(player: str) -> str:
-    return ACCOUNTS.key(player)
 
 
 def log_key(table: str, player: str, visit: int) -> str:

@@ -3,14 +3,14 @@
 import hashlib
 import os
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from upcard.accounts import directory
 from upcard.accounts.account import ACCOUNTS, Account, Token, guest_name
 from upcard.accounts.sanctions import refuse_if_banned
 from upcard.store.documents import Draft, read, update
 from upcard.store.ids import is_id, new_id
-from upcard.store.interface import ABSENT, Append, Store
+from upcard.store.interface import Store
 from upcard_protocol.codes import ErrorCode, Refusal
 
 MOST_TOKENS = 20  # Beyond this, the oldest is revoked.
@@ -85,25 +85,17 @@ class Accounts:
             account = new_account(new_player_id(), credits, self._store.now())
             account.name = name or account.name
             token = add_token(account, account.seen_at)
-            if await self.save(account, ABSENT):
+            if await Draft(self._store, ACCOUNTS.key(account.player), value=account).save():
                 await directory.relist(self._store, account)
                 return account, token
 
-    async def find(self, player: str) -> tuple[Account, bytes] | None:
-        """The account and its etag."""
-        draft = await read(self._store, ACCOUNTS, player)
-        return (draft.value, draft.etag) if draft.value else None
+    async def find(self, player: str) -> Account | None:
+        return (await read(self._store, ACCOUNTS, player)).value
 
-    async def authenticate(self, token: str) -> tuple[Account, bytes]:
-        """The token's account and its etag. A banned player is refused."""
+    async def authenticate(self, token: str) -> tuple[Account, Draft[Account]]:
+        """The token's account, and the draft that saves it. A banned player is refused."""
         draft = await read(self._store, ACCOUNTS, _checked_player(token))
-        return _signed_in(draft, token, self._store.now()), draft.etag
-
-    async def save(self, account: Account, etag: bytes, appends: Sequence[Append] = ()) -> bool:
-        """False if the account has changed since it was read with this etag."""
-        draft = Draft(self._store, ACCOUNTS.key(account.player), etag, account)
-        draft.appends += appends
-        return await draft.save()
+        return _signed_in(draft, token, self._store.now()), draft
 
     async def change(self, token: str, edit: Callable[[Account], object]) -> Account:
         """Edit the token's account, from the start again if someone else got there first."""

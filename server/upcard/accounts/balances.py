@@ -5,7 +5,7 @@ Each check gives a sentence for each thing that is wrong.
 
 from collections.abc import Iterator
 
-from upcard.accounts.account import Account, Listing, account_key
+from upcard.accounts.account import ACCOUNTS, Account, Listing
 from upcard.accounts.ledger import Ledger, Sums
 from upcard.table.member import Member
 from upcard.table.snapshot import TABLES
@@ -19,7 +19,7 @@ def credits(amount: int) -> str:
 
 
 def account_faults(key: str, account: Account) -> Iterator[str]:
-    if key != account_key(account.player):
+    if key != ACCOUNTS.key(account.player):
         yield f"It holds the account of {account.player!r}."
     yield from _account_total_faults(account)
 

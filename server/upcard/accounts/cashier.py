@@ -51,7 +51,7 @@ class Cashier:
     async def review(self, token: str) -> tuple[Account, list[Holding]]:
         """The account and its holdings at one moment. A player who can't bet is refilled."""
         while True:
-            draft, account = await self._authenticate(token)
+            account, draft = await self.accounts.authenticate(token)
             states = await self._read(account.listings)
             if await self._finish_transfers(account.player, states):
                 continue
@@ -67,7 +67,7 @@ class Cashier:
             if draft.body() != before:
                 if await draft.save():
                     return account, holdings
-            elif not states or (await self._authenticate(token))[0].etag == draft.etag:
+            elif not states or (await self.accounts.authenticate(token))[1].etag == draft.etag:
                 return account, holdings  # No transfer came between the reads.
 
     async def inspect(self, player: str) -> tuple[Account, list[Holding]] | None:
@@ -84,7 +84,7 @@ class Cashier:
     async def admit(self, token: str, table: str) -> int:
         """List a table that the player is about to join, and give the number of the visit."""
         while True:
-            draft, account = await self._authenticate(token)
+            account, draft = await self.accounts.authenticate(token)
             if (
                 table in account.listings
                 or len(account.listings) < self._settings.tables_per_player
@@ -115,10 +115,6 @@ class Cashier:
             current = await documents.get(self._store, ACCOUNTS, player)
             if current == account:  # Otherwise a transfer closed after it was read.
                 return account
-
-    async def _authenticate(self, token: str) -> tuple[Draft[Account], Account]:
-        account, etag = await self.accounts.authenticate(token)
-        return Draft(self._store, ACCOUNTS.key(account.player), etag, account), account
 
     def _count_visit(self, account: Account) -> None:
         """A visit takes more of the store than a round does, so visits are paced."""

@@ -38,7 +38,7 @@ class Logins:
         code, password_hash = new_recovery_code(), None
         async with self._passwords.turn(source.address):
             while True:
-                account, etag = await self._accounts.authenticate(token)
+                account, draft = await self._accounts.authenticate(token)
                 if not account.is_guest:
                     break
                 password_hash = password_hash or await self._passwords.hash(password)
@@ -50,7 +50,7 @@ class Logins:
                         recovery_hash(code),
                     )
                     source.make_familiar(account)
-                    if await self._accounts.save(account, etag):
+                    if await draft.save():
                         await directory.relist(self._store, account, before)
                         return code
         if account.login is None or folded(account.login) != folded(login):

@@ -44,7 +44,7 @@ async def logged_entries(
     since = since_ms or 0
     account = await Accounts(store).find(player) if player and not (table or round) else None
     if player and account:
-        history = await History.open(store, account[0], on_damage=on_damage)
+        history = await History.open(store, account, on_damage=on_damage)
         found = _from_history(history, player, since)
     else:
         logs = _logs(store, player, table, round, since_ms, until_ms)
