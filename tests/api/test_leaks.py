@@ -2,7 +2,10 @@ import asyncio
 import os
 import signal
 
+from tests.support.operating import store_of
 from tests.support.wire import Player
+from upcard.jobs.lease import LEASES, Lease
+from upcard.store.documents import Draft
 
 
 async def census(server):
@@ -34,7 +37,12 @@ async def open_and_leave(server, tables):
 
 
 async def test_ten_thousand_tables_opened_and_left_leave_nothing_behind(each_casino):
-    server = each_casino.serve("--no-rate-limits")
+    server = each_casino.serve("--no-rate-limits", seat_sweep_seconds=3600)
+    async with store_of(each_casino) as store:  # A sweep holds every key for as long as it runs.
+        for sweep in ("seats", "expiry"):
+            assert await Draft(
+                store, LEASES.key(sweep), value=Lease(finished_at=store.now())
+            ).save()
     await open_and_leave(server, 500)
     tasks, blocks, _ = await census(server)
     await open_and_leave(server, 10_000)
