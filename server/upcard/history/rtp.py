@@ -8,7 +8,7 @@ from upcard.accounts.account import ACCOUNTS
 from upcard.game.rules import RuleSet
 from upcard.game.side_bets import house_edges
 from upcard.history.damage import OnDamage, log_damage
-from upcard.history.log_entry import OWN, LogEntry
+from upcard.history.log_entry import LogEntry
 from upcard.history.logged_round import stored_round
 from upcard.history.samples import MAIN, Samples
 from upcard.history.search import logged_entries
@@ -63,23 +63,33 @@ async def measure_rtp(
 ) -> list[Rtp]:
     """One for each rule set. A name whose rules were changed has one for each version."""
     samples: defaultdict[RuleSet, Samples] = defaultdict(Samples)
-    is_deleted: dict[str, bool] = {}
-
-    async def stands_for_its_round(entry: LogEntry) -> bool:
-        """Each player's log has all of a shared round. That of the first who remains is counted."""
-        for player in entry.players:
-            if player == OWN:
-                return True
-            if player not in is_deleted:
-                is_deleted[player] = await store.load(ACCOUNTS.key(player)) is None
-            if not is_deleted[player]:
-                break
-        return False
-
-    async for _, player, _, entry in logged_entries(
+    once = _OncePerRound(store)
+    async for table, player, number, entry in logged_entries(
         store, since_ms=since_ms, until_ms=until_ms, on_damage=on_damage
     ):
-        if not (entry.void or entry.tournament) and await stands_for_its_round(entry):
+        if not (entry.void or entry.tournament) and await once.takes(table, player, number, entry):
             samples[entry.rules].add(stored_round(entry, player))
     by_name = sorted(samples, key=lambda rules: rules.name)
     return [rtp_of(rules, samples[rules], basic_strategy(rules)[1]) for rules in by_name]
+
+
+class _OncePerRound:
+    """Each player's log has all of a shared round, and the first player's stands for it.
+
+    Only where that player has been deleted must a round be remembered, so memory stays small.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._exists: dict[str, bool] = {}
+        self._taken: set[tuple[str, int]] = set()
+
+    async def takes(self, table: str, player: str, number: int, entry: LogEntry) -> bool:
+        first = entry.players[0] or player
+        if len(entry.players) > 1 and first not in self._exists:
+            self._exists[first] = await self._store.load(ACCOUNTS.key(first)) is not None
+        if len(entry.players) == 1 or self._exists[first]:
+            return first == player
+        is_new = (table, number) not in self._taken
+        self._taken.add((table, number))
+        return is_new
