@@ -27,6 +27,7 @@ class ErrorCode(StrEnum):
     DAMAGED = "damaged"
     TOO_MANY_TABLES = "too_many_tables"
     RATE_LIMITED = "rate_limited"
+    ACCOUNT_DELETED = "account_deleted"
     BANNED = "banned"
     MUTED = "muted"
     SWITCHED_OFF = "switched_off"

@@ -193,7 +193,8 @@ class Connection:
 
     def _handle(self, reply: Reply | None) -> None:
         match reply:
-            case Welcome(player=player) if self._resumes_another_than(player):
+            case Welcome(player=player) if self._resumed_player() not in (None, player):
+                # A fresh JWT may be someone else's, and the calls that are waiting are not theirs.
                 self._end("bad_token", BAD_TOKEN)
             case Welcome() if self._link is not None and not self._signed_in:
                 self.welcome, self.token, self._signed_in = reply, reply.token, True
@@ -211,10 +212,8 @@ class Connection:
             case Answer(id=int(id)) if id in self._queries:
                 self._queries.pop(id).finish(reply)
 
-    def _resumes_another_than(self, player: str) -> bool:
-        """A fresh JWT may be someone else's, and the calls that are waiting are not theirs."""
-        previous = self.welcome
-        return self.status == "reconnecting" and previous is not None and previous.player != player
+    def _resumed_player(self) -> str | None:
+        return self.welcome.player if self.welcome and self.status == "reconnecting" else None
 
     def _handle_error(self, error: Error) -> None:
         call = self._in_flight if error.id is None else self._queries.get(error.id)
@@ -291,7 +290,9 @@ class Connection:
     def _say_hello(self, jwt: str | None) -> None:
         self._attempt += 1
         self._jwt_failure = None
-        self._send_in_turn(Call(Hello(self.token, self._name, self.client_id, self._attempt, jwt)))
+        resumes = self._resumed_player() if jwt else None
+        hello = Hello(self.token, self._name, self.client_id, self._attempt, jwt, resumes)
+        self._send_in_turn(Call(hello))
 
     def _patience(self) -> float | None:
         return REPLY_SECONDS if self._in_flight or self._queries else None

@@ -36,7 +36,8 @@ class Hello(_Request, tag="hello"):
     """Answered by `welcome`. Without a `token` or a host site's `jwt` it makes a new guest.
 
     `attempt` rises with each of this client's connections, so that a delayed `join` from an
-    earlier one can't take the place from a later one.
+    earlier one can't take the place from a later one. With a `jwt`, `resumes` names the player
+    whose token has ended, so that an account that was deleted is not made again unasked.
     """
 
     token: str | None = None
@@ -44,6 +45,7 @@ class Hello(_Request, tag="hello"):
     client: Label | None = None
     attempt: Count | None = None
     jwt: str | None = None
+    resumes: Label | None = None
 
 
 class Open(_Request, tag="open"):

@@ -4,6 +4,7 @@ import pytest_asyncio
 from tests.protocol.browser import ORIGIN, chromium
 from tests.protocol.support import Players, Python
 from tests.protocol.tap import tapped
+from tests.support.admin import Operator
 from tests.support.casino import Casino
 from tests.support.site import BY_SECRET
 
@@ -22,6 +23,7 @@ def house(tmp_path_factory):
     with Casino(tmp_path_factory.mktemp("house")) as casino:
         config = casino.folder / "upcard.toml"
         config.write_text(NO_HOLE_CARD)
+        casino.operator = Operator()
         server = casino.serve(
             "--no-rate-limits",
             config=config,
@@ -29,6 +31,7 @@ def house(tmp_path_factory):
             missed_rounds=100,
             resume_hours=1e-9,
             **BY_SECRET,
+            **casino.operator.settings,
         )
         casino.url = server.url
         yield casino

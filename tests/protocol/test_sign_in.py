@@ -50,6 +50,18 @@ async def test_no_call_is_sent_for_a_guest_or_another_user(house, players, then)
     await eventually(lambda: client.status == "bad_token")
 
 
+async def test_an_erased_user_gets_a_new_account_only_by_asking(house, players):
+    jwt = site_jwt(sub := f"erased-{players.library.name}")
+    client = await players.connected(house.url, jwt=giving(jwt, jwt, jwt))
+    erased = client.welcome.player
+    await house.operator.do("DELETE", f"/players/{erased}")
+    await eventually(lambda: client.status == "closed")
+    with refused("account_deleted"):
+        await client.account()
+    assert await house.operator.found(sub) == []
+    assert (await client.connect()).player != erased
+
+
 async def test_a_password_is_changed_and_recovered(house, players):
     login = f"cy {players.library.name}"
     phone, laptop = await players.connected(house.url), await players.connected(house.url)

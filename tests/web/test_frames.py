@@ -10,6 +10,7 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import expect
 
+from tests.support.admin import Operator
 from tests.support.casino import ROOT, Casino
 from tests.support.site import BY_SECRET, site_jwt
 from tests.support.wire import Player as WirePlayer
@@ -25,7 +26,7 @@ SILENT = ...
 
 @pytest.fixture(scope="module")
 def sites(tmp_path_factory):
-    pages = {}
+    pages, operator = {}, Operator()
     with parent_site(pages) as port, Casino(tmp_path_factory.mktemp("framed")) as casino:
         server = casino.serve(
             frame_ancestors=f"https://other.test, HTTP://Site.test:{port}/",
@@ -33,8 +34,11 @@ def sites(tmp_path_factory):
             bet_seconds=300,
             decision_seconds=300,
             **BY_SECRET,
+            **operator.settings,
         )
-        yield SimpleNamespace(casino=casino, server=server, port=port, pages=pages)
+        yield SimpleNamespace(
+            casino=casino, server=server, port=port, pages=pages, operator=operator
+        )
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="session")
@@ -148,6 +152,17 @@ async def test_the_frame_follows_sign_ins_and_asks_for_a_fresh_jwt(frame, sites)
     }""")
     assert len(await player.heard("need_jwt")) == asked + 1
     assert [it["sub"] for it in await player.heard("ready")] == ["cat", None, "Zoë"]
+
+
+async def test_an_erased_user_is_told_and_starts_again_only_by_choice(frame, sites):
+    player = await frame("/play/american", site_jwt("erased"))
+    await player.buy_in()
+    await sites.operator.do("DELETE", "/players/sub:erased")
+    await expect(player.page.get_by_role("alert")).to_have_text("Your account here was deleted")
+    assert await sites.operator.found("erased") == []
+    await player.press("Start again")
+    await player.buy_in()
+    assert len(await sites.operator.found("erased")) == 1
 
 
 async def test_only_the_parent_is_heard(frame):

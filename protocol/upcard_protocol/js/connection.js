@@ -302,7 +302,9 @@ export class Connection {
   #sayHello(jwt) {
     const { token, clientId: client } = this;
     const attempt = ++this.#attempt;
-    this.sendInTurn(new Call({ type: "hello", token, jwt, name: this.#name, client, attempt }));
+    const resumes = jwt && this.status === "reconnecting" ? this.welcome?.player : undefined;
+    const name = this.#name;
+    this.sendInTurn(new Call({ type: "hello", token, jwt, resumes, name, client, attempt }));
   }
 
   /** @protected @returns {number | null} */

@@ -14,6 +14,7 @@
  * @property {string | null} [client]
  * @property {number | null} [attempt]
  * @property {string | null} [jwt]
+ * @property {string | null} [resumes]
  */
 
 /**

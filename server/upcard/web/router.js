@@ -28,6 +28,11 @@ const SIGNED_OUT = {
   title: "Sign in to play",
   detail: "Go to the site that you came from, sign in there, and open the game again.",
 };
+/** By error code. @type {Record<string, {title: string, retry: string}>} */
+const TURNED_AWAY = {
+  banned: { title: "You can't play here", retry: "Try again" },
+  account_deleted: { title: "Your account here was deleted", retry: "Start again" },
+};
 
 let navigations = 0;
 
@@ -71,12 +76,8 @@ export async function enter() {
 /** @param {unknown} error */
 function showFailure(error) {
   if (client.status === "bad_token") closeTable(SIGNED_OUT);
-  else if (client.ending.code === "banned" && client.status === "closed")
-    closeTable({
-      title: "You can't play here",
-      detail: explain(client.ending),
-      retry: "Try again",
-    });
+  else if (client.status === "closed" && client.ending.code in TURNED_AWAY)
+    closeTable({ ...TURNED_AWAY[client.ending.code], detail: explain(client.ending) });
   else closeTable({ title: "That didn't open", detail: reasonFor(error), retry: "Try again" });
 }
 

@@ -11,6 +11,7 @@ from upcard.api.limits import Limits
 from upcard.api.queries import answers
 from upcard.api.revocations import Revocations
 from upcard.settings import Settings
+from upcard.store.ids import is_id
 from upcard.store.interface import Store
 from upcard.table.names import checked_name
 from upcard_protocol.codes import ErrorCode, Refusal
@@ -93,7 +94,9 @@ class SignIn:
     async def _identify(
         self, address: str, hello: Hello, name: str | None
     ) -> tuple[str, Account, list[Holding]]:
-        token = hello.token if hello.jwt is None else await self._token_for(hello.jwt)
+        token = hello.token
+        if hello.jwt is not None:
+            token = await self._token_for(hello.jwt, hello.resumes)
         if token is None:
             self._require_guests()
             credits = self._settings.starting_credits * CREDIT
@@ -107,10 +110,14 @@ class SignIn:
             self._require_guests()
         return token, account, holdings
 
-    async def _token_for(self, jwt: str) -> str:
+    async def _token_for(self, jwt: str, resumes: str | None) -> str:
         if self._jwts is None:
             raise Refusal(ErrorCode.BAD_TOKEN, "This casino takes no other site's sign-in.")
         claims = await self._jwts.claims(jwt, self._store.now())
+        if resumes is not None:
+            account = await self._accounts.find(resumes) if is_id(resumes) else None
+            if account is None or account.is_abandoned:
+                raise Refusal(ErrorCode.ACCOUNT_DELETED, "Your account here has been deleted.")
         return await self._site_accounts.sign_in(claims.sub, claims.name)
 
     def _require_guests(self) -> None:

@@ -67,6 +67,7 @@ const WORDING = {
   bad_chart: quoted,
   bad_login: quoted,
   login_taken: quoted,
+  account_deleted: "Its credits and game logs went with it. You can start again with a new one.",
   banned: quoted,
   muted: quoted,
   switched_off: "That is switched off in this casino.",
