@@ -145,3 +145,13 @@ def test_data_folder_is_beside_the_config_or_in_the_home_folder(config, tmp_path
     monkeypatch.setenv("HOME", "/home/ann")
     assert load_settings(config('data = "up"'), {}).data == str(tmp_path / "up")
     assert load_settings(config('data = "~/up"'), {}).data == "/home/ann/up"
+
+
+def test_an_operator_s_command_needs_none_of_the_server_s_secrets(casino, config, monkeypatch):
+    casino.serve().kill()
+    path = config('admin_port = 8001\njwt_audience = "blackjack"\nlogo = "moved.svg"')
+    assert casino.run("audit", "--config", path).returncode == 0
+    monkeypatch.setenv("UPCARD_JWT_SECRET", "s" * 32)
+    assert casino.run("backup", casino.folder / "backup").returncode == 0
+    with pytest.raises(BadInput, match="`jwt_audience` is required"):
+        load_settings()

@@ -14,7 +14,7 @@ from upcard.files import folded_keys, read_toml
 from upcard.framing import frame_ancestor
 from upcard.rule_files import built_in_rules, own_rules
 from upcard.settings import Settings, StandingTable
-from upcard.settings_checks import checked
+from upcard.settings_checks import check_serving, check_store_and_tables
 
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 MOST_STANDING_TABLES = 50
@@ -29,7 +29,16 @@ _SERVICE_LINK = re.compile(
 def load_settings(
     config: Path | None = None, environ: Mapping[str, str] = os.environ, **options: object
 ) -> Settings:
-    """An option that is None was not given."""
+    """For a server. An option that is None was not given."""
+    settings = command_settings(config, options, environ)
+    check_serving(settings)
+    return settings
+
+
+def command_settings(
+    config: Path | None, options: Mapping[str, object], environ: Mapping[str, str] = os.environ
+) -> Settings:
+    """For an operator's command."""
     given = {
         name: _convert(name, value, f"--{name.replace('_', '-')}")
         for name, value in options.items()
@@ -45,7 +54,9 @@ def settings_from_keywords(config: Path | None, keywords: Mapping[str, object]) 
         for name, value in keywords.items()
         if value is not None
     }
-    return _layered(config, os.environ, _from_table(table, "create_app", Path()))
+    settings = _layered(config, os.environ, _from_table(table, "create_app", Path()))
+    check_serving(settings)
+    return settings
 
 
 def _layered(config: Path | None, environ: Mapping[str, str], given: dict[str, Any]) -> Settings:
@@ -58,7 +69,9 @@ def _layered(config: Path | None, environ: Mapping[str, str], given: dict[str, A
         if any(store in layer for store in _STORES):
             values = {name: value for name, value in values.items() if name not in _STORES}
         values |= layer
-    return checked(_with_chosen_games(Settings(**values)))
+    settings = _with_chosen_games(Settings(**values))
+    check_store_and_tables(settings)
+    return settings
 
 
 def _from_file(path: Path) -> dict[str, Any]:

@@ -9,20 +9,24 @@ from upcard.framing import check_invite_url
 from upcard.settings import Settings
 
 
-def checked(settings: Settings) -> Settings:
+def check_store_and_tables(settings: Settings) -> None:
     for name, table in settings.tables.items():
         if table.rules not in settings.rules:
             offered = ", ".join(settings.rules)
             raise BadInput(f"tables.{name}: `rules` must be one of the games offered: {offered}.")
         if (table.min_stake or settings.min_stake) > (table.max_stake or settings.max_stake):
             raise BadInput(f"tables.{name}: `min_stake` is above `max_stake`.")
-    _check_sign_in(settings)
-    _check_admin(settings)
-    _check_page(settings)
     if settings.archive:
         _check_archive(settings.archive)
     if settings.min_stake > settings.max_stake:
         raise BadInput("`min_stake` is above `max_stake`.")
+
+
+def check_serving(settings: Settings) -> None:
+    """An operator's command skips these, since it may run without the server's secrets."""
+    _check_sign_in(settings)
+    _check_admin(settings)
+    _check_page(settings)
     if not settings.chips:
         raise BadInput("`chips` needs at least one value.")
     if settings.workers > 1 and settings.redis is None:
@@ -37,7 +41,6 @@ def checked(settings: Settings) -> Settings:
             ipaddress.ip_network(proxy)
         except ValueError as error:
             raise BadInput(f"`trusted_proxies`: {error}.") from None
-    return settings
 
 
 def _check_page(settings: Settings) -> None:

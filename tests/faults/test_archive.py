@@ -2,13 +2,15 @@
 
 import json
 
+import httpx
 import pytest
 
 from tests.faults.support import scrape
 from tests.jobs.sweeping import one_pass
-from tests.store.manual import recipes, shell
+from tests.store.manual import Manual, recipes, shell
+from tests.support.admin import Operator
 from tests.support.archive import sql, until_drained
-from tests.support.casino import upcard
+from tests.support.casino import Casino, upcard
 from tests.support.operating import WIN, eventually, play_round, settings_of, store_of
 from tests.support.wire import at_private_table, refusal
 from tests.test_stored_formats import store_format_1
@@ -49,6 +51,68 @@ async def test_play_goes_on_through_an_outage_and_readers_say_so(
     assert "authentication failed" in wrong.stderr
     assert "rounds can't be archived" in server.output()
     assert postgres.password not in server.output() + export.stderr + wrong.stderr
+
+
+async def test_an_export_in_an_outage_is_refused_or_cut_and_never_recorded_as_done(
+    redis_casino, postgres, archive_url
+):
+    casino, operator = redis_casino, Operator()
+    server = casino.serve(archive=archive_url, **operator.settings)
+    player = await at_private_table(server)
+    await eventually(lambda: sql(archive_url, "SELECT FROM pg_tables WHERE tablename = 'rounds'"))
+    await sql(archive_url, "ALTER TABLE upcard.rounds RENAME TO away")
+    for _ in range(6):  # They stay in the store, so the export starts well.
+        await play_round(casino, player, WIN, 100)
+    with pytest.raises(httpx.RemoteProtocolError):
+        await operator.send("GET", f"/players/{player.id}/export")
+
+    postgres.kill()
+    refused = await operator.send("GET", f"/players/{player.id}/export")
+    assert refused.status_code == 503
+    assert refused.json()["message"].startswith("The archive is unavailable.")
+    postgres.start()
+    await sql(archive_url, "ALTER TABLE upcard.away RENAME TO rounds")
+    await eventually(lambda: sql(archive_url, "SELECT FROM upcard.rounds"))
+    assert len((await operator.get(f"/players/{player.id}/export"))["rounds"]) == 6
+    actions = (await operator.get("/actions"))["actions"]
+    assert [it["outcome"] for it in actions] == ["done", "unconfirmed"]
+    assert "Traceback" not in server.output()
+
+
+async def test_a_restore_sets_aside_every_round_since_the_backup(
+    redis_casino, archive_url, tmp_path
+):
+    casino, archive = redis_casino, ("--archive", archive_url)
+    manual, server = Manual(casino, UPCARD_ARCHIVE=archive_url), casino.serve(archive=archive_url)
+    ann = await at_private_table(server)
+    await play_round(casino, ann, WIN, 100)
+    async with store_of(casino) as store:
+        await until_drained(store)
+    manual.back_up()
+    at_the_backup = casino.run("logs", *archive).stdout
+
+    await play_round(casino, ann, WIN, 100)
+    await ann.leave()
+    await ann.open()
+    await ann.buy_in(1000)
+    for player in (ann, await at_private_table(server)):  # A new table, and a new account.
+        await play_round(casino, player, WIN, 100)
+    async with store_of(casino) as store:
+        await until_drained(store)
+
+    Casino(tmp_path / "trial").serve().kill()
+    beside_the_live_one = upcard("restore", "--data", tmp_path / "trial/data", *archive)
+    assert beside_the_live_one.returncode == 1
+    assert "Another Upcard process is using it" in beside_the_live_one.stderr
+    assert len(await sql(archive_url, "SELECT FROM upcard.rounds")) == 4
+
+    server.kill()
+    assert "bans and erasures" in manual.restore()
+    assert casino.run("logs", *archive).stdout == at_the_backup != ""
+    assert len(await sql(archive_url, "SELECT FROM upcard.undone_rounds")) == 3
+    assert await sql(archive_url, "SELECT FROM upcard.visits") == []
+    without_it = casino.run("restore")
+    assert (without_it.returncode, "UPCARD_ARCHIVE" in without_it.stderr) == (1, True)
 
 
 async def test_format_1_logs_move_and_outlast_a_backup_and_a_copy_until_they_expire(

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import hmac
+import logging
 from collections.abc import Awaitable, Callable
 
 import msgspec
@@ -30,7 +31,10 @@ from upcard.admin.responses import json_response
 from upcard.api.casino import Casino
 from upcard.errors import BadInput
 from upcard.runtime.failures import refusal_for
+from upcard.store.interface import Unavailable
 from upcard_protocol.codes import ErrorCode
+
+log = logging.getLogger(__name__)
 
 
 def admin_app(casino: Casino, census: Census, key: str) -> ASGIApp:
@@ -67,7 +71,10 @@ def admin_app(casino: Casino, census: Census, key: str) -> ASGIApp:
         if scope["path"].startswith("/api") and not _has_key(Request(scope), digest):
             error = Error("bad_key", "Send `admin_key` in the header `Authorization: Bearer KEY`.")
             handler = json_response(error, 401, {"WWW-Authenticate": "Bearer"})
-        await handler(scope, receive, send)
+        try:
+            await handler(scope, receive, send)
+        except Unavailable as outage:  # Its status has been sent, so the connection is cut.
+            log.warning("an answer was cut short", extra={"cause": str(outage)})
 
     return app
 

@@ -1,6 +1,5 @@
 """`upcard audit`: do the books add up, and what has the game returned?"""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from upcard.accounts.books import Books, Finding
 from upcard.cli.operator import on_store
 from upcard.cli.period import period_ms
 from upcard.cli.store_options import store_options
-from upcard.config import load_settings
+from upcard.config import command_settings
 from upcard.formats import Unreadable
 from upcard.history.rtp import Rtp, SideBetRtp, measure_rtp
 from upcard.store.interface import Store
@@ -51,7 +50,7 @@ def command(
         books.findings += map(Finding.of_damage, damage)
         return books, returns
 
-    books, returns = on_store(load_settings(config, os.environ, **options), examine)
+    books, returns = on_store(command_settings(config, options), examine)
     if as_json:
         report = {"ok": books.ok, **msgspec.structs.asdict(books), "rtp": returns}
         click.echo(msgspec.json.format(msgspec.json.encode(report)))

@@ -9,7 +9,7 @@ import click
 
 from upcard.cli.operator import opened
 from upcard.cli.store_options import store_options
-from upcard.config import load_settings
+from upcard.config import command_settings
 from upcard.errors import BadInput
 from upcard.history.archive.attach import has_archive
 from upcard.settings import Settings
@@ -29,7 +29,7 @@ def command(config: Path | None, file: Path, **options: object) -> None:
 
     The embedded store and a Cluster give an SQLite file, and a single Redis an RDB file.
     """
-    settings = load_settings(config, os.environ, **options)
+    settings = command_settings(config, options)
     if file.exists():
         raise BadInput(f"{file} exists. Give each backup a name of its own.")
     if not file.parent.is_dir():

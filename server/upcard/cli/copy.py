@@ -1,7 +1,6 @@
 """`upcard copy`: move a stopped casino to another store."""
 
 import asyncio
-import os
 from pathlib import Path
 
 import click
@@ -11,7 +10,7 @@ from upcard.accounts.audit import audit
 from upcard.accounts.books import Books
 from upcard.cli.operator import opened
 from upcard.cli.store_options import store_options
-from upcard.config import load_settings
+from upcard.config import command_settings
 from upcard.errors import BadInput
 from upcard.history.archive.attach import has_archive
 from upcard.settings import Settings
@@ -38,7 +37,7 @@ def command(config: Path | None, to: str, **options: object) -> None:
 
     If it is interrupted, run it again: no server accepts the target until the copy is whole.
     """
-    source = load_settings(config, os.environ, **options)
+    source = command_settings(config, options)
     if not to.strip():
         raise BadInput("`--to` is empty. Give a folder or a Redis URL.")
     # Whatever has a colon is meant as a URL. A mistyped one must not become a folder.

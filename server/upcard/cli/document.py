@@ -8,7 +8,7 @@ import click
 
 from upcard.cli.operator import on_store
 from upcard.cli.store_options import store_options
-from upcard.config import load_settings
+from upcard.config import command_settings
 from upcard.errors import BadInput
 from upcard.store.interface import Store
 
@@ -37,4 +37,4 @@ def command(
                 raise BadInput(f"{key} changed meanwhile, and was left as it is.")
             click.echo(f"Replaced {key}.")
 
-    on_store(load_settings(config, os.environ, **options), exchange)
+    on_store(command_settings(config, options), exchange)

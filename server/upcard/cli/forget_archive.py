@@ -1,13 +1,12 @@
 """`upcard forget-archive`: let a store go on without the rounds that it has archived."""
 
-import os
 from pathlib import Path
 
 import click
 
 from upcard.cli.operator import on_store
 from upcard.cli.store_options import store_options
-from upcard.config import load_settings
+from upcard.config import command_settings
 from upcard.history.archive.attach import LINKS, has_archive
 from upcard.store import documents
 from upcard.store.interface import Store, Use
@@ -26,5 +25,5 @@ def command(config: Path | None, **options: object) -> None:
         await documents.delete(store, LINKS.key("all"))
         return had_one
 
-    forgot = on_store(load_settings(config, os.environ, **options), forget, Use.MAINTAIN)
+    forgot = on_store(command_settings(config, options), forget, Use.MAINTAIN)
     click.echo("The store has forgotten its archive." if forgot else "The store has no archive.")

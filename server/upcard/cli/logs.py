@@ -1,6 +1,5 @@
 """`upcard logs`: the operator's export of logged rounds."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from upcard.accounts.logins import Logins
 from upcard.cli.operator import on_store
 from upcard.cli.period import period_ms
 from upcard.cli.store_options import store_options
-from upcard.config import load_settings
+from upcard.config import command_settings
 from upcard.errors import BadInput
 from upcard.formats import Unreadable
 from upcard.history import export
@@ -48,7 +47,7 @@ def command(
 
     TIME is such as 2026-03-01 or 2026-03-01T18:30+01:00, and is in UTC unless it says otherwise.
     """
-    settings = load_settings(config, os.environ, **store_named)
+    settings = command_settings(config, store_named)
     since_ms, until_ms = period_ms(since, until)
     if table is not None and not is_id(table := table.strip().lower()):
         raise BadInput(f"--table: {table!r} is not a table's id.")

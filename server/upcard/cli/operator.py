@@ -38,6 +38,6 @@ async def opened(settings: Settings, use: Use) -> AsyncIterator[WholeStore]:
     try:
         yield store
     except Unavailable as error:
-        raise BadInput(f"The store became unavailable. Run this again. {error}") from None
+        raise BadInput(f"The {error.part} did not answer, so run this again. {error}") from None
     finally:
         await store.close()

@@ -1,13 +1,12 @@
 """`upcard ready`: a container's health check."""
 
-import os
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 import click
 
-from upcard.config import load_settings
+from upcard.config import command_settings
 
 _LOOPBACK_FOR = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -21,7 +20,7 @@ def command(config: Path | None, **options: object) -> None:
 
     It reads the same UPCARD_* variables and config file as `serve`.
     """
-    settings = load_settings(config, os.environ, **options)
+    settings = command_settings(config, options)
     host = _LOOPBACK_FOR.get(settings.host, settings.host)
     try:
         with closing(HTTPConnection(host, settings.port, timeout=3)) as link:

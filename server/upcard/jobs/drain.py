@@ -57,6 +57,12 @@ class Drain:
         for work in (self._keep_moving(), self._keep_scanning(), self._keep_watch()):
             self._context.background.spawn(work)
 
+    async def move_all(self) -> None:
+        """For a command that has the store to itself."""
+        await self._scan()
+        while self._new or self._found:
+            await self._move_until(monotonic())
+
     async def _keep_moving(self) -> None:
         metrics = self._context.metrics
         while True:

@@ -16,7 +16,8 @@ def refusal_for(error: BaseException) -> Refusal:
     if isinstance(error, Refusal):
         return error
     if isinstance(error, Unavailable):
-        return Refusal(ErrorCode.UNAVAILABLE, "The store is unavailable. Send the same again.")
+        cause = f"The {error.part} is unavailable."
+        return Refusal(ErrorCode.UNAVAILABLE, f"{cause} Send the same again.")
     if isinstance(error, Unreadable):
         log.error(
             "a stored document is damaged, and was left as it is", extra={"cause": str(error)}

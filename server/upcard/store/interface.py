@@ -30,6 +30,8 @@ Listener = Callable[[bytes | None], None]
 class Unavailable(Exception):
     """The store did not answer, or can't write. A write may have landed, or may still land."""
 
+    part = "store"  # What clients are told is unavailable.
+
 
 class Full(Unavailable):
     """Redis is at its `maxmemory`. Reads, deletions, trims and `Store.reserve` still work."""

@@ -6,7 +6,6 @@ import { InputError } from "/web/ui/errors.js";
 
 const STORED = "upcard.admin-key";
 const NO_ANSWER = "The casino didn't answer. It is safe to try again.";
-const UNAVAILABLE = "The store is unavailable, so the outcome is unknown. It is safe to try again.";
 
 export const key = signal(withStorage((it) => it.getItem(STORED)));
 
@@ -42,7 +41,10 @@ export async function call(method, path, { body, headers } = {}) {
   }
   if (response.ok) return answer;
   if (response.status === 401) keepKey(null);
-  throw new ApiError(response.status === 503 ? UNAVAILABLE : answer.message, answer.code);
+  if (response.status !== 503) throw new ApiError(answer.message, answer.code);
+  const [cause] = answer.message.split(". "); // The rest is advice for a program.
+  const doubt = method === "GET" ? "" : ", so the outcome is unknown";
+  throw new ApiError(`${cause}${doubt}. It is safe to try again.`, answer.code);
 }
 
 /** Any other error is a bug, and is thrown on. @param {unknown} error */

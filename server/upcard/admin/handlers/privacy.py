@@ -9,12 +9,14 @@ import msgspec
 from starlette.responses import Response
 
 from upcard.accounts.account import ACCOUNTS, Account
+from upcard.accounts.actions import conclude
 from upcard.accounts.charts import CHARTS
 from upcard.admin import lookup, record
 from upcard.admin.model import Credentials, Erasure, PlayerExport, Reason, Who, Why
 from upcard.admin.operations import operation
 from upcard.admin.responses import json_stream
 from upcard.api.casino import Casino
+from upcard.history.archive.attach import archive_of
 from upcard.history.logged_round import logged_round
 from upcard.history.pages import History
 from upcard.jobs.deletion import delete_account
@@ -36,12 +38,13 @@ class Privacy:
     async def export_player(self, player: Who, reason: Reason | None = None) -> Response:
         """All that is held about a player."""
         store, account = self._store, await lookup.require(self._casino, player)
-        async with record.recorded(
-            store, record.new_action(store, "export", reason, account.player)
-        ):
-            shown = await lookup.player_of(self._casino, account.player)
-            charts = await get(store, CHARTS, account.player)
-            history = await History.open(store, account)
+        shown = await lookup.player_of(self._casino, account.player)
+        charts = await get(store, CHARTS, account.player)
+        history = await History.open(store, account)
+        if archive := archive_of(store):  # Its outage can be answered only before the first byte.
+            await archive.check_readable()
+        action = record.new_action(store, "export", reason, account.player)
+        await record.begin(store, action)
         export = PlayerExport(
             **msgspec.structs.asdict(shown),
             site_name=account.site_name,
@@ -55,7 +58,21 @@ class Privacy:
             actions=[record.public(it) for it in await record.all_about(store, account.player)],
             rounds=[],
         )
-        return json_stream(_with_rounds(export, history))
+        return json_stream(self._with_rounds(export, history, action.id))
+
+    async def _with_rounds(
+        self, export: PlayerExport, history: History, action: str
+    ) -> AsyncIterator[bytes]:
+        """`rounds` is the last field, so a history of any length is written as it is read."""
+        yield msgspec.json.encode(export).removesuffix(b"]}")
+        separator = b"\n"
+        while found := await history.next():
+            table, number, entry = found
+            yield separator + msgspec.json.encode(logged_round(table, export.player, number, entry))
+            separator = b",\n"
+            await asyncio.sleep(0)
+        await conclude(self._store, action, "done")
+        yield b"]}\n"
 
     @operation("DELETE", "/players/{player}")
     async def erase_player(self, player: Who, body: Why | None = None) -> Erasure:
@@ -99,15 +116,3 @@ def _without_names(reason: str, account: Account) -> str:
     names = filter(None, (account.name, account.site_name, account.login, account.sub))
     any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
     return re.sub(rf"(?<!\w)(?:{any_name})(?!\w)", "[erased]", reason, flags=re.IGNORECASE)
-
-
-async def _with_rounds(export: PlayerExport, history: History) -> AsyncIterator[bytes]:
-    """`rounds` is the last field, so a history of any length is written into it as it is read."""
-    yield msgspec.json.encode(export).removesuffix(b"]}")
-    separator = b"\n"
-    while found := await history.next():
-        table, number, entry = found
-        yield separator + msgspec.json.encode(logged_round(table, export.player, number, entry))
-        separator = b",\n"
-        await asyncio.sleep(0)
-    yield b"]}\n"

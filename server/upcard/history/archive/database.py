@@ -23,6 +23,10 @@ ADVICE = (
 )
 
 
+class ArchiveUnavailable(Unavailable):
+    part = "archive"
+
+
 class Database:
     """`id` tells one archive from another. Until it is known, any will do, and one is made."""
 
@@ -46,7 +50,7 @@ class Database:
         except (*FAILURES, asyncpg.InternalClientError) as error:
             self.failing = True
             cause = self._without_password(str(error)) or "It did not answer in time."
-            raise Unavailable(f"The archive is unavailable. {cause}") from None
+            raise ArchiveUnavailable(f"The archive is unavailable. {cause}") from None
         self.failing = False
         return rows
 
