@@ -11,6 +11,7 @@ from upcard.history.archive.attach import archive_of
 from upcard.history.archive.rows import round_row
 from upcard.history.feed import read_feed
 from upcard.history.keys import RoundLog
+from upcard.store.copying import copy_store
 from upcard.store.numbering import LAST_POSITION
 from upcard_loadtest.processes import RedisProcess
 
@@ -130,3 +131,16 @@ async def test_a_bad_request_names_its_cause(store):
     ]:
         with pytest.raises(BadInput, match=f"`{name}`"):
             await read_feed(store, **{name: value})
+
+
+@on("embedded")
+async def test_a_cursor_is_refused_by_a_copy_which_would_repeat_its_rounds(
+    store, open_archived, tmp_path
+):
+    table = await Visited(store).play(3)
+    _, cursor = await follow(store)
+    copy = await open_archived(None, data=str(tmp_path / "copy"))
+    await copy_store(store, copy)
+    with pytest.raises(BadInput, match="before the casino was copied"):
+        await read_feed(copy, cursor)
+    assert (await follow(copy))[0] == table.rounds

@@ -8,7 +8,7 @@ one player's.
 import asyncio
 import base64
 from heapq import nsmallest
-from typing import Annotated, TypeVar
+from typing import Annotated, Protocol, TypeVar, runtime_checkable
 
 from msgspec import Meta, Struct
 
@@ -36,6 +36,17 @@ _Number = Annotated[int, Meta(ge=0, le=LAST_POSITION)]
 _Found = tuple[str, int, bytes]  # A log's key, a round, and its entry.
 
 
+@runtime_checkable
+class _Numbered(Protocol):
+    """The embedded store, however it is wrapped."""
+
+    async def numbering(self) -> int | None: ...
+
+    async def read_all_logs(
+        self, prefix: str, after: int, limit: int, position: int | None
+    ) -> list[tuple[int, str, int, bytes]]: ...
+
+
 class FeedPage(Struct):
     rounds: list[LoggedRound]
     cursor: str
@@ -47,6 +58,7 @@ class _InArchive(Struct, array_like=True, tag=1):
 
 class _InEmbedded(Struct, array_like=True, tag=2):
     serial: _Number = 0
+    numbering: int | None = None
 
 
 class _AtTable(Struct, array_like=True, tag=3):
@@ -88,9 +100,13 @@ async def read_feed(
     elif player:
         cursor = _read_cursor(after, _OfPlayer)
         found = await _of_player(store, player, round, cursor, limit)
-    elif read_all_logs := getattr(store, "read_all_logs", None):
+    elif isinstance(store, _Numbered):
         cursor = _read_cursor(after, _InEmbedded)
-        rows = await read_all_logs(ROUNDS, cursor.serial, limit, round)
+        numbering = await store.numbering()
+        if cursor.serial and cursor.numbering != numbering:
+            raise BadInput("That cursor is from before the casino was copied. Start with none.")
+        cursor.numbering = numbering
+        rows = await store.read_all_logs(ROUNDS, cursor.serial, limit, round)
         found, cursor.serial = [it[1:] for it in rows], rows[-1][0] if rows else cursor.serial
     else:
         raise BadInput(

@@ -12,7 +12,8 @@ from sqlite3 import Connection
 from upcard.store.numbering import next_epoch
 
 TABLE = """CREATE TABLE IF NOT EXISTS history (
-    id INTEGER PRIMARY KEY, epoch INTEGER DEFAULT 0, transactions INTEGER DEFAULT 0
+    id INTEGER PRIMARY KEY, epoch INTEGER DEFAULT 0, transactions INTEGER DEFAULT 0,
+    numbering INTEGER DEFAULT (random())
 )"""
 COUNT_BYTES = 8
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import cast
 
 from upcard.store.interface import Append, Document, Listener, Use
 from upcard.store.numbering import LAST_POSITION, etags, positions_between
@@ -68,6 +69,11 @@ class SqliteStore:
         if not positions or limit < 1:
             return []
         return await self._reader.run(statements.read_log, key, positions, limit, newest_first)
+
+    async def numbering(self) -> int | None:
+        """Names this database's serials. A backup has the same ones, but a copy has new ones."""
+        ((numbering,),) = await self._reader.run(rows, "SELECT max(numbering) FROM history")
+        return cast(int | None, numbering)
 
     async def read_all_logs(
         self, prefix: str, after: int, limit: int, position: int | None = None
