@@ -3,9 +3,10 @@
 import argparse
 import asyncio
 import logging
+import os
 import secrets
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -26,25 +27,35 @@ from wallet import Wallet
 import upcard
 
 HERE = Path(__file__).parent
-POLICY = {"Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'"}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--port", type=int, default=8000)
 parser.add_argument("--admin-port", type=int, default=8001, help="for Upcard's operator's API")
 parser.add_argument("--data", type=Path, default=HERE / "data")
+parser.add_argument("--casino", metavar="URL", help="frame this `upcard serve`, and mount none")
 options = parser.parse_args()
 
-# Both ends are in this process, so new secrets at each start will do. No browser sees either.
-JWT_SECRET, ADMIN_KEY = secrets.token_hex(32), secrets.token_hex(32)
+# No browser sees either secret.
+if options.casino:
+    JWT_SECRET, ADMIN_KEY = map(os.environ.get, ("UPCARD_JWT_SECRET", "UPCARD_ADMIN_KEY"))
+    if not (JWT_SECRET and ADMIN_KEY):
+        parser.error("--casino needs that casino's UPCARD_JWT_SECRET and UPCARD_ADMIN_KEY.")
+    casino, CASINO_URL = None, options.casino.rstrip("/") + "/"
+else:
+    # Both ends are in this process, so new ones at each start will do.
+    JWT_SECRET, ADMIN_KEY = secrets.token_hex(32), secrets.token_hex(32)
+    CASINO_URL = "/blackjack/"
+    casino = upcard.create_app(
+        config=HERE / "upcard.toml",
+        data=options.data / "casino",
+        jwt_secret=JWT_SECRET,
+        admin_key=ADMIN_KEY,
+        admin_port=options.admin_port,
+        invite_url=f"http://127.0.0.1:{options.port}/?table={{table}}",
+    )
+FRAMES = "'self'" if casino else CASINO_URL
+POLICY = f"default-src 'self'; frame-src {FRAMES}; frame-ancestors 'none'"
 
-casino = upcard.create_app(
-    config=HERE / "upcard.toml",
-    data=options.data / "casino",
-    jwt_secret=JWT_SECRET,
-    admin_key=ADMIN_KEY,
-    admin_port=options.admin_port,
-    invite_url=f"http://127.0.0.1:{options.port}/?table={{table}}",
-)
 database = Database(options.data / "site.db")
 users = Users(database)
 wallet = Wallet(database, options.admin_port, ADMIN_KEY)
@@ -79,7 +90,7 @@ async def user_of(request: Request) -> User:
 
 
 async def page(request: Request) -> Response:
-    return FileResponse(HERE / "static/index.html", headers=POLICY)
+    return FileResponse(HERE / "static/index.html", headers={"Content-Security-Policy": POLICY})
 
 
 async def sign_in(request: Request) -> Response:
@@ -100,9 +111,8 @@ async def sign_out(request: Request) -> Response:
 
 async def me(request: Request) -> Response:
     user = await user_of(request)
-    return JSONResponse(
-        {"name": user.name, "wallet": user.wallet}, 200, {"Cache-Control": "no-store"}
-    )
+    shown = {"name": user.name, "wallet": user.wallet, "casino": CASINO_URL}
+    return JSONResponse(shown, 200, {"Cache-Control": "no-store"})
 
 
 async def casino_jwt(request: Request) -> Response:
@@ -130,7 +140,7 @@ async def lifespan(app: Starlette):
                 logging.exception("Pending transfers will be tried again.")
             await asyncio.sleep(5)
 
-    async with casino.lifespan(app):
+    async with casino.lifespan(app) if casino else nullcontext():
         task = asyncio.create_task(finish_transfers())
         yield
         task.cancel()
@@ -144,7 +154,8 @@ routes = [
     Route("/api/jwt", casino_jwt, methods=["POST"]),
     Route("/api/transfer", transfer, methods=["POST"]),
     Mount("/static", StaticFiles(directory=HERE / "static")),
-    Mount("/blackjack", casino),
 ]
+if casino:
+    routes.append(Mount("/blackjack", casino))
 app = Starlette(routes=routes, lifespan=lifespan)
 uvicorn.run(app, port=options.port, access_log=False, ws_max_size=4096)

@@ -1,6 +1,7 @@
 """examples/host-site, played through."""
 
 import asyncio
+import re
 import sys
 import uuid
 
@@ -10,6 +11,7 @@ import pytest_asyncio
 from playwright.async_api import expect
 
 from tests.support.casino import ROOT, Casino
+from tests.support.operating import eventually
 from tests.web.frames import FramedPlayer
 from tests.web.player import DESKTOP
 from upcard_loadtest.processes import LOOPBACK, Process, free_port
@@ -17,6 +19,7 @@ from upcard_loadtest.processes import LOOPBACK, Process, free_port
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 PASSWORD = "a long password"
+EXAMPLE = ROOT / "examples/host-site"
 
 
 class Site(Process):
@@ -135,6 +138,28 @@ async def test_credits_move_once_though_the_site_dies_in_between(join, site):
     await site.restart_once_dead()
     await cat.parent.goto(site.origin)
     await cat.holds("700", "300")
+
+
+async def test_the_readme_runs_the_casino_apart(join, tmp_path):
+    recipe = re.findall(r"```sh\n(.*?)```", (EXAMPLE / "README.md").read_text(), re.DOTALL)[-1]
+    port, admin_port, casino_port = free_port(), free_port(), free_port()
+    ports = {"8000": port, "8001": admin_port, "8002": casino_port}
+    recipe = re.sub(r"\b800\d\b", lambda it: str(ports[it[0]]), recipe).strip()
+    recipe = recipe.replace("uv run upcard", f"{sys.executable} -m upcard")
+    recipe = recipe.replace("uv run", sys.executable).replace("examples/host-site/data", "data")
+    recipe = recipe.replace("examples/host-site", str(EXAMPLE))
+    recipe = f"cd {tmp_path}\n{recipe} --port {port} --admin-port {admin_port} --data data"
+    with Process(["sh", "-c", recipe], port, tmp_path / "log") as both:
+        await eventually(lambda: "Upcard is at" in both.output())
+        eve = await join("Eve", f"http://{LOOPBACK}:{port}")
+        assert eve.frame.url == f"http://{LOOPBACK}:{casino_port}/"
+        await eve.move("in", 200)
+        await eve.holds("800", "200")
+        await eve.page.get_by_role("button", name="Host a table").first.click()
+        await eve.press("Open the table")
+        link = await eve.field("Invite link").input_value()
+        assert link.startswith(f"http://{LOOPBACK}:{port}/?table=")
+        await eve.parent.goto("about:blank")
 
 
 async def test_the_site_refuses_bad_requests_and_repeats(site):

@@ -1,5 +1,3 @@
-const CASINO = new URL("/blackjack/", location.href);
-
 const $ = (selector) => document.querySelector(selector);
 const frame = $("iframe");
 const credits = (hundredths) =>
@@ -22,11 +20,11 @@ const pause = () => new Promise((resolve) => setTimeout(resolve, 1000));
 
 // What the frame says is for show. Only the operator's API moves or proves credits.
 addEventListener("message", async ({ source, origin, data }) => {
-  if (source !== frame.contentWindow || origin !== CASINO.origin) return;
+  if (source !== frame.contentWindow || origin !== new URL(frame.src).origin) return;
   switch (data.type) {
     case "upcard:need_jwt": {
       const { jwt = null } = await api("jwt", {});
-      return source.postMessage({ type: "upcard:jwt", jwt }, CASINO.origin);
+      return source.postMessage({ type: "upcard:jwt", jwt }, origin);
     }
     case "upcard:ready":
       return ($("fieldset").disabled = false);
@@ -69,17 +67,19 @@ $("#sign-out").addEventListener("click", async () => {
   location.reload();
 });
 
+/** Gives the casino's URL, if someone is signed in. */
 async function showUser() {
-  const { name, wallet, error } = await api("me");
+  const { name, wallet, casino, error } = await api("me");
   $("#sign-in").hidden = !error;
   for (const part of document.querySelectorAll(".member")) part.hidden = Boolean(error);
-  if (error) return false;
+  if (error) return null;
   $("#name").textContent = name;
   $("#wallet").value = credits(wallet);
-  return true;
+  return casino;
 }
 
-if (await showUser()) {
+const casino = await showUser();
+if (casino) {
   const table = new URLSearchParams(location.search).get("table"); // From an invite link.
-  frame.src = /^\w+$/.test(table ?? "") ? `${CASINO}table/${table}` : CASINO;
+  frame.src = /^\w+$/.test(table ?? "") ? `${casino}table/${table}` : casino;
 }
