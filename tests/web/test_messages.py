@@ -30,6 +30,15 @@ async def test_time_outs_and_a_missed_bet_are_told(visit, casino):
     await first.press("Game logs")
     await expect(first.page.get_by_role("article")).to_contain_text("Stand (played for you)")
 
+    wording = await first.call(
+        "play/time-outs.js",
+        "({playedForYou}, moves) => playedForYou(moves.map(([move, box]) => ({move, box})))",
+        [["no_insurance", 2], ["no_insurance", 3], ["hit", 3], ["hit", 3], ["stand", 3]],
+    )
+    assert wording == (
+        "the dealer declined insurance for you on boxes 3 and 4, and hit and stood on box 4"
+    )
+
 
 async def test_leaving_a_live_hand_asks_first_and_the_lobby_gives_its_result(visit, house):
     leaver, other = await share_a_table(visit)

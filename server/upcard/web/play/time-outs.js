@@ -15,13 +15,23 @@ const DONE = {
 };
 
 /**
- * Such as "the dealer hit and stood for you on box 2".
+ * Such as "the dealer hit and stood for you on box 2", or "the dealer declined insurance for you
+ * on boxes 3 and 4, and stood on box 4".
  * @param {Pick<Decision, "box" | "move">[]} decisions
  */
 export function playedForYou(decisions) {
-  const moves = new Set(decisions.map(({ move }) => DONE[move] ?? "played"));
-  const boxes = new Set(decisions.map(({ box }) => box));
-  return `the dealer ${listed(moves)} for you on ${boxNames([...boxes])}`;
+  /** @type {Map<string, string[]>} Moves that were made on the same boxes share a clause. */
+  const movesOn = new Map();
+  for (const move of new Set(decisions.map((it) => it.move))) {
+    const boxes = new Set(decisions.filter((it) => it.move === move).map(({ box }) => box));
+    const where = boxNames([...boxes].sort());
+    movesOn.set(where, [...(movesOn.get(where) ?? []), DONE[move] ?? "played"]);
+  }
+  const clauses = [...movesOn].map(
+    ([where, moves], index) => `${listed(moves)}${index ? "" : " for you"} on ${where}`,
+  );
+  const last = clauses.length > 1 ? `, and ${clauses.pop()}` : "";
+  return `the dealer ${clauses.join(", ")}${last}`;
 }
 
 export class TimeOuts {
