@@ -4,6 +4,8 @@ from importlib.metadata import version
 import pytest
 from playwright.async_api import expect
 
+from tests.web.player import DESKTOP
+
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 WIN, LOSS = "TS 9H KD 8C", "TS TH 8D TC"
@@ -126,6 +128,11 @@ async def test_autoplay_follows_an_edited_or_imported_strategy_table(atlantic, h
     await upload(as_a_spreadsheet_saves_it.replace("hard ", "").encode("utf-16"))
     await expect(cell).to_have_value("Rs")
     await expect(atlantic.page.get_by_role("note", name="Assumed")).to_contain_text("hard totals")
+    await upload(b"Dear diary,")
+    await expect(atlantic.page.get_by_role("alert")).to_contain_text("Nothing was changed.")
+    await expect(atlantic.page.get_by_role("note", name="Assumed")).to_have_count(0)
+    await expect(atlantic.dialog("Strategy table")).not_to_contain_text("Imported.")
+    await expect(atlantic.button("Undo the earlier change")).to_be_visible()
     await atlantic.tab("Pairs")
     await atlantic.field("Pair 10 against 9").select_option("Rs")
 
@@ -187,10 +194,15 @@ async def test_logs_page_replay_export_and_expose_a_stacked_shoe(atlantic, house
         ["Dealer", "19 · LoseSplit, StandStake 25, paid 0", "Split, DoubleStake 50, paid 50"]
     )
     await expect(atlantic.button("Older")).to_be_disabled()
+    await atlantic.page.set_viewport_size({"width": 360, "height": 480})
     await atlantic.press("Verify")
     await expect(atlantic.dialog("Game logs")).to_contain_text("The cards are not those")
+    await expect(atlantic.page.get_by_text("Verification failed")).to_be_in_viewport(ratio=0.99)
+    await expect(atlantic.page.get_by_text("The cards are not those")).to_be_in_viewport()
+    await atlantic.page.set_viewport_size(DESKTOP["viewport"])
 
     await atlantic.press("Replay")
+    await expect(atlantic.page.locator(".replay-bar")).to_contain_text("Result \N{MINUS SIGN}25")
     await atlantic.sees("Hand 3A", "19", "Lose")
     await atlantic.sees("Hand 3B", "20", "Push")
     await atlantic.press("Replay again", "End replay")

@@ -2,10 +2,11 @@
 
 import { useRef, useState } from "preact/hooks";
 import { COLUMNS, PREFERENCES, ROWS } from "/client/chart.js";
+import { Refusal } from "/client/codes.js";
 
 import { client } from "../session/connection.js";
 import { Dialog } from "../ui/dialog.js";
-import { FILE_TOO_LARGE, InputError } from "../ui/errors.js";
+import { FILE_TOO_LARGE, InputError, reasonFor } from "../ui/errors.js";
 import { download, readText } from "../ui/files.js";
 import { html } from "../ui/html.js";
 import { Problem, useAction, useQuery } from "../ui/requests.js";
@@ -32,6 +33,14 @@ function meaning(cell) {
 function chartText(file) {
   if (file.size > LARGEST_FILE) throw new InputError(FILE_TOO_LARGE);
   return readText(file);
+}
+
+/** A lost connection leaves it unknown whether the file was saved. @param {unknown} error */
+function sayUnchanged(error) {
+  const isRefused =
+    error instanceof InputError ||
+    (error instanceof Refusal && ["bad_chart", "bad_message", "stale"].includes(error.code));
+  throw isRefused ? new InputError(`Nothing was changed. ${reasonFor(error)}`) : error;
 }
 
 /** @param {{assumed: string[]}} props */
@@ -128,21 +137,24 @@ export function StrategyDialog({ rules, done }) {
     target.value = "";
     if (!file) return;
     setImporting(true); // A large file takes a moment, and would overwrite an edit made meanwhile.
-    run(async () => replace({ csv: await chartText(file) }, "Imported.")).then(() =>
-      setImporting(false),
-    );
+    const load = async () => replace({ csv: await chartText(file) }, "Imported.");
+    run(() => load().catch(sayUnchanged)).then(() => setImporting(false));
   }
 
   /** @param {string} kind */
   const grid = (kind) =>
     html`<${Grid} kind=${kind} strategy=${strategy} edit=${edit} isLocked=${isImporting} />`;
+  // What an earlier file did must not pass for the result of this one.
+  const isNews = !problem && !isImporting;
   const footer = html`
     <${Problem} text=${problem || loadProblem} />
     ${
       undo &&
       html`<div class="aside">
-        <p role="status">${undo.done}</p>
-        <button class="button small" onClick=${() => edit(undo.chart)}>Undo</button>
+        <p role="status">${isNews && undo.done}</p>
+        <button class="button small" onClick=${() => edit(undo.chart)}>
+          ${isNews ? "Undo" : "Undo the earlier change"}
+        </button>
       </div>`
     }
     <button
@@ -166,7 +178,7 @@ export function StrategyDialog({ rules, done }) {
   `;
   return html`
     <${Dialog} title="Strategy table" shape="wide" footer=${footer}>
-      ${strategy?.assumed && html`<${Assumed} assumed=${strategy.assumed} />`}
+      ${isNews && strategy?.assumed && html`<${Assumed} assumed=${strategy.assumed} />`}
       ${strategy && html`<${Tabs} panels=${{ Hard: grid("hard"), Soft: grid("soft"), Pairs: grid("pair") }} />`}
     <//>
   `;

@@ -2,6 +2,7 @@
 
 import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { checkShuffle, shuffled } from "/client/shuffle.js";
 import { betReceiptFor } from "../session/bet-receipts.js";
 import { Facts } from "../ui/fields.js";
@@ -34,6 +35,8 @@ async function verify(round) {
 /** @param {{round: LoggedRound}} props */
 export function Verification({ round }) {
   const { answer: check } = useQuery(() => verify(round));
+  const verdict = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(() => void verdict.current?.scrollIntoView({ block: "nearest" }), [check]);
   if (!check) return null;
   const seeds = {
     Table: round.table,
@@ -42,7 +45,7 @@ export function Verification({ round }) {
     "Player seeds": round.client_seeds.join(", "),
   };
   return html`
-    <div class="verification" role="status">
+    <div class="verification" role="status" ref=${verdict}>
       <b class=${check.ok ? "gain" : "loss"}
         >${check.ok ? "Verified in your browser" : "Verification failed"}</b
       >

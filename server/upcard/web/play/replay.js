@@ -33,6 +33,7 @@ export function Replay({ round, events }) {
     animator.replay(events);
     return () => animator.stop();
   }, [animator]);
+  const result = `${signedCredits(round.returned - round.staked)}${round.tournament ? " tournament chips" : ""}`;
   return html`
     <main class="table-screen">
       <${TableView}
@@ -44,10 +45,7 @@ export function Replay({ round, events }) {
       <div class="replay-bar row">
         <p>
           <b>Replay of round ${round.round}</b>
-          <span class="muted"
-            >${moment(round.time)} · Result
-            ${signedCredits(round.returned - round.staked)}${round.tournament && " tournament chips"}</span
-          >
+          <span class="muted">${`${moment(round.time)} · Result ${result}`}</span>
         </p>
         <button class="button" onClick=${() => setReplays(replays + 1)}>Replay again</button>
         <button class="button primary" onClick=${() => (replayed.value = null)}>End replay</button>
