@@ -25,6 +25,7 @@ async def test_a_host_sets_terms_and_removes_a_guest_who_gave_a_name(visit):
     await host.button("Host a table").first.click()
     await host.field("Your name").fill("Ann")
     await host.press("Open the table")
+    await expect(host.dialog("Invite")).to_contain_text("a free box. They need no account.")
     await host.dialog("Invite").get_by_role("button", name="Close").click()
     guest = await visit(host.page.url, options={"askedName": False}, **PHONE)
     await guest.field("Your name").fill("Dealer")
@@ -49,8 +50,11 @@ async def test_a_host_sets_terms_and_removes_a_guest_who_gave_a_name(visit):
     await host.press("Save the terms")
     news = "New terms at this table: stakes of 5 \N{EN DASH} 500, 1 box a player and 90 s a move."
     await expect(host.messages).to_have_text(news)
-    await expect(guest.messages).to_contain_text(news)
-    await expect(guest.messages).to_contain_text("Your box 3 was freed to fit the new terms.")
+    await guest.press("+1 more")
+    told = guest.dialog("Messages")
+    await expect(told).to_contain_text(news)
+    await expect(told).to_contain_text("Your box 3 was freed to fit the new terms.")
+    await guest.press("OK")
 
     await host.press("Host controls", "Remove Bo", "Yes, remove")
     await expect(guest.page.get_by_role("alert")).to_have_text("The host has removed you")

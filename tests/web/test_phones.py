@@ -3,6 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
+from tests.web.company import bet, take_box
 from tests.web.player import MOVES, PHONE, Player, share_a_table
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -11,20 +12,42 @@ SIZES = [(320, 568), (360, 740), (568, 320), (740, 360)]
 # Whether an element and its text are wholly on the screen, with nothing over its middle.
 IS_IN_SIGHT = """(it) => {
     const { left, top, right, bottom } = it.getBoundingClientRect();
-    for (const it of document.querySelectorAll(".notices, .wager")) it.style.pointerEvents = "auto";
+    for (const it of document.querySelectorAll(".wager")) it.style.pointerEvents = "auto";
     return left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight
         && it.scrollWidth <= it.clientWidth + 1
         && it.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
 }"""
+TELL = "({tell}, news) => Object.entries(news).forEach((it) => tell(...it))"
+# Without its timer, the notice stays until it is dismissed.
+NOTIFY_FOR_GOOD = """({notify}, text) => {
+    const wait = setTimeout;
+    setTimeout = () => 0;
+    notify(text);
+    setTimeout = wait;
+}"""
 
 
-async def at_each_size(player):
-    for width, height in SIZES:
+async def at_each_size(player, sizes=SIZES):
+    for width, height in sizes:
         await player.page.set_viewport_size({"width": width, "height": height})
         await player.page.evaluate(
             "new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))"
         )
         yield width, height
+
+
+async def on_the_clock(visit, house, company):
+    """A player on a phone, with the coach on, whose move it is at a shared table."""
+    bo = await company("Bo")
+    await bo.open("american", shared=True, listed=False)
+    await take_box(bo, 2)
+    player = await visit(f"/table/{bo.table}", options={"coaching": True}, **PHONE)
+    await player.sit(1)
+    house.stack("TS AS 9H 6D KD 8C")
+    await bet(bo, 2)
+    await player.bet(1)
+    await expect(player.page.get_by_role("note", name="Coach")).to_be_visible()
+    return player
 
 
 async def test_controls_are_in_sight_and_fit_a_finger(visit, house):
@@ -68,3 +91,59 @@ async def test_the_moves_and_a_lobby_row_fit(visit, house):
         assert (await row.bounding_box())["width"] > width / 2
     await player.press("Collect")
     await expect(player.page.get_by_text("10,000 credits")).to_be_visible()
+
+
+async def test_messages_leave_the_moves_in_sight_and_none_is_lost_unread(visit, house, company):
+    player = await on_the_clock(visit, house, company)
+    bar = player.messages.locator("div > p:not(.unseen)")
+    news = {"credits": "Topped up.", "round": "Time ran out.", "departure": "Sent home. " * 60}
+    await player.call("ui/messages.js", TELL, news)
+    async for size in at_each_size(player, [*SIZES, (844, 340), (800, 500), (360, 640)]):
+        for name in (*MOVES, "+2 more"):
+            assert await player.button(name).evaluate(IS_IN_SIGHT), (size, name)
+
+    await player.page.keyboard.press("s")
+    await player.press("Rebet")
+    await expect(bar).to_have_text("Earlier: Time ran out.")
+    await player.press("+1 more")
+    await expect(player.dialog("Messages")).to_contain_text("Earlier: Topped up.")
+    await player.press("OK")
+
+    # What was read, or is true only at this table, doesn't follow the player out.
+    await player.call("ui/messages.js", TELL, {"terms": "New.", "seat": "Freed.", "host": "Host."})
+    await expect(bar).to_have_text("Host.")
+    await player.call("router.js", "({navigate}) => navigate('/')")
+    await expect(player.messages).to_have_text("Earlier: Freed.")
+
+
+async def test_a_notice_the_menu_and_chat_cost_no_turn(visit, house, company):
+    player = await on_the_clock(visit, house, company)
+    page, timer = player.page, player.page.get_by_role("timer")
+    remark = (
+        "Right: the chart says Surrender, but these exact cards favour Hit, by 0.25 on average."
+    )
+    await player.call("ui/notices.js", NOTIFY_FOR_GOOD, remark)
+    async for size in at_each_size(player, [*SIZES, (360, 640)]):
+        for locator in (timer, *map(player.button, MOVES)):
+            assert await locator.evaluate(IS_IN_SIGHT), (size, locator)
+    exit = await player.button("Exit").bounding_box()
+    await page.touchscreen.tap(exit["x"] + 15, exit["y"] + 20)
+    await expect(player.notices).to_be_empty()
+    await expect(page.get_by_role("dialog")).to_have_count(0)
+
+    await player.press("Menu")
+    await player.button("Rules").focus()
+    await page.keyboard.press("Escape")
+    await expect(player.button("Rules")).to_be_hidden()
+    await expect(player.button("Menu")).to_be_focused()
+
+    await player.press("Chat")
+    await player.field("Message").fill("half a li")
+    async for size in at_each_size(player, [(568, 320), (667, 375)]):
+        await expect(page.get_by_role("alert")).to_have_text("It's your move")
+        for locator in (timer, player.button("Back to the table"), player.button("Send")):
+            assert await locator.evaluate(IS_IN_SIGHT), (size, locator)
+    await player.press("Back to the table")
+    assert await player.button("Stand").evaluate(IS_IN_SIGHT)
+    await player.press("Chat")
+    await expect(player.field("Message")).to_have_value("half a li")

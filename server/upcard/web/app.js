@@ -3,7 +3,7 @@
 import { CardShapes } from "./art/card.js";
 import { Loading } from "./loading.js";
 import { Lobby } from "./lobby/lobby.js";
-import { Reminder } from "./play/clock.js";
+import { DialogReminder } from "./play/clock.js";
 import { Replay, replayed } from "./play/replay.js";
 import { TableScreen } from "./play/table-screen.js";
 import { house } from "./session/connection.js";
@@ -43,7 +43,7 @@ export const App = () => html`
   <div class="app"><${TopBar} /><${Messages} /><${Screen} /></div>
   <${OpenDialog}
     notices=${html`<${Notices} />`}
-    reminder=${tableSession.value && html`<${Reminder} session=${tableSession.value} />`}
+    reminder=${tableSession.value && html`<${DialogReminder} session=${tableSession.value} />`}
   />
   <${Announcer} /><${CardShapes} />
 `;

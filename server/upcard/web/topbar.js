@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { Icon } from "./art/icons.js";
 import { exitTable } from "./dialogs/exit.js";
 import {
@@ -45,10 +45,21 @@ const opener = (name, icon, dialog, props = {}, key = undefined) => html`
 /** On a phone, most tools fold into a menu. @param {{children: unknown}} props */
 function Menu({ children }) {
   const [isOpen, setOpen] = useState(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
+    if (!isOpen) return;
     const close = () => setOpen(false);
-    if (isOpen) addEventListener("click", close);
-    return () => removeEventListener("click", close);
+    /** @param {KeyboardEvent} event */
+    function closeOnEscape({ key }) {
+      if (key !== "Escape") return;
+      close();
+      /** @type {HTMLElement | null} */ (document.querySelector(".menu-toggle"))?.focus();
+    }
+    addEventListener("click", close);
+    addEventListener("keydown", closeOnEscape);
+    return () => {
+      removeEventListener("click", close);
+      removeEventListener("keydown", closeOnEscape);
+    };
   }, [isOpen]);
   /** @param {Event} click */
   function toggle(click) {
@@ -84,6 +95,7 @@ export function TopBar() {
   const info = session?.info.value;
   const terms = replayed.value ? { rules: replayed.value.round.rules } : info?.terms;
   const rules = terms?.rules;
+  const isTournament = !replayed.value && session?.isTournament.value;
   const title = (!replayed.value && info?.title) || (rules ? gameName(rules.name) : site.title);
   const call = session?.isOnTheClock.value && session.prompt.value ? "Your move · " : "";
   useEffect(() => {
@@ -100,7 +112,7 @@ export function TopBar() {
         ${session && opener("Stats", "stats", StatsDialog, { rules: info?.terms.rules.name })}
         ${house.value?.hints && opener("Trainer", "trainer", TrainerDialog, { rules: rules?.name })}
         ${opener("Game logs", "logs", LogsDialog)}
-        ${terms && opener("Rules", "rules", RulesDialog, { terms })}
+        ${terms && opener("Rules", "rules", RulesDialog, { terms, isTournament })}
         ${opener("Version", "version", VersionDialog)}
         ${opener(isGuest.value && !session ? "Log in" : "Account", "account", AccountDialog)}
       <//>

@@ -8,7 +8,7 @@ import { Dialog, closeDialog } from "../ui/dialog.js";
 import { InputError } from "../ui/errors.js";
 import { AmountField, Facts } from "../ui/fields.js";
 import { html } from "../ui/html.js";
-import { Messages } from "../ui/messages.js";
+import { MessageOn } from "../ui/messages.js";
 import { Problem, submitted, useAction, useQuery } from "../ui/requests.js";
 import { CREDIT, count, credits, limits } from "../ui/words.js";
 import { exitTable } from "./exit.js";
@@ -125,7 +125,7 @@ export function BuyInDialog({ session }) {
   return html`
     <${Dialog} title="Buy-In" shape="narrow buy-in" footer=${footer}>
       <${Facts} values=${{ "Your account": credits(available), "Table limits": limits(terms) }} />
-      <${Messages} only="credits" />
+      <${MessageOn} topic="credits" />
       ${
         canBuy
           ? html`<${AmountForm}

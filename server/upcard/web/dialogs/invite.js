@@ -12,8 +12,7 @@ const inviteLink = () =>
 export const InviteDialog = () => html`
   <${Dialog} title="Invite">
     <p>
-      Anyone with this link can watch, or take a free box.
-      ${site.hasGuests ? "They need no account." : "They must sign in first."}
+      ${`Anyone with this link can watch, or take a free box. They ${site.hasGuests ? "need no account" : "must sign in first"}.`}
     </p>
     <${Copyable} label="Invite link" action="Copy link" text=${inviteLink()} />
   <//>

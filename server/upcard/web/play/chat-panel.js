@@ -2,9 +2,10 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../art/icons.js";
 import { me } from "../session/connection.js";
 import { html } from "../ui/html.js";
-import { hasMouse } from "../ui/media.js";
+import { hasMouse, isCramped } from "../ui/media.js";
 import { Problem, submitted } from "../ui/requests.js";
 import { LONGEST_LINE } from "./chat.js";
+import { Reminder } from "./clock.js";
 
 /** @import {ChatLine} from "/client/types.js" */
 /** @typedef {{chat: import("./chat.js").Chat}} Props */
@@ -94,8 +95,9 @@ function Log({ chat }) {
   `;
 }
 
-/** @param {Props} props */
-export function ChatPanel({ chat }) {
+/** @param {{session: import("./table-session.js").TableSession}} props */
+export function ChatPanel({ session }) {
+  const { chat } = session;
   const input = useRef(/** @type {HTMLElement | null} */ (null));
   useLayoutEffect(() => {
     // On a touch screen, the focus would bring up a keyboard over the table.
@@ -107,6 +109,7 @@ export function ChatPanel({ chat }) {
   });
   return html`
     <section class="chat" aria-label="Table chat" tabindex="-1">
+      ${isCramped.value && html`<${Reminder} session=${session} back=${() => chat.toggle()} />`}
       <${Log} chat=${chat} />
       <${Problem} text=${chat.problem.value} />
       <form onSubmit=${send}>

@@ -5,7 +5,7 @@ import { isOnline } from "../session/connection.js";
 import { play } from "../sound/effects.js";
 import { closeDialog } from "../ui/dialog.js";
 import { classes, html } from "../ui/html.js";
-import { Messages } from "../ui/messages.js";
+import { MessageOn } from "../ui/messages.js";
 import { count } from "../ui/words.js";
 
 /** @import {TableSession} from "./table-session.js" */
@@ -63,17 +63,22 @@ export function Clock({ session }) {
 const Seconds = ({ deadline }) => html`<b>${Math.ceil(useTimeLeft(deadline) / 1000)}</b>`;
 
 /**
- * Tells a player in a dialog that the table is waiting. The dialog stays open, because the rest
- * of a password, typed at the table, would play the hand.
- * @param {{session: TableSession}} props
+ * Tells a player whose controls are covered that the table is waiting. What covers them stays
+ * open, because the rest of a password or a chat line, typed at the table, would play the hand.
+ * @param {{session: TableSession, back: () => void}} props
  */
-export const Reminder = ({ session }) =>
-  !session.isOnTheClock.value
-    ? html`<${Messages} only="idle" />`
-    : html`
-        <div class="reminder row">
-          <${Seconds} deadline=${session.deadline.value} />
-          <p role="alert">${session.prompt.value ? "It's your move" : "Bets are closing"}</p>
-          <button class="button small" onClick=${closeDialog}>Back to the table</button>
-        </div>
-      `;
+export const Reminder = ({ session, back }) =>
+  session.isOnTheClock.value &&
+  html`
+    <div class="reminder row">
+      <${Seconds} deadline=${session.deadline.value} />
+      <p role="alert">${session.prompt.value ? "It's your move" : "Bets are closing"}</p>
+      <button class="button small" onClick=${back}>Back to the table</button>
+    </div>
+  `;
+
+/** @param {{session: TableSession}} props */
+export const DialogReminder = ({ session }) =>
+  session.isOnTheClock.value
+    ? html`<${Reminder} session=${session} back=${closeDialog} />`
+    : html`<${MessageOn} topic="idle" />`;

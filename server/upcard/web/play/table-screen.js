@@ -67,7 +67,7 @@ export function TableScreen({ session }) {
         controls=${controls}
       />
       <${Dock} session=${session} />
-      ${shared && house.value?.chat && session.chat.isOpen.value && html`<${ChatPanel} chat=${session.chat} />`}
+      ${shared && house.value?.chat && session.chat.isOpen.value && html`<${ChatPanel} session=${session} />`}
     </main>
   `;
 }

@@ -3,7 +3,7 @@
 
 import { runningTournament } from "../play/seat.js";
 import { me } from "../session/connection.js";
-import { tell } from "../ui/messages.js";
+import { tell, withdraw } from "../ui/messages.js";
 import { notify } from "../ui/notices.js";
 import { count, limits, listed } from "../ui/words.js";
 import { SeatNews } from "./seat-news.js";
@@ -53,6 +53,7 @@ export class TableNews {
 
   stop() {
     this.#seat.stop();
+    withdraw("terms", "closing", "host", "risk", "idle"); // They would be untrue anywhere else.
   }
 
   /** A connection that resumes later than the first gets no event. @param {State} state @param {State | null} before */
@@ -68,8 +69,9 @@ export class TableNews {
   /** @param {TableInfo | null | undefined} info @param {State | null} before */
   #reportClosing(info, before) {
     if (!info?.closing || (before && this.#info.closing)) return;
+    withdraw("terms");
     tell(
-      "table",
+      "closing",
       "This table is closing, and takes no more bets. A round in play is finished first. Your balance goes back to your account when you leave.",
     );
   }
@@ -79,7 +81,7 @@ export class TableNews {
     if (!state.info || runningTournament(state) || runningTournament(before)) return false;
     const old = phrases(this.#info);
     const changed = phrases(state.info).filter((phrase) => !old.includes(phrase));
-    if (changed.length) tell("table", `New terms at this table: ${listed(changed)}.`);
+    if (changed.length) tell("terms", `New terms at this table: ${listed(changed)}.`);
     return changed.length > 0;
   }
 

@@ -6,7 +6,7 @@ import { hasWagered, runningTournament, seatIn, standingIn } from "../play/seat.
 import { betReceiptFor } from "../session/bet-receipts.js";
 import { me } from "../session/connection.js";
 import { closeDialog, openDialog, openedDialog } from "../ui/dialog.js";
-import { tell } from "../ui/messages.js";
+import { tell, withdraw } from "../ui/messages.js";
 import { CREDIT, count, credits, listed, ordinal } from "../ui/words.js";
 
 /** @import {State, Tournament} from "/client/types.js" */
@@ -49,6 +49,7 @@ function begin({ betting }, state, { rounds }) {
   const part = seat
     ? `You play box ${seat.boxes[0] + 1}, with ${credits(standingIn(state)?.chips ?? 0)} chips. They aren't credits: yours wait, untouched.`
     : "You aren't in it, and can sit when it ends.";
+  withdraw("terms", "host"); // It has its own terms, and the host has just started it.
   tell("tournament", `A tournament of ${count(rounds, "round")} has begun. ${part}`);
   betting.clear();
   if (openedDialog.peek() === BuyInDialog) closeDialog();
@@ -56,7 +57,6 @@ function begin({ betting }, state, { rounds }) {
 
 /** @param {TableSession} session @param {Tournament} tournament */
 function end(session, tournament) {
-  tell("round");
   tell(
     "tournament",
     `${winners(tournament)}. The tournament is over, so bets are in credits again.`,

@@ -10,4 +10,8 @@ function matches(query) {
 
 /** Upright or sideways. The style sheets use the same sizes. */
 export const isPhone = matches("(width < 720px), (height < 480px)");
+/** Whether a second message bar would take too much from the table. */
+export const isTight = matches("(width < 720px), (height < 600px)");
+/** A small phone on its side, where chat takes the place of the controls. */
+export const isCramped = matches("(height < 480px) and (width < 780px)");
 export const hasMouse = matches("(pointer: fine)");

@@ -1,7 +1,7 @@
-// Notices: short lines that float at the top for a few seconds. What must not be missed is a
-// message instead (messages.js).
+// Notices: short lines that float at the top for a few seconds, or until a tap. What must not be
+// missed is a message instead (messages.js).
 
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { client, status } from "../session/connection.js";
 import { html } from "./html.js";
 
@@ -40,17 +40,26 @@ export async function noticeIfSlow(call) {
   }
 }
 
-function connectionTrouble() {
+const connectionTrouble = computed(() => {
   if (status.value === "reconnecting") return "Reconnecting… Your credits and cards are safe.";
   return isStalled.value || slowCalls.value ? "Waiting for the connection…" : "";
+});
+const isTroubleDismissed = signal(false);
+connectionTrouble.subscribe(() => (isTroubleDismissed.value = false));
+
+function dismiss() {
+  notice.value = "";
+  isTroubleDismissed.value = true;
 }
 
+/** Both lines share a button, as two would reach down to a phone's countdown. */
 export function Notices() {
-  const trouble = connectionTrouble();
-  return html`
-    <div class="notices" role="status">
-      ${trouble && html`<p><i class="spinner" />${trouble}</p>`}
-      ${notice.value && html`<p key=${notice.value}>${notice.value}</p>`}
-    </div>
+  const trouble = isTroubleDismissed.value ? "" : connectionTrouble.value;
+  const lines = html`
+    <button key=${trouble + notice.value} title="Dismiss" onClick=${dismiss}>
+      ${trouble && html`<span><i class="spinner" />${trouble}</span>`}
+      ${notice.value && html`<span>${notice.value}</span>`}
+    </button>
   `;
+  return html`<div class="notices" role="status">${(trouble || notice.value) && lines}</div>`;
 }
