@@ -7,6 +7,13 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 NAMES = ["Ann", "Bo", "Cy", "Di", "Ed"]
 SMALL = {"viewport": {"width": 360, "height": 640}}
+WATCH_FOR_STALE_BETS = """() => {
+    window.wasStale = false;
+    const isStale = () => document.querySelector("[aria-label^='Hand ']")
+        && document.querySelector(".sealed, .wager.waiting");
+    new MutationObserver(() => (wasStale ||= !!isStale()))
+        .observe(document.body, {childList: true, subtree: true});
+}"""
 
 
 def all_lose(players):
@@ -60,8 +67,10 @@ async def test_five_browsers_play_a_tournament_to_its_podium_through_a_server_ki
     await expect(ed.page.locator(".wager.waiting")).to_contain_text("500")
     await expect(ann.page.get_by_text("Bet in")).to_have_count(1)
     await expect(ann.page.locator(".wager")).to_have_count(0)
+    await ed.page.evaluate(WATCH_FOR_STALE_BETS)
     await asyncio.gather(bet(ann, 25), bet(bo, 100), bet(cy, 25), bet(di, 100))
     await reach("Round 2 of 5", everyone)
+    assert not await ed.page.evaluate("wasStale")  # A bet that is dealt to no longer waits.
     redis_casino.stack(all_lose(5))
     await asyncio.gather(*(player.press("Rebet") for player in everyone))
     await expect(ed.messages).to_contain_text("You are out in 5th place")
@@ -80,7 +89,9 @@ async def test_five_browsers_play_a_tournament_to_its_podium_through_a_server_ki
     await expect(chips_of(bo)).to_have_text("1,300")
 
     await cy.press("Exit")
-    await expect(cy.dialog("Leave the table?")).to_contain_text("out of the tournament")
+    await expect(cy.dialog("Leave the table?")).to_contain_text(
+        "out of the tournament and can't rejoin it"
+    )
     await cy.press("Stay")
     for round in ("Round 4 of 5", "Last round"):
         await reach(round, playing)
@@ -117,10 +128,22 @@ async def test_a_silent_player_is_told_of_the_dealers_bet_and_wins_when_the_othe
     await bo.sit(0)
     player = await visit(f"/table/{bo.table}", server.http)
     await player.sit(2)
+    await bo.set_terms(min_stake=5000, max_stake=6000)
+    await expect(player.messages).to_contain_text("New terms")
     casino.stack("TS TS 9H KD KD 8C")
     await bo.start_tournament("american", 5)
     await expect(player.messages).to_contain_text("the dealer bet 10 chips for you")
     await expect(chips_of(player)).to_have_text("990")
+    await expect(player.messages).not_to_contain_text("New terms")
+    await player.press("Rules")
+    for tab in ("How to play", "Terms"):
+        await player.tab(tab)
+        await expect(player.page.get_by_role("tabpanel")).to_contain_text("Under 10 chips is out")
+
+    await player.press("OK", "Exit")
+    warning = player.dialog("Leave the table?")
+    await expect(warning).to_contain_text("Unless you are back before this round ends")
+    await player.press("Stay")
 
     await bo.leave()
     await player.press("Stand")

@@ -12,7 +12,9 @@ export const isAnythingAtRisk = () => isHandAtRisk() || isInTournament();
 
 function consequence() {
   if (isInTournament()) {
-    return "If you leave, you are out of the tournament and can't rejoin it. Any credits that you have here go back to your account.";
+    return isHandAtRisk()
+      ? `If you leave, ${PLAYED_FOR_YOU}. Unless you are back before this round ends, you are then out of the tournament for good, and any credits that you have here go back to your account.`
+      : "If you leave, you are out of the tournament and can't rejoin it. Any credits that you have here go back to your account.";
   }
   return isHandAtRisk()
     ? `You have a hand in this round, and the table won't wait. If you leave, ${PLAYED_FOR_YOU}. The lobby will give you the result, and your balance then goes back to your account.`

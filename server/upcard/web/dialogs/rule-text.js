@@ -10,6 +10,9 @@ import { blackjackOdds, count, credits, listed } from "../ui/words.js";
 export const PLAYED_FOR_YOU =
   "the dealer plays for you: declines any offer, hits 11 or less, and otherwise stands";
 
+export const TOURNAMENT_RULES =
+  "Bets are sealed until the deal, and the dealer bets 10 for whoever doesn't. Under 10 chips is out, and most chips wins.";
+
 /** @param {Rules} rules */
 function doubling({ double_on, double_after_split, max_split_hands }) {
   const hands = {

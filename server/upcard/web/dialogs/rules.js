@@ -7,7 +7,7 @@ import { Problem, useQuery } from "../ui/requests.js";
 import { sideBetsOf } from "../ui/side-bets.js";
 import { Tabs } from "../ui/tabs.js";
 import { CREDIT, credits, gameName } from "../ui/words.js";
-import { fairPlay, glossary, howToPlay, payTable } from "./rule-text.js";
+import { TOURNAMENT_RULES, fairPlay, glossary, howToPlay, payTable } from "./rule-text.js";
 import { SideBetRules } from "./side-bet-text.js";
 
 /** @import {Rules} from "/client/types.js" */
@@ -75,15 +75,18 @@ const Keys = ({ rules }) => html`
   </dl>
 `;
 
-/** @param {{terms: ShownTerms}} props */
-export function RulesDialog({ terms }) {
+/** @param {{terms: ShownTerms, isTournament?: boolean}} props */
+export function RulesDialog({ terms, isTournament }) {
   /** @param {object} values */
   const prose = (values) => html`<${Facts} look="prose" values=${values} />`;
+  const tournament = isTournament && {
+    Tournament: `This table is playing one, for chips. They aren't credits: yours wait, untouched. ${TOURNAMENT_RULES}`,
+  };
   const panels = {
-    "How to play": prose(howToPlay(terms)),
+    "How to play": prose({ ...tournament, ...howToPlay(terms) }),
     "Pay table": html`<${Pays} rules=${terms.rules} />`,
     "Side bets": sideBetsOf(terms.rules).length && html`<${SideBetRules} rules=${terms.rules} />`,
-    Terms: house.value && prose(glossary(terms.rules, house.value)),
+    Terms: house.value && prose({ ...tournament, ...glossary(terms.rules, house.value) }),
     "Fair play": house.value && prose(fairPlay(house.value)),
     Keys: html`<${Keys} rules=${terms.rules} />`,
   };

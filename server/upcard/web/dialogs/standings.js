@@ -10,6 +10,7 @@ import { classes, html } from "../ui/html.js";
 import { Problem, useAction } from "../ui/requests.js";
 import { count, credits, gameName, ordinal } from "../ui/words.js";
 import { PlayersDialog } from "./lazy.js";
+import { TOURNAMENT_RULES } from "./rule-text.js";
 import { TournamentDialog, obstacle } from "./tournament.js";
 
 /** @import {Standing, Tournament} from "/client/types.js" */
@@ -92,7 +93,7 @@ export function StandingsDialog({ session }) {
       : html`<${Ok} />`;
   const note = finished
     ? `${count(played, "round")} of ${gameName(rules)}. Chips aren't credits, and nobody's credits have changed.`
-    : `${progress(tournament)}: ${count(rounds - played, "round")} left. Bets are sealed until the deal, and the dealer bets 10 for whoever doesn't. Under 10 chips is out, and most chips wins.`;
+    : `${progress(tournament)}: ${count(rounds - played, "round")} left. ${TOURNAMENT_RULES}`;
   return html`
     <${Dialog} title=${finished ? "Podium" : "Standings"} shape="narrow results" footer=${footer}>
       ${

@@ -55,7 +55,9 @@ function Box(props) {
   const { betting, animator, info, state } = session;
   const scene = animator.scene.value;
   const seat = state.value.view.seats.find(({ boxes }) => boxes.includes(box));
-  const isDealt = scene.status === "open" && scene.hands.some((hand) => hand.box === box);
+  // The state on show is from before the deal until that is animated, even if it ends the round.
+  const isThisRound = scene.status === "open" || scene.round === state.value.view.round;
+  const isDealt = isThisRound && scene.hands.some((hand) => hand.box === box);
   const placed = seat?.player === me.value ? placedStakes(state.value) : (seat?.stakes ?? []);
   const waiting = [...placed, ...betting.stakes.value].find((it) => it.box === box);
   const isSent = placed.length > 0;
@@ -64,7 +66,8 @@ function Box(props) {
 
   let ring = null;
   if (betting.boxes.value.includes(box)) ring = html`<${OwnBox} ...${props} amount=${amount} />`;
-  else if (seat?.sealed) ring = html`<div class="box sealed placed" style=${at(spot)}>Bet in</div>`;
+  else if (seat?.sealed && !isDealt)
+    ring = html`<div class="box sealed placed" style=${at(spot)}>Bet in</div>`;
   else if (seat || isDealt || session.isTournament.value)
     ring = html`<div class="box taken placed" style=${at(spot)} />`;
   else if (info.value.shared) ring = html`<${VacantBox} ...${props} />`;
