@@ -96,8 +96,9 @@ class Bot:
         await self.finish_round(choose)
 
     async def finish_round(self, choose: Chooser | None = None) -> None:
+        """No turn need follow a tournament's round, so this waits for none once it is settled."""
         books = self.client.books
-        while books.wager is not None and await self._turn() and books.wager is not None:
+        while await self._turn(unless=lambda: books.wager is None):
             await self.timed(lambda: self._move(choose))
 
     async def leave(self) -> None:
@@ -147,16 +148,17 @@ class Bot:
         missed = self.client.books.missed_the_end
         return missed or state.you.prompt is not None or self._seat.may_bet(state)
 
-    async def _turn(self) -> bool:
-        """False if the player is no longer at the table."""
+    async def _turn(self, unless: Callable[[], bool] = lambda: False) -> bool:
+        """False if the player is no longer at the table, or `unless` holds first."""
         client = self.client
-        while client.state is not None:
+        while client.state is not None and not unless():
             if client.books.missed_the_end:
                 await self._seat.settle_from_log()
             elif self._has_turn(client.state):
                 return True
             else:
-                await self._seat.in_time(self._idle_during(client.until(self._has_turn)))
+                change = client.until(lambda state: self._has_turn(state) or unless())
+                await self._seat.in_time(self._idle_during(change))
                 if self._due is not None:  # Nothing is due while other players decide.
                     self._due = max(self._due, monotonic() + self._phase.pace.think)
         return False

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.wire import PATIENCE
 from upcard_loadtest.books.logs import check_log, read_log
 from upcard_loadtest.books.tournament import TournamentBooks, running
 from upcard_loadtest.books.violation import Violation
 from upcard_loadtest.game import find_game
-from upcard_loadtest.pool import BotPool
+from upcard_loadtest.pool import BotPool, cash_out
 from upcard_loadtest.processes import ServerProcess
 from upcard_protocol.codec import MSGPACK
 from upcard_protocol.replies import State, Welcome
@@ -88,3 +89,16 @@ def test_a_server_that_bets_more_than_the_least_is_a_violation(session):
     session.log[0].hands[0].stake = session.log[0].hands[1].stake = 2000
     with pytest.raises(Violation, match="command"):
         session.books([session.states[0], session.states[-1]])
+
+
+async def test_a_bot_cashes_out_when_its_round_ends_the_tournament(casino):
+    game = replace(await find_game(casino.serve(bet_seconds=600).url), tournament_rounds=5)
+    async with BotPool(game).add(range(2), shared=True) as pool:
+        host, guest = pool.bots
+        await host.sit_down()
+        await guest.sit_down()
+        await host.act()
+        await guest.act()
+        assert guest.client.books.wager is not None
+        await asyncio.wait_for(asyncio.gather(cash_out(guest), host.client.leave()), PATIENCE)
+        assert (guest.failed, guest.client.table) == (False, None)
