@@ -144,3 +144,13 @@ async def test_a_cursor_is_refused_by_a_copy_which_would_repeat_its_rounds(
     with pytest.raises(BadInput, match="before the casino was copied"):
         await read_feed(copy, cursor)
     assert (await follow(copy))[0] == table.rounds
+
+
+@on("embedded", "redis")
+async def test_a_player_s_cursor_is_refused_once_their_visits_may_be_numbered_again(store):
+    await Visited(store).play(1)
+    _, cursor = await follow(store, player=ANN)
+    await store.raise_epoch()
+    with pytest.raises(BadInput, match="before the store went back"):
+        await read_feed(store, cursor, player=ANN)
+    assert len((await follow(store, player=ANN))[0]) == 1

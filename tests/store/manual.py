@@ -27,8 +27,8 @@ def shell(commands, folder, status=0, **variables):
 
 
 class Manual:
-    def __init__(self, casino, **variables):
-        self._casino, self._variables = casino, variables
+    def __init__(self, casino):
+        self._casino = casino
         heading = "On Redis" if casino.redis else "On the embedded store"
         self._backup, *self._restore = recipes(heading)
 
@@ -47,5 +47,6 @@ class Manual:
 
     def _run(self, commands):
         folder, url = self._casino.folder, self._casino.store_options[1]
-        places = {"DATA": folder / "data", "REDIS_DIR": folder / "redis", "REDIS_URL": url}
-        return shell(commands, folder, **places, **self._variables)
+        return shell(
+            commands, folder, DATA=folder / "data", REDIS_DIR=folder / "redis", REDIS_URL=url
+        )

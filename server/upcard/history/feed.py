@@ -69,6 +69,7 @@ class _AtTable(Struct, array_like=True, tag=3):
 class _OfPlayer(Struct, array_like=True, tag=4):
     visits: _Number = 0  # So many finished visits have been given whole.
     rounds: dict[int, _Number] = {}  # For each later or open visit, the last round given.
+    epoch: _Number = 0  # Visits are numbered again after the store has gone back.
 
 
 _C = TypeVar("_C", _InArchive, _InEmbedded, _AtTable, _OfPlayer)
@@ -99,6 +100,9 @@ async def read_feed(
         found = await _of_table(store, table, player, round, cursor, limit)
     elif player:
         cursor = _read_cursor(after, _OfPlayer)
+        if after and cursor.epoch != store.epoch:
+            raise BadInput("That cursor is from before the store went back. Start with none.")
+        cursor.epoch = store.epoch
         found = await _of_player(store, player, round, cursor, limit)
     elif isinstance(store, _Numbered):
         cursor = _read_cursor(after, _InEmbedded)

@@ -9,15 +9,10 @@ import os
 
 from msgspec import Struct
 
-from upcard.accounts.account import ACCOUNTS
-from upcard.errors import BadInput
 from upcard.formats import Unreadable
 from upcard.history.archive.attach import rewind_appends
-from upcard.history.archive.queries import Archive
 from upcard.history.log_entry import log_appends
 from upcard.history.logs import not_yet_logged
-from upcard.jobs.drain import Drain
-from upcard.runtime.context import Context
 from upcard.settings import Settings
 from upcard.store import documents
 from upcard.store.documents import Draft
@@ -62,26 +57,3 @@ async def restore(store: Store, settings: Settings) -> Restored:
     async for keys in batches(store.document_keys(TABLES.prefix), BATCH):
         await asyncio.gather(*map(restore_table, keys))
     return restored
-
-
-async def restore_archive(store: Store, settings: Settings, archive: Archive) -> None:
-    """Set aside the rounds that were played after the backup. It follows `restore`.
-
-    A table in the backup has logged which of its rounds were lost. A later table is unknown, but
-    its rounds are in visits that their players' accounts have not begun.
-    """
-    if await archive.has_other_users():
-        raise BadInput("Another Upcard process is using it. To try out a backup, give it a copy.")
-    await Drain(Context(settings, store), archive).move_all()
-
-    async def known(player: str) -> tuple[str, int, int] | None:
-        try:
-            account = await documents.get(store, ACCOUNTS, player)
-        except Unreadable:
-            return None
-        return (player, account.visits_begun, account.visits_logged) if account else (player, 0, 0)
-
-    after = ""
-    while players := await archive.players(after, BATCH):
-        await archive.undo_later_visits([*filter(None, await asyncio.gather(*map(known, players)))])
-        after = players[-1]
