@@ -159,6 +159,7 @@ async def test_an_erased_user_is_told_and_starts_again_only_by_choice(frame, sit
     await player.buy_in()
     await sites.operator.do("DELETE", "/players/sub:erased")
     await expect(player.page.get_by_role("alert")).to_have_text("Your account here was deleted")
+    await expect(player.button("Go to the lobby")).to_have_count(0)
     assert await sites.operator.found("erased") == []
     await player.press("Start again")
     await player.buy_in()

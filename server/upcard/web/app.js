@@ -16,7 +16,7 @@ import { Messages } from "./ui/messages.js";
 import { Notices } from "./ui/notices.js";
 
 /** @param {import("./router.js").Failure} props */
-const FailureScreen = ({ title, detail, retry }) => html`
+const FailureScreen = ({ title, detail, retry, hasNoLobby }) => html`
   <main class="message-screen">
     <h2 role="alert">${title}</h2>
     <p class="muted">${detail}</p>
@@ -24,6 +24,7 @@ const FailureScreen = ({ title, detail, retry }) => html`
       ${retry && html`<button class="button primary" onClick=${enter}>${retry}</button>`}
       ${
         path.value !== "/" &&
+        !hasNoLobby &&
         html`<button class="button" onClick=${() => navigate("/")}>Go to the lobby</button>`
       }
     </div>

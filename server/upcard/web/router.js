@@ -13,7 +13,7 @@ import { signIn } from "./session/sign-in.js";
 import { farewell } from "./shared/departures.js";
 import { askInvitedGuestForName } from "./shared/guest-name.js";
 
-/** @typedef {{title: string, detail: string, retry?: string}} Failure */
+/** @typedef {{title: string, detail: string, retry?: string, hasNoLobby?: boolean}} Failure */
 
 export const path = signal(currentRoute());
 export const tableSession = signal(/** @type {TableSession | null} */ (null));
@@ -77,7 +77,11 @@ export async function enter() {
 function showFailure(error) {
   if (client.status === "bad_token") closeTable(SIGNED_OUT);
   else if (client.status === "closed" && client.ending.code in TURNED_AWAY)
-    closeTable({ ...TURNED_AWAY[client.ending.code], detail: explain(client.ending) });
+    closeTable({
+      ...TURNED_AWAY[client.ending.code],
+      detail: explain(client.ending),
+      hasNoLobby: true,
+    });
   else closeTable({ title: "That didn't open", detail: reasonFor(error), retry: "Try again" });
 }
 
