@@ -10,7 +10,7 @@ from tests.jobs.sweeping import one_pass
 from tests.store.manual import Manual, recipes, shell
 from tests.support.admin import Operator
 from tests.support.archive import sql, until_drained
-from tests.support.casino import Casino, upcard
+from tests.support.casino import upcard
 from tests.support.operating import WIN, eventually, play_round, settings_of, store_of
 from tests.support.wire import at_private_table, refusal
 from tests.test_stored_formats import store_format_1
@@ -79,40 +79,37 @@ async def test_an_export_in_an_outage_is_refused_or_cut_and_never_recorded_as_do
     assert "Traceback" not in server.output()
 
 
-async def test_a_restore_sets_aside_every_round_since_the_backup(
-    redis_casino, archive_url, tmp_path
+async def test_serving_a_restored_store_sets_aside_every_round_since_the_backup(
+    redis_casino, archive_url
 ):
+    async def count(table):
+        return len(await sql(archive_url, f"SELECT FROM upcard.{table}"))
+
+    async def has_undone(rounds):
+        return await count("undone_rounds") == rounds
+
     casino, archive = redis_casino, ("--archive", archive_url)
-    manual, server = Manual(casino, UPCARD_ARCHIVE=archive_url), casino.serve(archive=archive_url)
+    manual, server = Manual(casino), casino.serve(archive=archive_url)
     ann = await at_private_table(server)
     await play_round(casino, ann, WIN, 100)
     async with store_of(casino) as store:
         await until_drained(store)
-    manual.back_up()
-    at_the_backup = casino.run("logs", *archive).stdout
-
-    await play_round(casino, ann, WIN, 100)
-    await ann.leave()
-    await ann.open()
-    await ann.buy_in(1000)
-    for player in (ann, await at_private_table(server)):  # A new table, and a new account.
-        await play_round(casino, player, WIN, 100)
-    async with store_of(casino) as store:
+        manual.back_up()
+        at_the_backup = casino.run("logs", *archive).stdout
+        await play_round(casino, ann, WIN, 100)
+        await ann.leave()
+        await ann.open()
+        await ann.buy_in(1000)
+        for player in (ann, await at_private_table(server)):  # A new table, and a new account.
+            await play_round(casino, player, WIN, 100)
         await until_drained(store)
 
-    Casino(tmp_path / "trial").serve().kill()
-    beside_the_live_one = upcard("restore", "--data", tmp_path / "trial/data", *archive)
-    assert beside_the_live_one.returncode == 1
-    assert "Another Upcard process is using it" in beside_the_live_one.stderr
-    assert len(await sql(archive_url, "SELECT FROM upcard.rounds")) == 4
-
     server.kill()
-    assert "bans and erasures" in manual.restore()
+    assert "until a server starts" in manual.restore()
+    assert await count("rounds") == 4  # So restoring the wrong backup first does no harm.
+    server.start()
+    await eventually(lambda: has_undone(3))
     assert casino.run("logs", *archive).stdout == at_the_backup != ""
-    assert len(await sql(archive_url, "SELECT FROM upcard.undone_rounds")) == 3
-    assert await sql(archive_url, "SELECT FROM upcard.visits") == []
-    without_it = casino.run("restore")
-    assert (without_it.returncode, "UPCARD_ARCHIVE" in without_it.stderr) == (1, True)
 
 
 async def test_format_1_logs_move_and_outlast_a_backup_and_a_copy_until_they_expire(

@@ -10,15 +10,16 @@ from tests.support.archive import drain_all, draining, sql, until_drained
 from tests.support.operating import eventually
 from tests.support.redis_topologies import Cluster, ask
 from upcard.formats import pack
-from upcard.history.archive.attach import archive_of
+from upcard.history.archive.attach import LINKS, archive_of
 from upcard.history.archive.rows import round_row
 from upcard.history.keys import RoundLog
 from upcard.history.logs import read_log
-from upcard.jobs import drain
+from upcard.jobs import drain, lost_tables
 from upcard.jobs.restore import restore
 from upcard.jobs.seats import wake_if_neglected
 from upcard.process.application import running
 from upcard.settings import Settings
+from upcard.store import documents
 from upcard.store.connect import open_store
 from upcard.store.interface import ABSENT, Unavailable
 from upcard.store.numbering import LAST_POSITION
@@ -131,6 +132,29 @@ async def test_rounds_that_a_store_lost_between_rounds_are_undone(
     assert ordered((await follow(store))[0]) == ordered(table.rounds[:4] + other.rounds)
     undone = await sql(archive_url, "SELECT round FROM upcard.undone_rounds ORDER BY 1")
     assert [number for (number,) in undone] == [3, 3, 4, 4, 5, 5, 6]
+
+
+async def test_only_tables_that_a_store_lost_in_going_back_have_their_rounds_undone(
+    open_archived, redis, archive_url, monkeypatch
+):
+    async def has_looked():
+        return (await documents.get(store, LINKS, "all")).epoch == store.epoch
+
+    monkeypatch.setattr(lost_tables, "LOOK_SECONDS", 0.02)
+    monkeypatch.setattr(lost_tables, "NOTE_SECONDS", 3600)  # As if its later notes were lost.
+    store = await open_archived(redis=redis.url)
+    expired, kept, lost = [await Visited(store, seed).play(2) for seed in range(3)]
+    await store.commit(TABLES.key(kept.id), ABSENT, b"any")
+    async with draining(store):
+        await until_drained(store)
+        await sql(archive_url, "UPDATE upcard.rounds SET ended_at = now()")
+        ageing = "UPDATE upcard.rounds SET ended_at = now() - interval '1 day' WHERE table_id = $1"
+        await sql(archive_url, ageing, expired.id)
+        await store.raise_epoch(int(1000 * store.now()) + 1000)
+        await eventually(has_looked)
+    assert ordered((await follow(store))[0]) == ordered(expired.rounds + kept.rounds)
+    undone = await sql(archive_url, "SELECT table_id FROM upcard.undone_rounds")
+    assert [table for (table,) in undone] == [lost.id] * 2
 
 
 async def test_a_full_redis_is_drained_past_a_key_that_is_no_log(open_archived, redis):

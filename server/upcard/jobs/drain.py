@@ -22,6 +22,7 @@ from upcard.history.archive.attach import link
 from upcard.history.archive.queries import Archive
 from upcard.history.archive.rows import Row, rewind_row, round_row, visit_row
 from upcard.history.keys import ARCHIVED, REWINDS, VISITS, RoundLog
+from upcard.jobs.lost_tables import keep_finding_lost_tables
 from upcard.runtime.context import Context
 from upcard.store.interface import Full, NotALog, Unavailable
 from upcard.store.scan import BATCH, batches, tag_of
@@ -54,14 +55,9 @@ class Drain:
 
     def start(self) -> None:
         self._context.metrics.archive_up = False
-        for work in (self._keep_moving(), self._keep_scanning(), self._keep_watch()):
+        finding = keep_finding_lost_tables(self._store, self._archive)
+        for work in (self._keep_moving(), self._keep_scanning(), self._keep_watch(), finding):
             self._context.background.spawn(work)
-
-    async def move_all(self) -> None:
-        """For a command that has the store to itself."""
-        await self._scan()
-        while self._new or self._found:
-            await self._move_until(monotonic())
 
     async def _keep_moving(self) -> None:
         metrics = self._context.metrics

@@ -30,6 +30,8 @@ NOT_SET = (
 
 class Link(Struct, array_like=True, tag=2):
     archive: str  # The id in `upcard.archive`.
+    epoch: int = 0  # These two are for jobs/lost_tables.py.
+    noted_at: float = 0
 
 
 LINKS = Kind("archive", Link)
@@ -109,7 +111,7 @@ async def link(store: Store, archive: Archive) -> None:
 
     def record(draft: Draft[Link]) -> bool:
         assert archive.database.id is not None
-        draft.value = draft.value or Link(archive.database.id)
+        draft.value = draft.value or Link(archive.database.id, store.epoch, store.now())
         return draft.value.archive == archive.database.id
 
     if not await documents.update(store.reserve, LINKS, "all", record):

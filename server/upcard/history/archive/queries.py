@@ -38,39 +38,6 @@ class Archive:
     async def check_readable(self) -> None:
         await self.database.fetch("SELECT 1", seconds=TIMEOUT_SECONDS)
 
-    async def has_other_users(self) -> bool:
-        """Ask this first, while this process has one connection. A server always has one."""
-        others = "application_name = 'upcard' AND pid <> pg_backend_pid()"
-        sql = f"SELECT FROM pg_stat_activity WHERE datname = current_database() AND {others}"
-        return bool(await self.database.fetch(sql, seconds=TIMEOUT_SECONDS))
-
-    async def players(self, after: str, limit: int) -> list[str]:
-        """Those who have rounds, in order. It steps through the index, and reads no round."""
-        following = "SELECT min(player) FROM upcard.rounds WHERE player >"
-        sql = (
-            f"WITH RECURSIVE found (who) AS ({following} $1 UNION ALL"
-            f" SELECT ({following} who) FROM found WHERE who IS NOT NULL)"
-            f" SELECT who FROM found WHERE who IS NOT NULL LIMIT {limit:d}"
-        )
-        return [id for (id,) in await self.database.fetch(sql, after, seconds=WRITE_SECONDS)]
-
-    async def undo_later_visits(self, known: list[tuple[str, int, int]]) -> None:
-        """Each is a player, and how many visits the store knows them to have begun and ended."""
-        sql = """
-            WITH known (player, begun, ended) AS (
-                SELECT * FROM unnest($1::text[], $2::bigint[], $3::bigint[])
-            ), forgotten AS (
-                DELETE FROM upcard.visits v USING known k
-                WHERE v.player = k.player AND v.position > k.ended
-            ), undone AS (
-                DELETE FROM upcard.rounds r USING known k
-                WHERE r.player = k.player AND r.visit > k.begun RETURNING r.*
-            )
-            INSERT INTO upcard.undone_rounds SELECT * FROM undone
-        """
-        if known:
-            await self.database.fetch(sql, *zip(*known, strict=True), seconds=SEARCH_SECONDS)
-
     async def read_log(
         self, key: str, limit: int, after: int, before: int | None, newest_first: bool
     ) -> list[tuple[int, bytes]]:
@@ -95,6 +62,12 @@ class Archive:
         """Those with a round that matches."""
         columns = "DISTINCT table_id, player, visit FROM upcard.rounds"
         return [RoundLog(*it) for it in await self._select(columns, filters, "", SEARCH_SECONDS)]
+
+    async def tables_played(self, since_ms: float, until_ms: float) -> list[str]:
+        columns = "DISTINCT table_id FROM upcard.rounds"
+        period = Filters({"ended_at >=": moment(since_ms), "ended_at <": moment(until_ms)})
+        rows = await self._select(columns, period, "", SEARCH_SECONDS)
+        return [table for (table,) in rows]
 
     async def feed(self, filters: Filters, limit: int) -> list[tuple[int, str, int, bytes]]:
         """Each match's id, log, round and entry."""
