@@ -97,7 +97,8 @@ async def test_erasing_leaves_nothing_personal_and_spoils_nothing_else(house):
     assert [trace for trace in traces if trace in stored] == []
 
     await other.answer("stand")
-    audit = await operator.until("/audit", lambda it: it["books"]["accounts"] < before["accounts"])
+    await operator.until("/audit", lambda it: it["books"]["accounts"] < before["accounts"])
+    audit = await operator.get("/audit")  # The last one's totals may be from before the deletion.
     assert audit["ok"] and audit["books"]["totals"]["forfeited"] > before["totals"]["forfeited"]
     report = await operator.get(f"/rounds/{other.table}-1")
     assert report["verified"] and [it["round"]["player"] for it in report["logs"]] == [other.id]
