@@ -20,7 +20,7 @@ from typing import TypeVar
 
 from upcard.history.archive.attach import link
 from upcard.history.archive.queries import Archive
-from upcard.history.archive.rows import Row, rewind_row, round_row, visit_row
+from upcard.history.archive.rows import RoundRow, Row, rewind_row, round_row, visit_row
 from upcard.history.keys import ARCHIVED, REWINDS, VISITS, RoundLog
 from upcard.jobs.lost_tables import keep_finding_lost_tables
 from upcard.runtime.context import Context
@@ -112,8 +112,10 @@ class Drain:
                 self._found[key] = max(self._found[key], count - ENTRIES_PER_LOG, 1)
         self._context.metrics.archived += sum(map(len, pages.values()))
 
-    async def _rows(self, pages: dict[str, list[tuple[int, bytes]]]) -> tuple[list[Row], ...]:
-        rounds: list[Row] = []
+    async def _rows(
+        self, pages: dict[str, list[tuple[int, bytes]]]
+    ) -> tuple[list[RoundRow], list[Row], list[Row]]:
+        rounds: list[RoundRow] = []
         visits: list[Row] = []
         rewinds: list[Row] = []
         now_ms = 1000 * self._store.now()

@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from upcard.history.archive.outbox import Outbox
-from upcard.history.archive.rows import Row, moment
+from upcard.history.archive.rows import RoundRow, Row, moment
 from upcard.history.keys import VISITS, RoundLog
 from upcard.store.interface import TIMEOUT_SECONDS
 from upcard.store.numbering import positions_between
@@ -27,9 +29,11 @@ class Archive:
         self.database = database
         self.outbox = Outbox()
 
-    async def add(self, rounds: list[Row], visits: list[Row], rewinds: list[Row]) -> None:
+    async def add(self, rounds: list[RoundRow], visits: list[Row], rewinds: list[Row]) -> None:
         """Once this returns, they are on PostgreSQL's disk. Adding a row again changes nothing."""
-        sql, rows = "SELECT upcard.add($1, $2, $3)", (rounds, visits, rewinds)
+        as_rows = "ARRAY(SELECT it FROM json_populate_recordset(NULL::upcard.rounds, $1) AS it)"
+        sql = f"SELECT upcard.add({as_rows}, $2, $3)"
+        rows = (msgspec.json.encode(rounds).decode(), visits, rewinds)
         await self.database.fetch(sql, *rows, seconds=WRITE_SECONDS, purpose="draining")
 
     async def ping(self) -> None:

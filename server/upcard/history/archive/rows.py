@@ -1,6 +1,8 @@
-"""Log entries as rows of the archive, in the order of schema.sql's columns."""
+"""Log entries as rows of the archive, with schema.sql's columns."""
 
 from datetime import UTC, datetime, timedelta
+
+from msgspec import Struct
 
 from upcard.accounts.account import unpack_visit
 from upcard.formats import Unpacker, Unreadable
@@ -11,9 +13,34 @@ from upcard.table.effects import Rewind
 
 Row = tuple[object, ...]
 
+
+class RoundRow(Struct, gc=False):
+    """It is sent as JSON, which takes a third of the time of asyncpg's encoding of a row."""
+
+    ended_at: datetime
+    table_id: str
+    player: str
+    visit: int
+    round: int
+    entry: str  # In PostgreSQL's hex format.
+    rules: str | None = None
+    void: bool | None = None
+    tournament: bool | None = None
+    initial_stake: int | None = None
+    staked: int | None = None
+    returned: int | None = None
+    side_staked: int | None = None
+    side_returned: int | None = None
+    balance_before: int | None = None
+    bought_in: int | None = None
+    balance_after: int | None = None
+    dealer: str | None = None
+    hands: str | None = None
+    outcomes: str | None = None
+
+
 _INSURANCE = KINDS.index("insurance")  # Hands come before it, and side bets after.
 _OUTCOMES = [f",{outcome or 'unfinished'}" for outcome in OUTCOMES]
-_NO_COLUMNS = (None,) * 14
 _EPOCH, _MILLISECOND = datetime.fromtimestamp(0, UTC), timedelta(milliseconds=1)
 _LARGEST = 2**63 - 1
 _DAMAGE = (Unreadable, LookupError, ValueError, OverflowError, StopIteration)
@@ -25,12 +52,12 @@ def moment(time_ms: float) -> datetime:
     return _EPOCH + time_ms * _MILLISECOND
 
 
-def round_row(log: RoundLog, number: int, body: bytes, now_ms: float) -> Row:
+def round_row(log: RoundLog, number: int, body: bytes, now_ms: float) -> RoundRow:
     """A damaged entry is kept as it is, so that it holds up no other."""
     try:
         return _spelled_out(log, number, body)
     except _DAMAGE:
-        return (None, moment(now_ms), *log, number, body, *_NO_COLUMNS)
+        return RoundRow(moment(now_ms), *log, number, rf"\x{body.hex()}")
 
 
 def visit_row(player: str, position: int, body: bytes, now_ms: float) -> Row:
@@ -52,7 +79,7 @@ def rewind_row(table: str, body: bytes) -> Row | None:
         return None
 
 
-def _spelled_out(log: RoundLog, number: int, body: bytes) -> Row:
+def _spelled_out(log: RoundLog, number: int, body: bytes) -> RoundRow:
     """The server pays for this once a round, so it builds nothing that the row doesn't hold."""
     entry = unpack_entry(body, "")
     held, dealer, hole_down = lay_out(entry.log)
@@ -79,14 +106,13 @@ def _spelled_out(log: RoundLog, number: int, body: bytes) -> Row:
     before, bought_in, after = entry.balance_before, entry.bought_in, entry.balance_after
     wagered = initial | staked | returned | side_staked | side_returned
     _check(entry.rules.name, wagered | before | bought_in | after)
-    return (
-        None,
+    return RoundRow(
         moment(entry.time_ms),
         log.table,
         log.player,
         log.visit,
         number,
-        body,
+        rf"\x{body.hex()}",
         entry.rules.name,
         entry.void,
         entry.tournament,
