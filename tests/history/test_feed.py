@@ -1,5 +1,6 @@
 import asyncio
 
+import msgspec
 import pytest
 
 from tests.history.visiting import ANN, BOB, Visited, follow, ordered
@@ -92,8 +93,9 @@ async def test_a_slow_writer_s_rounds_are_not_skipped(store, archive_url):
     table, archive = await Visited(store).play(1), archive_of(store)
     first, second = (round_row(RoundLog.at(table.log()), n, table.entry(), 0) for n in (1, 2))
     await archive.ping()
-    slowly = "SELECT upcard.add($1, '{}', '{}'), pg_sleep(0.5)"
-    slow = asyncio.create_task(sql(archive_url, slowly, [first]))
+    row = "json_populate_record(NULL::upcard.rounds, $1)"
+    slowly = f"SELECT upcard.add(ARRAY[{row}], '{{}}', '{{}}'), pg_sleep(0.5)"
+    slow = asyncio.create_task(sql(archive_url, slowly, msgspec.json.encode(first).decode()))
 
     async def has_its_id():
         asleep = "SELECT FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
