@@ -26,6 +26,21 @@ PLACE_OF = """((name) => {
     const middle = [x + width / 2, y + height / 2].map(Math.round);
     return button.contains(document.elementFromPoint(...middle)) ? middle : null;
 })"""
+# The page can shift between finding a button and clicking. This lets one click on it through.
+AIM_AT = """((name) => {
+    if (!window.aim) {
+        window.aim = {};
+        addEventListener("click", (click) => {
+            const it = click.target.closest("button");
+            const label = it && (it.getAttribute("aria-label") ?? it.textContent.trim());
+            if (label === aim.name && !aim.isHit) return void (aim.isHit = true);
+            click.preventDefault();
+            click.stopImmediatePropagation();
+        }, true);
+    }
+    Object.assign(aim, { name, isHit: false });
+    return true;
+})"""
 
 
 def wait_for(condition, what):
@@ -64,7 +79,14 @@ class Driver:
     def press(self, *names):
         for name in names:
             find = f"{PLACE_OF}({json.dumps(name)})"
-            self.click(*wait_for(lambda find=find: self.evaluate(find), name))
+            wait_for(lambda find=find: self.evaluate(find), name)  # So the page has loaded.
+            self.evaluate(f"{AIM_AT}({json.dumps(name)})")
+            wait_for(lambda find=find: self._clicks_on(find), f"a click on {name}")
+
+    def _clicks_on(self, find):
+        if not self.evaluate("aim.isHit") and (place := self.evaluate(find)):
+            self.click(*place)
+        return self.evaluate("aim.isHit")
 
     def sees(self, selector, text):
         read = f"document.querySelector({json.dumps(selector)})?.textContent ?? ''"
