@@ -8,7 +8,7 @@ from collections.abc import Callable
 from upcard.accounts import directory
 from upcard.accounts.account import ACCOUNTS, Account, Token, guest_name
 from upcard.accounts.sanctions import refuse_if_banned
-from upcard.store.documents import Draft, read, update
+from upcard.store.documents import Draft, get, read, update
 from upcard.store.ids import is_id, new_id
 from upcard.store.interface import Store
 from upcard_protocol.codes import ErrorCode, Refusal
@@ -90,7 +90,7 @@ class Accounts:
                 return account, token
 
     async def find(self, player: str) -> Account | None:
-        return (await read(self._store, ACCOUNTS, player)).value
+        return await get(self._store, ACCOUNTS, player)
 
     async def authenticate(self, token: str) -> tuple[Account, Draft[Account]]:
         """The token's account, and the draft that saves it. A banned player is refused."""
