@@ -52,6 +52,12 @@ class Member(FramedPlayer):
         await self.parent.get_by_label("Credits").fill(str(credits))
         await self.parent.get_by_role("button", name=f"Move {way}").click()
 
+    async def host_a_table(self):
+        """Gives its invite link."""
+        await self.page.get_by_role("button", name="Host a table").first.click()
+        await self.press("Open the table")
+        return await self.field("Invite link").input_value()
+
     async def holds(self, wallet, casino):
         await expect(self.parent.get_by_label("Wallet")).to_have_text(wallet)
         await expect(self.parent.get_by_label("In the casino")).to_have_text(casino)
@@ -108,9 +114,7 @@ async def test_a_member_brings_credits_plays_and_takes_them_home(join, site):
     await ann.move("out", 325)
     await ann.holds("1,025", "0")
 
-    await ann.page.get_by_role("button", name="Host a table").first.click()
-    await ann.press("Open the table")
-    link = await ann.field("Invite link").input_value()
+    link = await ann.host_a_table()
     assert link.startswith(f"{site.origin}/?table=")
     await ann.parent.get_by_role("button", name="Sign out").click()
     await expect(ann.parent.get_by_label("Password")).to_be_visible()
@@ -155,9 +159,7 @@ async def test_the_readme_runs_the_casino_apart(join, tmp_path):
         assert eve.frame.url == f"http://{LOOPBACK}:{casino_port}/"
         await eve.move("in", 200)
         await eve.holds("800", "200")
-        await eve.page.get_by_role("button", name="Host a table").first.click()
-        await eve.press("Open the table")
-        link = await eve.field("Invite link").input_value()
+        link = await eve.host_a_table()
         assert link.startswith(f"http://{LOOPBACK}:{port}/?table=")
         await eve.parent.goto("about:blank")
 
