@@ -1,6 +1,7 @@
 """Data that a release stored must open, whole, in every later one."""
 
 import asyncio
+import hmac
 import json
 from collections import Counter
 from itertools import groupby
@@ -14,6 +15,10 @@ from tests.support.commands import run_upcard
 from tests.support.pinned import CONFIG, DATA
 from tests.support.site import site_jwt
 from tests.support.wire import Player, refusal
+from upcard.identity.account import ACCOUNTS
+from upcard.identity.accounts import player_of_token
+from upcard.store.ids import new_id
+from upcard.store.interface import Document
 
 SEEN = pinned.SEEN[2]
 CASES = SEEN["players"]
@@ -184,6 +189,20 @@ async def test_format_1_opens_whole(memory, operator):
     assert (await memory.audit()).ok
 
 
+async def test_a_key_of_format_1_still_opens_its_table(memory):
+    pinned.put_in_memory(memory.disk, 1)
+    stored, seen = memory.disk.documents, pinned.SEEN[1]["private"]
+    account = ACCOUNTS.unpack(stored[ACCOUNTS.key(player_of_token(seen["token"]))].body, "")
+    keyed = new_id(16, hmac.digest(account.salt, b"a key", "sha256"))
+    table = stored[f"table:{{{seen['table']}}}"]
+    body = table.body.replace(seen["table"].encode(), keyed.encode())
+    stored[f"table:{{{keyed}}}"] = Document(table.etag, body)
+
+    player = await sign_in(await memory.serve(), seen)
+    assert (await player.open(key="a key"))["table"] == keyed
+    assert (await player.open(key="another key"))["table"] != keyed
+
+
 @pytest.mark.parametrize("format", [1, 2])
 async def test_a_real_store_is_read_before_and_after_a_server_upgrades_it(each_casino, format):
     casino, store = each_casino, each_casino.store_options
@@ -193,6 +212,9 @@ async def test_a_real_store_is_read_before_and_after_a_server_upgrades_it(each_c
         pinned.put_in_folder(casino.folder / "data", f"format-{format}")
     audit = json.loads(await run_upcard("audit", *store, "--json"))
     before = rounds_in(await run_upcard("logs", *store))
+    table = next(iter(before.values()))["table"]
+    at_table = {key for key in before if key.startswith(table)}
+    assert rounds_in(await run_upcard("logs", *store, "--table", table)).keys() == at_table
     if format == 2:
         assert_kept(audit, SEEN["audit"])
         assert_kept(before, rounds_in((DATA / "format-2.export.jsonl").read_text()))
@@ -210,6 +232,7 @@ async def test_a_real_store_is_read_before_and_after_a_server_upgrades_it(each_c
     after = rounds_in(export.read_text())
     assert len(after) > len(before) > 100
     assert_kept(after, before)
+    assert rounds_in(await run_upcard("logs", *store, "--table", table)).keys() >= at_table
     assert f"{len(after)} rounds verified" in await run_upcard("verify", export)
     await run_upcard("audit", *store)
 

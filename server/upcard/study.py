@@ -5,7 +5,6 @@ import random
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, cast
@@ -15,6 +14,7 @@ from msgspec import Struct
 
 from upcard.errors import BadInput
 from upcard.game.dealer import Dealer
+from upcard.game.reenact import Funds
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet
 from upcard.game.shoe import Shoe
@@ -47,11 +47,6 @@ class Turn(Struct, frozen=True, gc=False):
     options: tuple[Choice, ...]
 
 
-@dataclass(slots=True)
-class _Purse:
-    balance: int = _BALANCE
-
-
 class Game:
     """One box, with a stake of 1 in each round. Keywords change the keys of `rules`.
 
@@ -74,7 +69,7 @@ class Game:
         self.turn: Turn | None = None
         self._server_seed = hashlib.sha256(str(self.seed).encode()).digest()
         self._offers = offers
-        self._purse = _Purse()
+        self._purse = Funds(_BALANCE)
         self._dealer = self._new_dealer(())
         self._remaining = whole_shoe(self.rules.decks)  # As the latest round began.
 

@@ -181,3 +181,10 @@ def test_a_new_epoch_voids_the_round_and_draws_a_new_seed_under_a_new_number(roo
     assert after.round > before.round + 1000 and room.you("ann").balance == 100_000
     room.apply(Loaded(5))
     assert room.view == after
+
+
+def test_a_removal_outlasts_a_damaged_roster(room):
+    room.command("ann", RemovePlayer, "bob")
+    for _ in range(2):
+        room.roster = b"damaged"
+        assert code_of(room.join, "bob") == "table_closed"

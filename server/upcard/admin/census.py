@@ -21,7 +21,6 @@ from msgspec import Struct
 from upcard.admin.model import LoadSample, ProcessLoad, time_of
 from upcard.api.casino import Casino
 from upcard.formats import pack
-from upcard.identity.accounts import player_of_token
 from upcard.store.interface import Unavailable
 
 KEY = "census:{all}"
@@ -40,14 +39,14 @@ class _Question(Struct, array_like=True, tag=0):
     among: list[str] | None = None
 
 
-class _Report(Struct, array_like=True, tag=1):
+class _LoadReport(Struct, array_like=True, tag=1):
     sender: str
     load: ProcessLoad
     question: int | None
     ids: list[str]
 
 
-_decode = msgspec.msgpack.Decoder(_Question | _Report).decode
+_decode = msgspec.msgpack.Decoder(_Question | _LoadReport).decode
 
 
 class Census:
@@ -59,7 +58,7 @@ class Census:
         self._name = f"{socket.gethostname()}:{os.getpid()}"
         self._rate = 0.0
         self._others: dict[str, ProcessLoad] = {}  # The latest report of each.
-        self._inboxes: dict[int, asyncio.Queue[_Report]] = {}
+        self._inboxes: dict[int, asyncio.Queue[_LoadReport]] = {}
 
     async def keep(self) -> None:
         await self._store.subscribe(KEY, self._hear)
@@ -93,7 +92,7 @@ class Census:
 
     async def _ask(
         self, subject: Subject, after: str, limit: int, among: list[str] | None = None
-    ) -> list[_Report]:
+    ) -> list[_LoadReport]:
         question = _Question(secrets.randbits(63), subject, after, limit, among)
         reports, awaited = [self._report(question)], await self._store.servers() - {self._id}
         inbox = self._inboxes[question.id] = asyncio.Queue()
@@ -109,24 +108,24 @@ class Census:
             del self._inboxes[question.id]
         return reports
 
-    def _report(self, question: _Question | None = None) -> _Report:
+    def _report(self, question: _Question | None = None) -> _LoadReport:
         connections, tables = self._casino.connections, self._casino.tables.live()
-        players = {player_of_token(it.token) for it in connections if it.token}
+        players = self._casino.connected_players()
         load = ProcessLoad(self._name, len(connections), len(players), len(tables), self._rate)
         if question is None:
-            return _Report(self._id, load, None, [])
+            return _LoadReport(self._id, load, None, [])
         ids: Collection[str] = players if question.subject == "players" else tables
         if question.among is not None:
             ids = [id for id in question.among if id in ids]
         first = heapq.nsmallest(question.limit, (id for id in ids if id > question.after))
-        return _Report(self._id, load, question.id, first)
+        return _LoadReport(self._id, load, question.id, first)
 
     def _sample(self, loads: list[ProcessLoad]) -> None:
         players, tables = sum(it.players for it in loads), sum(it.tables for it in loads)
         rate = round(sum(it.actions_per_second for it in loads), 1)
         self.history.append(LoadSample(time_of(self._store.now()), players, tables, rate))
 
-    async def _send(self, message: _Question | _Report) -> None:
+    async def _send(self, message: _Question | _LoadReport) -> None:
         with suppress(Unavailable):
             await self._store.publish(KEY, pack(message))
 

@@ -19,8 +19,8 @@ from upcard_protocol.codec import UNREADABLE
 MOST_BODY_BYTES = 16_384
 REQUIRED = inspect.Parameter.empty
 
-Handler = Callable[..., Awaitable[object]]
-H = TypeVar("H", bound=Handler)
+Method = Callable[..., Awaitable[object]]
+H = TypeVar("H", bound=Method)
 
 
 class Parameter(NamedTuple):
@@ -38,7 +38,7 @@ class Parameter(NamedTuple):
 class ApiOperation:
     method: str
     path: str
-    handler: Handler
+    handler: Method
     parameters: list[Parameter]
     gives: Any
 
@@ -70,7 +70,7 @@ def operations_of(*owners: object) -> list[ApiOperation]:
     ]
 
 
-def _operation(handler: Handler, method: str, path: str, gives: type | None) -> ApiOperation:
+def _operation(handler: Method, method: str, path: str, gives: type | None) -> ApiOperation:
     signature, parameters = inspect.signature(handler), []
     places: dict[str, Literal["header", "body"]] = {"idempotency_key": "header", "body": "body"}
     for name, it in signature.parameters.items():

@@ -13,8 +13,7 @@ from starlette.types import ASGIApp
 from upcard.api.handlers.registry import Handler
 from upcard.api.handlers.sign_in import SignIn
 from upcard.api.limits.rates import Limiter
-from upcard.api.news import Announcement, PlayerNews
-from upcard.identity.account import Break
+from upcard.api.news import PlayerNews, Recipient
 from upcard.identity.accounts import player_of_token
 from upcard.lobby.cashier import Cashier
 from upcard.lobby.listing import Lobby
@@ -24,7 +23,7 @@ from upcard.runtime.context import Context
 from upcard.runtime.tables import Tables
 from upcard.runtime.tournaments.registry import Tournaments
 from upcard.settings.model import Settings
-from upcard_protocol.codes import CloseCode, Refusal
+from upcard_protocol.codes import CloseCode
 from upcard_protocol.requests import Query
 
 FINISH_SECONDS = 2.5  # For commits in flight.
@@ -32,18 +31,10 @@ HEARTBEAT_SLICE = 100  # Connections between pauses, so that a beat delays no ac
 HEARTBEAT_PAUSE_SECONDS = 0.01
 
 
-class OpenConnection(Protocol):
-    token: str | None
-
+class OpenConnection(Recipient, Protocol):
     def beat(self) -> None: ...
 
     def close(self, code: CloseCode, reason: str) -> None: ...
-
-    def tell(self, announcement: Announcement, /) -> None: ...
-
-    def revoked(self, why: Refusal) -> None: ...
-
-    def keep_to(self, last_break: Break) -> None: ...
 
 
 @dataclass(kw_only=True)

@@ -21,6 +21,7 @@ from upcard.identity.account import Break
 from upcard.identity.accounts import Accounts, player_of_token
 from upcard.runtime.context import Context
 from upcard.store.interface import TIMEOUT_SECONDS, Unavailable
+from upcard.store.scan import for_each
 from upcard_protocol.codes import Refusal
 from upcard_protocol.replies import AccountChanged, News
 
@@ -122,8 +123,7 @@ class PlayerNews:
             for connection in self._connections
             if connection.token and connection.token.startswith(player)
         ]
-        for start in range(0, len(checks), CHECKS_AT_ONCE):
-            await asyncio.gather(*map(_outlasting_outages, checks[start : start + CHECKS_AT_ONCE]))
+        await for_each(checks, _outlasting_outages, CHECKS_AT_ONCE)
 
     async def _check_one(self, connection: Recipient, token: str) -> None:
         try:

@@ -108,8 +108,7 @@ def _rtp_lines(returns: list[Rtp]) -> Iterator[str]:
 
 
 def _verdict_lines(books: Books) -> Iterator[str]:
-    for finding in books.findings:
-        yield f"{' and '.join(finding.documents) or 'In all'}: {finding.problem}"
+    yield from map(str, books.findings)
     if books.undecided:
         yield books.undecided
     yield books.verdict

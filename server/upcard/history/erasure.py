@@ -12,7 +12,7 @@ from upcard.history.statistics.checkpoints import tally_key
 from upcard.identity.account import Account, log_key, visits_key
 from upcard.store import documents
 from upcard.store.numbering import LAST_POSITION
-from upcard.store.scan import batches
+from upcard.store.scan import for_each
 
 VISITS_AT_ONCE = 20
 CLOCK_SLACK_SECONDS = 60.0  # Each process reckons the store's time for itself.
@@ -31,8 +31,7 @@ async def erase_logs(logs: RoundLogs, account: Account) -> None:
     listed = (log_key(table, player, it.visit) for table, it in account.listings.items())
     await asyncio.gather(*map(erase_visit, listed))
     finished = (log_key(it.table, player, it.number) async for _, it in logs.visits(player))
-    async for keys in batches(finished, VISITS_AT_ONCE):
-        await asyncio.gather(*map(erase_visit, keys))
+    await for_each(finished, erase_visit, VISITS_AT_ONCE)
     if logs.archive:
         await logs.archive.erase(player, 1000 * (store.now() + CLOCK_SLACK_SECONDS))
     await store.trim_log(visits_key(player), LAST_POSITION)

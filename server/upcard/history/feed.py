@@ -60,7 +60,7 @@ class NamedRound(LoggedRound, kw_only=True, gc=False):
     name: str | None
 
 
-class _Cursor(Struct, array_like=True, tag=5):  # Format 2 had four kinds, with the tags 1 to 4.
+class _FeedCursor(Struct, array_like=True, tag=5):
     order: _Order
     position: _Number = 0  # The last one given: an entry's number, a table's round, or a visit.
     numbering: int | None = None  # Positions compare only within one numbering.
@@ -73,7 +73,7 @@ class _Cursor(Struct, array_like=True, tag=5):  # Format 2 had four kinds, with 
         self.numbering = numbering
 
 
-_unpack_cursor = Unpacker(_Cursor, "cursor")
+_unpack_cursor = Unpacker(_FeedCursor, "cursor")
 
 
 async def read_feed(
@@ -126,8 +126,8 @@ async def cursor_from(logs: RoundLogs, time: float) -> str:
     """
     position = max(0, int(1e6 * (time - SKEW_SECONDS)))
     if logs.archive or not isinstance(logs.store, _Numbered):
-        return cursor_text(_Cursor("archived", position))
-    return cursor_text(_Cursor("logged", position, await logs.store.numbering()))
+        return cursor_text(_FeedCursor("archived", position))
+    return cursor_text(_FeedCursor("logged", position, await logs.store.numbering()))
 
 
 async def with_names(store: Store, rounds: list[LoggedRound]) -> list[NamedRound]:
@@ -144,7 +144,7 @@ async def names_of(store: Store, players: set[str]) -> dict[str, dict[str, Any]]
     return names
 
 
-def _numbered(rows: list[tuple[int, str, int, bytes]], cursor: _Cursor) -> _Found:
+def _numbered(rows: list[tuple[int, str, int, bytes]], cursor: _FeedCursor) -> _Found:
     found: _Found = []
     for cursor.position, key, number, body in rows:
         entries = readable([(number, body)], unpack_entry, key, log_damage)
@@ -153,7 +153,12 @@ def _numbered(rows: list[tuple[int, str, int, bytes]], cursor: _Cursor) -> _Foun
 
 
 async def _of_table(
-    logs: RoundLogs, table: str, player: str | None, round: int | None, cursor: _Cursor, limit: int
+    logs: RoundLogs,
+    table: str,
+    player: str | None,
+    round: int | None,
+    cursor: _FeedCursor,
+    limit: int,
 ) -> _Found:
     """In the order of round and log."""
     # A round that ends while the logs are being read might be seen in only some of them.
@@ -186,7 +191,7 @@ async def _of_table(
 
 
 async def _of_player(
-    logs: RoundLogs, player: str, round: int | None, cursor: _Cursor, limit: int
+    logs: RoundLogs, player: str, round: int | None, cursor: _FeedCursor, limit: int
 ) -> _Found:
     """A visit at a time: the finished ones, and then those that are open."""
     found: _Found = []
@@ -226,8 +231,8 @@ def _check(limit: int, player: str | None, table: str | None, round: int | None)
         raise BadInput("`round` is not a round's number.")
 
 
-def _cursor(text: str | None, order: _Order) -> _Cursor:
-    cursor = read_cursor(text, _unpack_cursor) if text else _Cursor(order)
+def _cursor(text: str | None, order: _Order) -> _FeedCursor:
+    cursor = read_cursor(text, _unpack_cursor) if text else _FeedCursor(order)
     if cursor is None or cursor.order != order:
         raise BadInput("`after` is no cursor of this store's feed with these filters.")
     return cursor

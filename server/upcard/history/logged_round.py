@@ -1,19 +1,17 @@
 """A stored log entry, spelled out for its player. It is only read: no rule of the game is run."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from upcard.game.operations import DEALER, HOLE, Verb, lay_out, operations
 from upcard.game.round import Round
 from upcard.game.wagers import Hand, Wager
 from upcard.history.log_entry import KINDS, OUTCOMES, LogEntry
+from upcard.times import rfc_3339
 from upcard_protocol import events
 from upcard_protocol.cards import score
 from upcard_protocol.history import Decision, LoggedRound
 from upcard_protocol.shuffle import commitment
-
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 def logged_round(table: str, player: str, number: int, entry: LogEntry) -> LoggedRound:
@@ -31,7 +29,7 @@ def logged_round(table: str, player: str, number: int, entry: LogEntry) -> Logge
         void=entry.void,
         hole_card=entry.rules.hole_card,
         remaining=entry.remaining.hex() or None,
-        time=_rfc_3339(entry.time_ms),
+        time=rfc_3339(entry.time_ms / 1000),
         player=player,
         rules=entry.rules.public(),
         cards=round.visible_cards(),
@@ -108,8 +106,3 @@ def _operations(round: Round) -> Iterator[tuple[int, int, Verb, Any]]:
         yield place, final[place] if place < len(final) else place, verb, what
         if what == "split":
             final = []
-
-
-def _rfc_3339(time_ms: int) -> str:
-    moment = _EPOCH + timedelta(milliseconds=time_ms)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -161,6 +161,10 @@ def guest_name(player: str) -> str:
     return f"Guest {player[:4].upper()}"
 
 
+def site_user_name(player: str) -> str:
+    return f"Player {player[:4].upper()}"
+
+
 def has_email_address(text: str) -> bool:
     return re.search(r"[^\s@]@[^\s@]+\.[^\s@]", text) is not None
 

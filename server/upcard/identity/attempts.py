@@ -15,6 +15,7 @@ from upcard.identity.account import Account
 from upcard.store.documents import Draft, delete, update
 from upcard.store.interface import Store
 from upcard.store.scan import tag_of
+from upcard.times import is_from_fast_clock
 from upcard_protocol.codes import ErrorCode, Refusal
 
 HOUR = 3600
@@ -105,6 +106,5 @@ async def forget_if_old(store: Store, key: str) -> None:
 
 
 def _in_last_hour(draft: Draft[Attempts], now: float) -> list[tuple[float, bytes]]:
-    """A time well ahead of `now` was written before a clock went back."""
     failures = draft.value.failures if draft.value else []
-    return [(at, source) for at, source in failures if now - HOUR < at < now + 60]
+    return [it for it in failures if it[0] > now - HOUR and not is_from_fast_clock(it[0], now)]

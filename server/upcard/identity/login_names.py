@@ -5,7 +5,6 @@ look-alikes away. Registering writes the claims and then the account. A claim co
 account agrees, so one that a crash leaves behind opens nothing and blocks nobody.
 """
 
-import asyncio
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,7 +18,7 @@ from upcard.identity.account import ACCOUNTS, Account
 from upcard.identity.accounts import scan_for
 from upcard.store.documents import Draft, get, read, update
 from upcard.store.interface import Store
-from upcard.store.scan import BATCH, batches, tag_of
+from upcard.store.scan import for_each, tag_of
 from upcard.table.names import folded, objection_to, skeleton, tidied
 from upcard_protocol.codes import ErrorCode, Refusal
 
@@ -132,8 +131,8 @@ async def index_looks(store: Store) -> None:
     """Claim the look of each login that has none, as after Unicode's data has changed."""
     done = await read(store, LOOKS_INDEXED, "all")
     if done.value != (current := LooksIndexed(version("confusable-homoglyphs"))):
-        async for keys in batches(store.document_keys(SPELLINGS.kind.prefix), BATCH):
-            await asyncio.gather(*(_index_look(store, tag_of(key)) for key in keys))
+        claims = store.document_keys(SPELLINGS.kind.prefix)
+        await for_each(claims, lambda key: _index_look(store, tag_of(key)))
         done.value = current
         await done.save()
 

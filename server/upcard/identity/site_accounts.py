@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from upcard.formats import Kind
 from upcard.identity import directory
-from upcard.identity.account import ACCOUNTS, Account, has_email_address
+from upcard.identity.account import ACCOUNTS, Account, has_email_address, site_user_name
 from upcard.identity.accounts import add_token, bad_token, new_account, new_player_id, scan_for
 from upcard.identity.sign_out import admit_jwt
 from upcard.settings.model import Settings
@@ -74,7 +74,7 @@ class SiteAccounts:
             if draft.value is None:
                 credits = 0 if link.value.no_gifts else self._settings.starting_credits * CREDIT
                 account = draft.value = new_account(link.value.player, credits, store.now())
-                account.sub, account.name = sub, f"Player {account.player[:4].upper()}"
+                account.sub, account.name = sub, site_user_name(account.player)
                 account.no_gifts = link.value.no_gifts
                 if await draft.save():
                     await directory.relist(store, account)

@@ -24,11 +24,12 @@ from upcard.identity.site_accounts import release_link, sub_id
 from upcard.jobs.deletion import ask_if_there, delete_account
 from upcard.jobs.tournaments import forget_in_tournaments
 from upcard.runtime import indexes
+from upcard.runtime.follow_ups import trim_rosters
 from upcard.runtime.tables import Tables
 from upcard.store.documents import Draft, get, update
 from upcard.store.interface import Store
 from upcard.store.purging import request_purge
-from upcard.store.scan import BATCH, batches, index_members
+from upcard.store.scan import for_each, index_members
 from upcard.table.messages import ForgetName
 from upcard.table.snapshot import TABLES
 
@@ -137,9 +138,7 @@ async def _forget_at_tables(store: Store, tables: Tables, account: Account) -> N
                 await ask_if_there(tables, id, ForgetName(account.player))
                 state = await get(store, TABLES, id)
             if state and state.shared:  # A crash can leave earlier rosters of watchers untrimmed.
-                stale = state.roster_version - 1 if state.roster_version else state.version
-                await store.trim_log(TABLES.annex_key(id), stale)
+                await trim_rosters(store, state)
 
     await asyncio.gather(*map(forget_at, account.listings))
-    async for ids in batches(index_members(store, indexes.SHARED), BATCH):
-        await asyncio.gather(*map(forget_at, ids))
+    await for_each(index_members(store, indexes.SHARED), forget_at)

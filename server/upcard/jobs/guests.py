@@ -13,6 +13,7 @@ from upcard.settings.model import Settings
 from upcard.store import documents
 from upcard.store.documents import Draft
 from upcard.store.interface import Store, Unavailable
+from upcard.store.scan import batches
 
 Connected = Callable[[], set[str]]
 """Gives the players who have a connection to this process."""
@@ -43,6 +44,6 @@ async def keep_guests_seen(store: Store, settings: Settings, connected: Connecte
         await asyncio.sleep(min(NOTE_SECONDS, precision / 2, settings.expiry_sweep_seconds))
         marked_at = {player: marked_at.get(player, 0) for player in connected()}
         due = [player for player, time in marked_at.items() if is_stale(time)]
-        for start in range(0, len(due), KEYS_AT_ONCE):
-            await asyncio.gather(*map(mark, due[start : start + KEYS_AT_ONCE]))
+        async for players in batches(due, KEYS_AT_ONCE):
+            await asyncio.gather(*map(mark, players))
             await asyncio.sleep(REST_SECONDS)

@@ -56,11 +56,11 @@ Work = Callable[[str], Awaitable[object]]
 Step = tuple[str, Callable[[], AsyncIterator[str]], Work]
 """A name, how to list some keys, and what to do with each."""
 
-Sweep = Callable[[], Awaitable[list[Step]]]
+SweepSteps = Callable[[], Awaitable[list[Step]]]
 """Gives the steps of one pass."""
 
 
-class _TakenOver(Exception):
+class _LeaseLost(Exception):
     pass
 
 
@@ -78,11 +78,11 @@ class SweepLease:
         self._save_at = 0.0
         context.metrics.sweep_finished_at[name] = monotonic()
 
-    async def keep(self, sweep: Sweep) -> None:
+    async def keep(self, sweep: SweepSteps) -> None:
         """Run `sweep` whenever a pass is due and this process is the first to take the lease."""
         await asyncio.sleep(min(self._period, SETTLE_SECONDS))
         while True:
-            with suppress(_TakenOver):
+            with suppress(_LeaseLost):
                 if await self._persist(self._take):
                     await self._run(await self._persist(sweep))
             await asyncio.sleep(min(self._period / 4, POLL_SECONDS))
@@ -182,7 +182,7 @@ class SweepLease:
     async def _save(self) -> None:
         def save(draft: Draft[Lease]) -> None:
             if draft.value is None or draft.value.holder != self._holder:
-                raise _TakenOver
+                raise _LeaseLost
             draft.value = self._lease
 
         await documents.update(self._store, LEASES, self._name, save)

@@ -16,7 +16,7 @@ from upcard.history.archive.rows import RewindRow, Rows, moment
 from upcard.store import documents
 from upcard.store.documents import Draft
 from upcard.store.interface import Store
-from upcard.store.scan import BATCH
+from upcard.store.scan import BATCH, batches
 from upcard.table.snapshot import TABLES
 
 LOOK_SECONDS = 1.0
@@ -35,8 +35,8 @@ async def _look(store: Store, archive: Archive) -> None:
     if link is None or link.epoch >= epoch:
         return
     tables = await archive.tables_played(1000 * (link.noted_at - MARGIN_SECONDS), epoch)
-    for start in range(0, len(tables), BATCH):
-        await archive.add(Rows(rewinds=await _rewinds(store, tables[start : start + BATCH], epoch)))
+    async for some in batches(tables, BATCH):
+        await archive.add(Rows(rewinds=await _rewinds(store, some, epoch)))
 
     def note(draft: Draft[Link]) -> None:
         if draft.value and store.epoch == epoch:

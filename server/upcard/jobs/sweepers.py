@@ -1,10 +1,11 @@
 """Starting a server's sweeps, the two jobs that expiry relies on, and the purge."""
 
+from collections.abc import Callable
 from functools import partial
 
 from upcard.jobs.expiry import expiry_steps
 from upcard.jobs.guests import Connected, keep_guests_seen
-from upcard.jobs.lease import SweepLease
+from upcard.jobs.lease import SweepLease, SweepSteps
 from upcard.jobs.seats import players_have_returned, seat_steps
 from upcard.runtime.context import Context
 from upcard.runtime.tables import Tables
@@ -19,19 +20,13 @@ def start_sweepers(
     supervise("clock", context.clock.keep_noting)
     supervise("guests", partial(keep_guests_seen, store, settings, connected))
     supervise("purge", partial(keep_purging, store))
-    steady, answering = (
-        partial(players_have_returned, context),
-        partial(context.health.answering_for, 0),
-    )
-    for name, period, may_run, steps in (
-        (
-            "seats",
-            settings.seat_sweep_seconds,
-            steady,
-            partial(seat_steps, tournaments=tournaments),
-        ),
-        ("expiry", settings.expiry_sweep_seconds, answering, expiry_steps),
-    ):
+
+    def start(name: str, period: float, may_run: Callable[[], bool], steps: SweepSteps) -> None:
         lease = SweepLease(context, name, period, may_run)
-        supervise(f"{name} sweep", partial(lease.keep, partial(steps, context, tables)))
+        supervise(f"{name} sweep", partial(lease.keep, steps))
         supervise(f"{name} watch", lease.warn_while_overdue)
+
+    seats = partial(seat_steps, context, tables, tournaments)
+    start("seats", settings.seat_sweep_seconds, partial(players_have_returned, context), seats)
+    expiry = partial(expiry_steps, context, tables)
+    start("expiry", settings.expiry_sweep_seconds, partial(context.health.answering_for, 0), expiry)

@@ -1,7 +1,7 @@
 """What the sweeps, an erasure and a restore do to tournaments."""
 
-import asyncio
 from contextlib import suppress
+from functools import partial
 
 from upcard.errors import Unreadable
 from upcard.identity.actions import Action
@@ -75,8 +75,7 @@ async def decide_again(store: Store, action: Action) -> bool:
 
 async def unlist_tournaments(store: Store, player: str) -> None:
     index = indexes.of_player(player)
-    async for entries in scan.batches(scan.index_members(store, index), scan.BATCH):
-        await asyncio.gather(*(store.index_remove(index, entry) for entry in entries))
+    await scan.for_each(scan.index_members(store, index), partial(store.index_remove, index))
 
 
 def _last_use(it: TournamentDocument) -> float:

@@ -19,12 +19,13 @@ from upcard.store.interface import Store
 from upcard.table.messages import AwaitTransfers, Remove
 from upcard.table.snapshot import TABLES
 from upcard.table.state import TableState
+from upcard.times import is_from_fast_clock
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.model import CREDIT, Holding
 
 JOINING_SECONDS = 10  # For so long, a listing counts although its table doesn't know the player.
 
-States = dict[str, TableState | None]
+TableStates = dict[str, TableState | None]
 
 
 class StillJoining(Refusal):
@@ -36,7 +37,7 @@ def seen_precision(settings: Settings) -> float:
     return min(3600, settings.guest_days * 86_400 / 4)
 
 
-async def read_tables(store: Store, ids: Iterable[str]) -> States:
+async def read_tables(store: Store, ids: Iterable[str]) -> TableStates:
     """None stands for a table that has gone. A damaged one is left out, and troubles no other."""
     states = await documents.get_readable(store, TABLES, ids)
     return {id: None if it and it.status == "retired" else it for id, it in states.items()}
@@ -126,7 +127,7 @@ class Cashier:
     def _count_visit(self, account: Account) -> None:
         """A visit takes more of the store than a round does, so visits are paced."""
         now, most = self._store.now(), self._settings.visits_per_player_per_minute
-        set_back = account.visits_full_at > now + 61  # Only a clock that went back does this.
+        set_back = is_from_fast_clock(account.visits_full_at, now)
         bucket = TokenBucket(most / 60, most, now if set_back else account.visits_full_at)
         if not bucket.take(now):
             raise Refusal(
@@ -154,7 +155,7 @@ class Cashier:
             f"You have credits or hands at {len(account.listings)} tables. Leave one first.",
         )
 
-    async def _finish_transfers(self, player: str, states: States) -> bool:
+    async def _finish_transfers(self, player: str, states: TableStates) -> bool:
         """Finish one that a dead process left open for this player. False if there is none."""
         for table, state in states.items():
             if state and (member := state.members.get(player)) and member.transfer:
@@ -163,7 +164,7 @@ class Cashier:
         return False
 
     async def _unlist(
-        self, draft: Draft[Account], account: Account, states: States, listed_before: float
+        self, draft: Draft[Account], account: Account, states: TableStates, listed_before: float
     ) -> None:
         """A listing holds a transfer's receipt, so it goes only once the table has let go."""
         player = account.player
@@ -190,5 +191,5 @@ class Cashier:
         return most < self._settings.min_stake * CREDIT and not playing
 
 
-def _holdings(player: str, states: States) -> list[Holding]:
+def _holdings(player: str, states: TableStates) -> list[Holding]:
     return [it for state in states.values() if state and (it := state.holding(player))]

@@ -53,11 +53,12 @@ class Lobby:
         id = new_id(TABLE_ID_LENGTH, hmac.digest(account.salt, request.key.encode(), "sha256"))
         while True:
             link = await documents.read(self._store, KEY_LINKS, id)
-            table = link.value.table if link.value else id  # Format 1 made that the table's id.
-            state = await documents.get(self._store, TABLES, table)
+            state = (
+                await documents.get(self._store, TABLES, link.value.table) if link.value else None
+            )
             # A table that has closed stays closed, and gives its key up.
             if state and (state.status == "open" or state.member(account.player)):
-                return table, await self._cashier.admit(token, table)
+                return state.id, await self._cashier.admit(token, state.id)
             table, visit = await self._open_new(token, account.player, request)
             link.value = KeyLink(table)
             if await link.save():  # The loser's table expires unused.

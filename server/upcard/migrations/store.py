@@ -1,6 +1,5 @@
 """The changes to an earlier release's store that span documents. Each is safe to repeat."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
@@ -11,11 +10,13 @@ from upcard.errors import Unreadable
 from upcard.formats import Kind
 from upcard.identity import directory
 from upcard.identity.account import ACCOUNTS, Account
+from upcard.lobby.keys import KEY_LINKS, KeyLink
 from upcard.store import documents
 from upcard.store.documents import Draft
 from upcard.store.interface import Store
 from upcard.store.numbering import FORMAT
-from upcard.store.scan import BATCH, batches, tag_of
+from upcard.store.scan import BATCH, for_each, tag_of
+from upcard.table.snapshot import TABLES
 
 
 class Upgraded(Struct, array_like=True, tag=3):
@@ -38,6 +39,7 @@ async def upgrade(store: Store) -> None:
         return
     await _for_each(store, _OLD_CLAIMS, _move_password)
     await _for_each(store, ACCOUNTS, _index_account)
+    await _link_keyed_tables(store)
     await documents.delete(store, _DIRECTORY_FILLED)
     for heartbeat in await store.index_page(_DRAINS, "", BATCH):
         await store.index_remove(_DRAINS, heartbeat)
@@ -52,13 +54,31 @@ async def _for_each(
         with suppress(Unreadable):
             await step(store, tag_of(key))
 
-    async for keys in batches(store.document_keys(kind.prefix), BATCH):
-        await asyncio.gather(*map(unless_damaged, keys))
+    await for_each(store.document_keys(kind.prefix), unless_damaged)
 
 
 async def _index_account(store: Store, id: str) -> None:
     """Format 1 had no search index, and format 2's kept accents. The expiry sweep drops those."""
     await directory.add_if_missing(store, await documents.get(store, ACCOUNTS, id))
+
+
+async def _link_keyed_tables(store: Store) -> None:
+    """Format 1 had no links: the hash of an `open`'s key was the table's own id.
+
+    Format 2 kept no sign of such tables, so each table that no link leads to gets one.
+    """
+    linked = set()
+
+    async def note_link(store: Store, id: str) -> None:
+        if link := await documents.get(store, KEY_LINKS, id):
+            linked.add(link.table)
+
+    async def link_to_itself(store: Store, id: str) -> None:
+        if id not in linked:
+            await Draft(store, KEY_LINKS.key(id), value=KeyLink(id)).save()
+
+    await _for_each(store, KEY_LINKS, note_link)
+    await _for_each(store, TABLES, link_to_itself)
 
 
 async def _move_password(store: Store, id: str) -> None:

@@ -12,7 +12,6 @@ account's journal, with a version of their table, which says on which side of th
 A document that is deleted before the audit reaches it is taken from the ledger's journal.
 """
 
-import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable
 from typing import NamedTuple, TypeVar
@@ -35,7 +34,7 @@ from upcard.money.ledger import (
 )
 from upcard.store.documents import get, read
 from upcard.store.interface import Store
-from upcard.store.scan import BATCH, documents, tag_of
+from upcard.store.scan import documents, for_each, tag_of
 from upcard.table.snapshot import TABLES
 from upcard.table.state import TableState
 
@@ -85,9 +84,7 @@ class _Audit:
         after_tables = await self._read_ledger()
         await self._count_accounts(before_tables)
         at_end = await self._read_ledger()
-        for start in range(0, len(self._doubtful), BATCH):
-            visits = self._doubtful[start : start + BATCH]
-            await asyncio.gather(*(self._recheck(*visit) for visit in visits))
+        await for_each(self._doubtful, lambda visit: self._recheck(*visit))
         if self._all_read:
             await self._count_deleted(at_start, before_tables, after_tables, at_end)
             for player, mark in self._second.items():

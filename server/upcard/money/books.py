@@ -12,6 +12,9 @@ class Finding(Struct, frozen=True):
     problem: str
     is_about_credits: bool = True  # Otherwise a document that holds none is damaged.
 
+    def __str__(self) -> str:
+        return f"{' and '.join(self.documents) or 'In all'}: {self.problem}"
+
     @classmethod
     def of_damage(cls, error: Unreadable, is_about_credits: bool = False) -> Self:
         key, _, cause = str(error).partition(" ")

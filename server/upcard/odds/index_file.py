@@ -14,7 +14,15 @@ from typing import NamedTuple, cast
 from upcard.errors import BadInput
 from upcard.files import read_text
 from upcard.odds.charts.layout import SEPARATORS, filled_rows
-from upcard.odds.charts.words import ChartRow, Kind, folded, hands_of, kind_of, move_of, upcard_of
+from upcard.odds.charts.words import (
+    ChartRow,
+    HandKind,
+    folded,
+    hands_of,
+    kind_of,
+    move_of,
+    upcard_of,
+)
 from upcard.odds.counting import MOST_COUNT, IndexMove, IndexPlay, Indices
 from upcard_protocol.chart import COLUMNS, ROWS
 
@@ -46,20 +54,20 @@ _COUNT = re.compile(
 )
 _LIKE = "Write it like `16 v T, stand, 0`."
 
-_Play = tuple[str, str, str]  # The move, row and upcard.
-_INSURE: _Play = ("insure", "", "")
+_IndexKey = tuple[str, str, str]  # The move, row and upcard.
+_INSURE: _IndexKey = ("insure", "", "")
 
 
-class _Row(NamedTuple):
+class _IndexLine(NamedTuple):
     number: int
     text: str
     fills_columns: bool  # Under a header. A title or a note has one cell.
-    kind: Kind | None
+    kind: HandKind | None
 
 
 def read_indices(path: Path) -> tuple[Indices, list[str]]:
     """The indices, and sentences that say what was assumed."""
-    given: dict[_Play, tuple[int, int]] = {}  # Each one's count, and the row that gave it.
+    given: dict[_IndexKey, tuple[int, int]] = {}  # Each one's count, and the row that gave it.
     guessed: dict[str, list[str]] = defaultdict(list)
     heading, bare_insurance = "", 0
     for number, text, fills_columns, kind in _rows(read_text(path, "CSV"), str(path)):
@@ -86,7 +94,7 @@ def read_indices(path: Path) -> tuple[Indices, list[str]]:
     return Indices(tuple(plays), insurance), assumed
 
 
-def _rows(text: str, where: str) -> Iterator[_Row]:
+def _rows(text: str, where: str) -> Iterator[_IndexLine]:
     """Under a header, only the columns that have a role count, in the order of a sentence."""
     separator = next((it for it in reversed(SEPARATORS) if it in text), ",")
     roles: dict[str, int] = {}
@@ -115,7 +123,7 @@ def _rows(text: str, where: str) -> Iterator[_Row]:
             cells[-1] = cells[-1].replace(",", ".")  # A decimal comma.
         joined = " ".join(map(folded, cells))
         words = re.sub(r"[,:;()]|(?<![<>])=", " ", joined).split()
-        yield _Row(number, " ".join(words), fills_columns, kind)
+        yield _IndexLine(number, " ".join(words), fills_columns, kind)
 
 
 def _roles(cells: list[str]) -> dict[str, list[int]]:
@@ -152,8 +160,8 @@ def _move_under(heading: str) -> str | None:
 
 
 def _index(
-    text: str, headed: str | None, kind: Kind | None, guessed: dict[str, list[str]]
-) -> tuple[_Play, int]:
+    text: str, headed: str | None, kind: HandKind | None, guessed: dict[str, list[str]]
+) -> tuple[_IndexKey, int]:
     """`headed` and `kind` are the move and the kind of hand that are given outside the text."""
     words = _FILLER.sub(" ", _ARTICLE.sub("", text)).split()
     may_be_moves = words[1:] if len(words[0]) == 1 else words  # `s 18` and `p 8` are hands.
@@ -182,7 +190,7 @@ def _index(
     return ("stand" if move == "hit" else move, hand.row(), COLUMNS[upcard - 2]), count
 
 
-def _hand_and_upcard(subject: str, kind: Kind | None) -> tuple[ChartRow, int]:
+def _hand_and_upcard(subject: str, kind: HandKind | None) -> tuple[ChartRow, int]:
     label, _, upcard_name = " ".join(_VERSUS.sub(" ", subject).split()).rpartition(" ")
     if not label:
         raise BadInput(f"it needs a hand, an upcard and an index. {_LIKE}")

@@ -32,7 +32,7 @@ class Catalogue(NamedTuple):
     is_model_translated: bool
 
 
-class _Entries(Catalog):
+class _EveryEntry(Catalog):
     """Keeps every entry as it was read. Babel merges those that share an id."""
 
     def __init__(self, locale: Locale | None) -> None:
@@ -88,7 +88,7 @@ def read_catalogue(path: Path, template: Mapping[str, Message] | None) -> Catalo
     return Catalogue(file.locale, phrases, MODEL_TRANSLATED in file.header_comment)
 
 
-def _parsed(path: Path, locale: Locale | None) -> _Entries:
+def _parsed(path: Path, locale: Locale | None) -> _EveryEntry:
     lines = [line.strip() for line in re.split(r"\r\n?|\n", read_text(path, "a PO file"))]
     for number, line in enumerate(lines, 1):
         if not _LINE.fullmatch(line):
@@ -96,7 +96,7 @@ def _parsed(path: Path, locale: Locale | None) -> _Entries:
                 f'{path}, line {number}: write it like msgid "Hit" or msgstr "Carta", in straight '
                 'quotes, and with \\" for a quote in the text.'
             )
-    file = _Entries(locale)
+    file = _EveryEntry(locale)
     parser = PoFileParser(file, ignore_obsolete=True, abort_invalid=True)
     try:
         parser.parse(lines)

@@ -19,7 +19,7 @@ _WORDS = {"blackjack_pays": tuple(BLACKJACK_ODDS), "double_on": ("any", *DOUBLIN
 _RESULTS = {"pairs": PairsPays.__struct_fields__, "three_card": ThreeCardPays.__struct_fields__}
 
 
-class _Source(NamedTuple):
+class _RuleText(NamedTuple):
     table: dict[str, Any]
     where: str
     file_name: str = ""
@@ -52,7 +52,7 @@ def is_rules_name(name: str) -> bool:
 
 
 def read_rules(path: Path) -> RuleSet:
-    return _resolved({path.stem: _Source(read_toml(path), str(path), path.stem)})[path.stem]
+    return _resolved({path.stem: _RuleText(read_toml(path), str(path), path.stem)})[path.stem]
 
 
 @cache
@@ -75,9 +75,9 @@ def own_rules(entries: object, source: str, folder: Path) -> dict[str, RuleSet]:
             raise BadInput(f"{where} is given twice.")
         if isinstance(entry, str):
             path = folder / entry
-            sources[name.lower()] = _Source(read_toml(path), str(path), path.stem)
+            sources[name.lower()] = _RuleText(read_toml(path), str(path), path.stem)
         elif isinstance(entry, dict):
-            sources[name.lower()] = _Source(entry, where)
+            sources[name.lower()] = _RuleText(entry, where)
         else:
             raise BadInput(f"{where} must be a table of rules, or the path of a file.")
     return _resolved(sources)
@@ -109,7 +109,7 @@ def _own_rules_in(config: Path) -> dict[str, RuleSet]:
     return own_rules(entries, str(config), config.parent)
 
 
-def _resolved(sources: dict[str, _Source]) -> dict[str, RuleSet]:
+def _resolved(sources: dict[str, _RuleText]) -> dict[str, RuleSet]:
     """Each starts from the one that it `extends`, or the built-in one of its name, or American."""
     built_in = built_in_rules()
 

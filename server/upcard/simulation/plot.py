@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from upcard.simulation.report import FEWEST_SHOWN, Report, heading
+from upcard.simulation.report import FEWEST_SHOWN, Figures, heading
 from upcard.simulation.tally import Estimate
 
 _MEASURED, _EXACT, _FAINT = "#1f6f8b", "#c2410c", "#d4d4d8"
 
 
-def save_plot(path: Path, report: Report, history: Sequence[tuple[int, Estimate]]) -> None:
+def save_plot(path: Path, report: Figures, history: Sequence[tuple[int, Estimate]]) -> None:
     """`history` has the RTP after so many rounds."""
     panels = 2 if "counting" in report else 1
     figure = Figure(figsize=(8, 4.2 * panels), dpi=130, layout="constrained")
@@ -32,7 +32,7 @@ def save_plot(path: Path, report: Report, history: Sequence[tuple[int, Estimate]
         figure.savefig(path)
 
 
-def _convergence(axes: Axes, report: Report, history: Sequence[tuple[int, Estimate]]) -> None:
+def _convergence(axes: Axes, report: Figures, history: Sequence[tuple[int, Estimate]]) -> None:
     """Over the last three powers of ten."""
     played, last = history[-1]
     shown = [(rounds, *rtp) for rounds, rtp in history if rounds * 1000 >= played]
@@ -48,7 +48,7 @@ def _convergence(axes: Axes, report: Report, history: Sequence[tuple[int, Estima
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
-def _true_counts(axes: Axes, report: Report) -> None:
+def _true_counts(axes: Axes, report: Figures) -> None:
     rounds = report["rounds"]
     rows = [it for it in report["counting"]["true_counts"] if it["rounds"] >= FEWEST_SHOWN * rounds]
     counts, edges = [it["true_count"] for it in rows], [it["edge_percent"] for it in rows]

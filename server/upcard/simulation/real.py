@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from operator import mul
 
 from upcard.game.dealer import Dealer
+from upcard.game.reenact import Funds
 from upcard.game.round import Round
 from upcard.game.shoe import Shoe
 from upcard.game.side_bets import pay_tables
@@ -19,11 +19,6 @@ from upcard_protocol.shuffle import DECK, left_after, shuffled, whole_shoe
 _TAGS = [HI_LO[card] for card in DECK]
 
 
-@dataclass(slots=True)
-class _Purse:
-    balance: int = 10**15
-
-
 class RealEngine:
     chunk_sizes = (20, 10_000)
 
@@ -35,7 +30,7 @@ class RealEngine:
             (str(box // self._rules.boxes_per_player), Stake(box, CREDIT, side))
             for box in range(simulation.boxes)
         ]
-        self._purse = _Purse()
+        self._purse = Funds(10**15)
         self._purses = {player: self._purse for player, _ in self._bets}
 
     def play(self, chunk: Chunk) -> Tally:

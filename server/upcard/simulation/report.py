@@ -8,12 +8,12 @@ import click
 from upcard.odds.counting import Spread
 from upcard.simulation.tally import Estimate, Gains, Winnings, by_true_count
 
-Report = dict[str, Any]
+Figures = dict[str, Any]
 
 FEWEST_SHOWN = 0.001  # A true count is listed in words if this share of the rounds had it.
 
 
-def compared(winnings: Winnings, exact_percent: float) -> Report:
+def compared(winnings: Winnings, exact_percent: float) -> Figures:
     rtp, low, high = winnings.rtp_percent
     return {
         "rtp_percent": rtp,
@@ -25,7 +25,7 @@ def compared(winnings: Winnings, exact_percent: float) -> Report:
     }
 
 
-def counters_figures(gains: Gains, boxes: int, spread: Spread, bankroll: int) -> Report:
+def counters_figures(gains: Gains, boxes: int, spread: Spread, bankroll: int) -> Figures:
     winnings = Winnings(gains, boxes, spread)
     return {
         "spread": dict(spread.steps),
@@ -49,12 +49,12 @@ def counters_figures(gains: Gains, boxes: int, spread: Spread, bankroll: int) ->
     }
 
 
-def heading(report: Report) -> str:
+def heading(report: Figures) -> str:
     boxes = "1 box" if report["boxes"] == 1 else f"{report['boxes']} boxes"
     return f"{report['rules']}: {report['rounds']:,} rounds, {boxes}, seed {report['seed']}"
 
 
-def in_words(report: Report) -> str:
+def in_words(report: Figures) -> str:
     lines = [
         click.style(heading(report) + " (interrupted)" * report["interrupted"], bold=True),
         f"Strategy       {report['strategy']}",
@@ -69,13 +69,13 @@ def in_words(report: Report) -> str:
     return "\n".join(lines)
 
 
-def _figure(estimate: Estimate) -> Report:
+def _figure(estimate: Estimate) -> Figures:
     """JSON has no infinity, so that is null."""
     value, *interval = (it if math.isfinite(it) else None for it in estimate)
     return {"value": value, "interval": interval}
 
 
-def _comparison(compared: Report, penetration: float = 0) -> list[str]:
+def _comparison(compared: Figures, penetration: float = 0) -> list[str]:
     low, high = compared["interval_percent"]
     if penetration:
         verdict = f"for flat bets from a fresh shoe; this one is dealt {penetration:.0%} through"
@@ -91,8 +91,8 @@ def _comparison(compared: Report, penetration: float = 0) -> list[str]:
     ]
 
 
-def _counting(figures: Report, rounds: int) -> list[str]:
-    def shown(figure: Report, form: str) -> str:
+def _counting(figures: Figures, rounds: int) -> list[str]:
+    def shown(figure: Figures, form: str) -> str:
         numbers = (figure["value"], *figure["interval"])
         value, low, high = ("never" if it is None else form.format(it) for it in numbers)
         return f"{value:>10}   {low} to {high}"

@@ -5,7 +5,6 @@ on, and is found by dealing every card to one example of each.
 """
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ import numpy as np
 
 from upcard.game.dealer import Dealer
 from upcard.game.options import play_options
+from upcard.game.reenact import Funds
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet
 from upcard.game.shoe import Shoe
@@ -103,11 +103,6 @@ class _States:
     def after_each_card(self, example: _Example) -> list[int]:
         after = [self.number(example._replace(cards=(*example.cards, it))) for it in _RANKS]
         return [after[rank] for rank in _RANK_OF]
-
-
-@dataclass(slots=True)
-class _Purse:
-    balance: int = _PLENTY
 
 
 def tables_of(simulation: Simulation) -> np.void:
@@ -227,7 +222,7 @@ def _fill_side_bets(tables: np.void, rules: RuleSet) -> None:
 
 def _deal(rules: RuleSet, cards: tuple[str, ...], dealer: tuple[str, ...]) -> Dealer:
     shoe = Shoe([cards[0], dealer[0], cards[1], dealer[1], *[_TEN] * 3])
-    dealing = Dealer(rules, Round(), shoe, {_PLAYER: _Purse()}, [])
+    dealing = Dealer(rules, Round(), shoe, {_PLAYER: Funds(_PLENTY)}, [])
     dealing.deal([(_PLAYER, Stake(0, CREDIT))])
     return dealing
 
@@ -254,7 +249,7 @@ def _finished(
     round.prompts[_PLAYER] = Prompt(1, "play", (0,), (move,))
     round.side_wagers += [Wager(_PLAYER, 0, "insurance", CREDIT // 2)] * insured
     shoe = Shoe([*example.cards[held:], *dealer[1:], *[_TEN] * 2])
-    Dealer(rules, round, shoe, {_PLAYER: _Purse()}, []).answer(_PLAYER, move)
+    Dealer(rules, round, shoe, {_PLAYER: Funds(_PLENTY)}, []).answer(_PLAYER, move)
     return round
 
 

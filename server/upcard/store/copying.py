@@ -11,7 +11,7 @@ from upcard.formats import pack
 from upcard.store import documents
 from upcard.store.interface import ABSENT, Document, WholeStore
 from upcard.store.numbering import FORMAT, HALF_COPIED, LAST_POSITION
-from upcard.store.scan import batches
+from upcard.store.scan import for_each
 
 KEYS_AT_ONCE = 200
 PAGE = 50
@@ -112,8 +112,7 @@ async def _visit_indexes(
 
 
 async def _each(keys: AsyncIterator[str], work: Callable[[str], Awaitable[None]]) -> None:
-    async for batch in batches(keys, KEYS_AT_ONCE):
-        await asyncio.gather(*(work(key) for key in batch if key != PROGRESS_KEY))
+    await for_each((key async for key in keys if key != PROGRESS_KEY), work, KEYS_AT_ONCE)
 
 
 class _Writer:

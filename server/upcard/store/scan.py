@@ -1,12 +1,13 @@
-"""Reading every document of one kind, while servers go on changing them."""
+"""Working through many keys, a batch at a time, while servers go on changing the store."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from typing import TypeVar
 
 from upcard.store.interface import Document, Store
 
-ACCOUNTS = "account:"
-TABLES = "table:"
+T = TypeVar("T")
+
 BATCH = 200
 INDEX_PAGE = 1000
 
@@ -16,15 +17,29 @@ def tag_of(key: str) -> str:
     return key.partition("{")[2].partition("}")[0]
 
 
-async def batches(keys: AsyncIterator[str], size: int) -> AsyncIterator[list[str]]:
+async def batches(items: AsyncIterator[T] | Sequence[T], size: int) -> AsyncIterator[list[T]]:
+    if isinstance(items, Sequence):
+        for start in range(0, len(items), size):
+            yield list(items[start : start + size])
+        return
     batch = []
-    async for key in keys:
-        batch.append(key)
+    async for item in items:
+        batch.append(item)
         if len(batch) == size:
             yield batch
             batch = []
     if batch:
         yield batch
+
+
+async def for_each(
+    items: AsyncIterator[T] | Sequence[T],
+    work: Callable[[T], Awaitable[object]],
+    at_once: int = BATCH,
+) -> None:
+    """Work on a batch of items together, so that they share the store's round trips."""
+    async for batch in batches(items, at_once):
+        await asyncio.gather(*map(work, batch))
 
 
 async def index_members(store: Store, index: str) -> AsyncIterator[str]:

@@ -12,6 +12,7 @@ from upcard.table.batch import Batch
 from upcard.table.member import Leaving, Member, Watching
 from upcard.table.messages import Identity
 from upcard.table.state import TableState
+from upcard.times import is_from_fast_clock
 
 
 def disconnect(table: TableState, who: Identity, batch: Batch) -> None:
@@ -67,7 +68,7 @@ def is_neglected(table: TableState, settings: Settings, now: float) -> bool:
         return True
     return any(
         member.transfer
-        or (table.shared and _is_ahead_of(member, now))
+        or (table.shared and _has_future_times(member, now))
         or now > (idle_at(table, player, member, settings) or now)
         for player, member in table.everyone().items()
     )
@@ -77,7 +78,7 @@ def sweep(table: TableState, batch: Batch) -> None:
     settings, now = batch.settings, batch.now
     for player, member in table.everyone().items():
         table.fetch(player)
-        if _is_ahead_of(member, now):
+        if _has_future_times(member, now):
             seats.bring_back_to_now(member, batch)
         if member.fence.connection in batch.connected:
             if member.dropped_at is not None:
@@ -109,11 +110,10 @@ def _make_room_for_a_player(table: TableState, batch: Batch) -> None:
             seats.free(*longest, list(longest[1].boxes), batch)
 
 
-def _is_ahead_of(member: Member, now: float) -> bool:
-    """Whether the player's times were taken from a fast clock, which has since been set right."""
+def _has_future_times(member: Member, now: float) -> bool:
     times = [member.active_at, member.dropped_at or 0, member.returned_at or 0]
     if seat := member.seated:
         times += [seat.played_at, seat.keep_box_until]
     elif type(member.seat) is Watching:
         times.append(member.seat.seen_at)
-    return max(times) > now + 2 * seats.KEEP_BOX_SECONDS
+    return is_from_fast_clock(max(times), now)

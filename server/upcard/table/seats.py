@@ -367,6 +367,7 @@ def remove(table: TableState, player: str, batch: Batch) -> None:
         )
     if player not in table.roster.barred:
         table.roster = replace(table.roster, barred=(*table.roster.barred, player))
+        table.lately_barred = table.roster.barred[-LEAVERS_REMEMBERED:]
     if member.transfer is None:
         leave(table, player, "removed", batch)
 

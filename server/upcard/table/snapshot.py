@@ -23,7 +23,7 @@ class Snapshot(TableState, tag=3):
     mode: Private | Cash | TournamentPlay
 
 
-class _Tables(AnnexedKind[TableState]):
+class _TableKind(AnnexedKind[TableState]):
     _unpack_roster = Unpacker(Roster, "roster")
 
     def annex_position(self, table: TableState) -> int:
@@ -37,10 +37,11 @@ class _Tables(AnnexedKind[TableState]):
         try:
             table.roster = self._unpack_roster(annex or b"", self.annex_key(table.id))
         except Unreadable:  # It holds no credits, so its loss is no reason to stop the play.
+            table.roster = Roster(barred=table.lately_barred) if table.lately_barred else NOBODY
             table.roster_version = table.roster_connected = 0
 
 
-TABLES = _Tables("table", Snapshot)
+TABLES = _TableKind("table", Snapshot)
 
 
 def snapshot_of(table: TableState) -> bytes:

@@ -147,6 +147,7 @@ class TableState(Struct, array_like=True, tag=3, gc=False):
     next_tournament: NextTournament | None = None
     last_tournament: str | None = None  # The code of the latest that has ended here.
     reports: list[Report] = []  # Of tournaments that have ended here, until each has its result.
+    lately_barred: tuple[str, ...] = ()  # The end of `roster.barred`, in case the roster is lost.
 
     @property
     def shared(self) -> bool:

@@ -27,7 +27,7 @@ from upcard_protocol.tournaments import MOST_ENTRANTS
 
 Code = Annotated[str, Meta(min_length=1, max_length=32)]
 PlayerId = Annotated[str, Meta(min_length=1, max_length=32)]
-Places = Annotated[int, Meta(ge=1, le=MOST_ENTRANTS)]
+StandingsLimit = Annotated[int, Meta(ge=1, le=MOST_ENTRANTS)]
 
 
 class TournamentRequest(CreateTournament, forbid_unknown_fields=True):
@@ -69,7 +69,7 @@ class OperatorTournaments:
         code: Code,
         after: Cursor | None = None,
         cursor: Cursor | None = None,
-        limit: Places = 50,
+        limit: StandingsLimit = 50,
     ) -> Standings:
         """Its entrants, by place.
 

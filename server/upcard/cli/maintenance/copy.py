@@ -78,7 +78,7 @@ async def _copy(source_settings: Settings, target_settings: Settings) -> None:
 async def _audited(store: Store, name: str) -> Books:
     books = await audit(store)
     if not books.ok:
-        lines = [f"{' and '.join(it.documents) or 'In all'}: {it.problem}" for it in books.findings]
+        lines = map(str, books.findings)
         raise BadInput("\n".join([f"The {name}'s books do NOT add up, so nothing moved.", *lines]))
     click.echo(
         f"The {name}'s books add up. Accounts: {books.accounts:,}. Tables: {books.tables:,}."

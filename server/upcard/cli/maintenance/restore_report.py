@@ -50,10 +50,7 @@ class RestoreReport:
         for line in (*self._done(), *self._left_to_do()):
             click.echo(line)
         if not self.books.ok:
-            lines = [
-                f"{' and '.join(it.documents) or 'In all'}: {it.problem}"
-                for it in self.books.findings
-            ]
+            lines = map(str, self.books.findings)
             raise BadInput("\n".join([f"The store is restored. {self.books.verdict}", *lines]))
         click.echo("The books add up. The store is ready to serve.")
 

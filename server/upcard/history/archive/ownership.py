@@ -26,7 +26,7 @@ from upcard.errors import BadInput, Unreadable
 from upcard.history.archive import schema
 from upcard.history.archive.errors import NOT_SET, ArchiveUnavailable, NoSchema, NotOwner
 from upcard.history.archive.link import LINKS, Link, disown
-from upcard.history.archive.schema import Status
+from upcard.history.archive.schema import ArchiveStatus
 from upcard.store.documents import Draft
 from upcard.store.interface import TIMEOUT_SECONDS, Store, Unavailable
 from upcard.store.numbering import FORMAT
@@ -58,7 +58,7 @@ log = logging.getLogger(__name__)
 class _Sides:
     """The archive's record, then the store's. Read in that order, an owner's is never behind."""
 
-    archive: Status
+    archive: ArchiveStatus
     draft: Draft[Link]
     identity: str
 
@@ -209,12 +209,12 @@ class Ownership:
             raise BadInput(str(error)) from None
         return sides
 
-    async def _is_live(self, seen: Status) -> bool:
+    async def _is_live(self, seen: ArchiveStatus) -> bool:
         heard_at = seen.heard_at
         return not await self._falls_silent(seen, heard_at or 0, lambda it: it.heard_at != heard_at)
 
     async def _falls_silent(
-        self, seen: Status, since: float, is_heard: Callable[[Status], bool]
+        self, seen: ArchiveStatus, since: float, is_heard: Callable[[ArchiveStatus], bool]
     ) -> bool:
         """Wait out the rest of `SILENT_SECONDS`. Nobody is heard while PostgreSQL is down."""
         until, latest = min(max(since, seen.started_at), seen.now) + SILENT_SECONDS, seen

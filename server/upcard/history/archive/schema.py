@@ -27,7 +27,7 @@ FROM upcard.archive a
 """
 
 
-class Status(Struct):
+class ArchiveStatus(Struct):
     """Its times are PostgreSQL's, in seconds."""
 
     id: str
@@ -42,11 +42,11 @@ class Status(Struct):
     beat: int = 0
 
 
-async def read_status(database: "Database", seconds: float, purpose: "Purpose") -> Status:
+async def read_status(database: "Database", seconds: float, purpose: "Purpose") -> ArchiveStatus:
     rows = await database.fetch(_STATUS, seconds=seconds, purpose=purpose)
     if len(rows) != 1:
         raise ArchiveUnavailable("The table upcard.archive must have one row. Restore its backup.")
-    status = msgspec.convert(rows[0][0], Status)
+    status = msgspec.convert(rows[0][0], ArchiveStatus)
     if status.format > FORMAT:
         raise ArchiveUnavailable("A newer Upcard has written it. Upgrade Upcard.")
     return status

@@ -29,7 +29,7 @@ class RunningRtp(Struct):
     games: list[Rtp]
 
 
-class _Sums(Struct, array_like=True, tag=2):
+class _RtpSums(Struct, array_like=True, tag=2):
     since_ms: int
     games: list[tuple[RuleSet, dict[str, list[str]]]]  # As text: the squares outgrow 64 bits.
 
@@ -47,7 +47,7 @@ class _Sums(Struct, array_like=True, tag=2):
         return samples
 
 
-_SUMS = Kind("rtp", _Sums, hint=True)  # If it is damaged, the sums start again.
+_SUMS = Kind("rtp", _RtpSums, hint=True)  # If it is damaged, the sums start again.
 
 
 async def read_rtp(store: Store, analyst: Analyst) -> RunningRtp:
@@ -71,10 +71,10 @@ async def save(store: Store, unsaved: Unsaved) -> None:
     """Where a write's outcome is unknown its rounds are dropped, so that none counts twice."""
     taken: Unsaved = defaultdict(Samples)
 
-    def add(draft: Draft[_Sums]) -> None:
+    def add(draft: Draft[_RtpSums]) -> None:
         _merge(taken, unsaved)
         unsaved.clear()
-        sums = draft.value or _Sums(int(1000 * (store.now() - SAVE_SECONDS)), [])
+        sums = draft.value or _RtpSums(int(1000 * (store.now() - SAVE_SECONDS)), [])
         _merge(total := sums.samples(), taken)
         sums.games = [
             (rules, {bet: list(map(str, it.sums())) for bet, it in bets.items()})

@@ -27,7 +27,7 @@ _DIGEST_BYTES = 16
 
 _RoundId = tuple[str, int]
 _Start = tuple[str, str, bool, int]  # Table, player, whether in chips, and the next round.
-_Shoe = tuple[Rules, str | None]
+_ShoeContents = tuple[Rules, str | None]
 
 
 class Agreement:
@@ -38,7 +38,9 @@ class Agreement:
         self._seeds: dict[bytes, _RoundId] = {}
         self._left: dict[_Start, int] = {}  # A pair that has met is dropped from these two.
         self._carried: dict[_Start, int] = {}
-        self._shoes: dict[_RoundId, tuple[_Shoe, _Shoe]] = {}  # As it started, and as it was left.
+        self._shoes: dict[
+            _RoundId, tuple[_ShoeContents, _ShoeContents]
+        ] = {}  # As it started, and as it was left.
 
     def check(self, logged: LoggedRound) -> None:
         """For a round that `verify` has passed. Raises `Mismatch`."""

@@ -32,7 +32,7 @@ _OUTCOMES: dict[Outcome, str] = {
 
 
 @dataclass
-class _Hand:
+class _ToldHand:
     name: str
     box: int = -1
     cards: list[str] = field(default_factory=list)
@@ -60,8 +60,8 @@ def narrative(replay: Replay) -> Iterator[str]:
 
 
 def _steps(replay: Replay) -> Iterator[tuple[str, str]]:
-    hands: list[_Hand] = []
-    dealer, dealt = _Hand("Dealer"), False
+    hands: list[_ToldHand] = []
+    dealer, dealt = _ToldHand("Dealer"), False
     for event in [*replay.events, None]:  # A round may stop straight after the deal.
         if dealer.cards and not dealt and len(hands[-1].cards) == 2:
             dealt = True
@@ -69,7 +69,7 @@ def _steps(replay: Replay) -> Iterator[tuple[str, str]]:
             yield dealer.name, f"shows {dealer.cards[0]}"
         match event:
             case events.Staked(box, player, amount, side):
-                hands.append(_Hand(f"Box {box}", box))
+                hands.append(_ToldHand(f"Box {box}", box))
                 bets = "".join(f", {credits(it)} on {name}" for name, it in (side or {}).items())
                 whose = "" if player == replay.player else f" (player {player})"
                 yield hands[-1].name, f"stakes {credits(amount)}{bets}{whose}"
@@ -100,9 +100,9 @@ def _steps(replay: Replay) -> Iterator[tuple[str, str]]:
                 yield hands[index].name, _OUTCOMES[outcome] + back
 
 
-def _split(hands: list[_Hand], index: int) -> None:
+def _split(hands: list[_ToldHand], index: int) -> None:
     box = hands[index].box
-    hands.insert(index + 1, _Hand("", box, [hands[index].cards.pop()]))
+    hands.insert(index + 1, _ToldHand("", box, [hands[index].cards.pop()]))
     for number, hand in enumerate((hand for hand in hands if hand.box == box), 1):
         hand.name = f"Box {box}, hand {number}"
 

@@ -1,7 +1,7 @@
 """Giving a restored store the accounts and credentials that later decisions need."""
 
 from upcard.identity import directory
-from upcard.identity.account import ACCOUNTS, Account
+from upcard.identity.account import ACCOUNTS, Account, site_user_name
 from upcard.identity.accounts import new_account
 from upcard.identity.actions import Action
 from upcard.identity.credentials import CREDENTIALS, CredentialsNote, credentials_of
@@ -31,7 +31,7 @@ async def remake_account(
     account = new_account(player, issued, store.now())
     account.sub = sub
     if sub:
-        account.name = f"Player {player[:4].upper()}"
+        account.name = site_user_name(player)
         await _link(store, account, sub)
     if later:
         account.name, account.site_name, account.salt = later.name, later.site_name, later.salt

@@ -73,13 +73,13 @@ class SurvivingRecords:
             after = rows[-1][0]
 
     async def add_erasures(self, players: list[str], guests_expire_before: float) -> None:
-        """The archive lists whose rounds it has erased. For release 0.2.0, that is the only record.
+        """Add an erasure for each player whose rounds the archive erased with no recorded action.
 
-        It lists guests who expired too. Another copy of the store may have let one expire wrongly.
+        Guests who may only have expired are spared, since that may have been in another copy.
         """
         erased = {it.player for it in self.in_order() if is_erasure(it)}
-        for start in range(0, len(players), BATCH):
-            accounts = await get_readable(self.backup, ACCOUNTS, players[start : start + BATCH])
+        async for some in batches(players, BATCH):
+            accounts = await get_readable(self.backup, ACCOUNTS, some)
             for player, account in accounts.items():
                 if account is None or account.is_abandoned or player in erased:
                     continue

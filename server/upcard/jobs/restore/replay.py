@@ -52,12 +52,12 @@ class Replayed(Struct):
 
 async def replay(context: Context, records: SurvivingRecords) -> Replayed:
     try:
-        return await _Replay(context, records).run()
+        return await _Replayer(context, records).run()
     finally:
         await context.background.cancel()
 
 
-class _Replay:
+class _Replayer:
     def __init__(self, context: Context, records: SurvivingRecords) -> None:
         self._context = context
         self._store = context.store

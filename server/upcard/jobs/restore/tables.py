@@ -4,7 +4,6 @@ The store's epoch has been raised, so a server would start each table afresh on 
 does so for all of them now, so that the operator can audit the result.
 """
 
-import asyncio
 import os
 
 from msgspec import Struct
@@ -15,7 +14,7 @@ from upcard.history.logs import RoundLogs
 from upcard.settings.model import Settings
 from upcard.store import documents
 from upcard.store.documents import Draft
-from upcard.store.scan import BATCH, batches, tag_of
+from upcard.store.scan import for_each, tag_of
 from upcard.table import core
 from upcard.table.batch import Batch, Memo
 from upcard.table.messages import Loaded
@@ -52,6 +51,5 @@ async def renew_tables(logs: RoundLogs, settings: Settings) -> Renewed:
         renewed.tables += voided is not None
         renewed.voided += voided or 0
 
-    async for keys in batches(store.document_keys(TABLES.prefix), BATCH):
-        await asyncio.gather(*map(renew, keys))
+    await for_each(store.document_keys(TABLES.prefix), renew)
     return renewed

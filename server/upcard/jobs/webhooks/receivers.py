@@ -17,7 +17,7 @@ from upcard.settings.webhooks import webhook_key
 MOST_ANSWER_BYTES = 65_536  # Reading an answer only lets its connection be used again.
 
 Callback = Callable[[dict[str, Any]], Awaitable[object]]
-Receiver = Callable[[str, bytes], Awaitable[None]]
+Deliver = Callable[[str, bytes], Awaitable[None]]
 """Takes a delivery's id and its JSON. It has been received unless this raises."""
 
 
@@ -29,7 +29,7 @@ class TooLarge(NotAccepted):
     pass
 
 
-def calling(callback: Callback) -> Receiver:
+def calling(callback: Callback) -> Deliver:
     async def receive(id: str, body: bytes) -> None:
         if isawaitable(outcome := callback(msgspec.json.decode(body))):
             await outcome
@@ -38,7 +38,7 @@ def calling(callback: Callback) -> Receiver:
 
 
 @asynccontextmanager
-async def posting(settings: Settings) -> AsyncIterator[Receiver]:
+async def posting(settings: Settings) -> AsyncIterator[Deliver]:
     import httpx  # It is slow to import, and most servers never need it.
 
     url, key = settings.webhook_url or "", webhook_key(settings.webhook_secret or "")

@@ -15,7 +15,7 @@ from upcard.jobs.webhooks import progress
 from upcard.jobs.webhooks.announcements import OwedAnnouncements, OwedOfTopic
 from upcard.jobs.webhooks.delivery import Delivery
 from upcard.jobs.webhooks.progress import TakenOver, WebhookProgress
-from upcard.jobs.webhooks.receivers import NotAccepted, Receiver, TooLarge
+from upcard.jobs.webhooks.receivers import Deliver, NotAccepted, TooLarge
 from upcard.jobs.webhooks.rounds import OwedRounds
 from upcard.runtime.context import Context
 from upcard.store.documents import Draft
@@ -40,7 +40,7 @@ class _Queue:
 
 
 class WebhookSender:
-    def __init__(self, context: Context, receiver: Receiver, announced: set[str]) -> None:
+    def __init__(self, context: Context, receiver: Deliver, announced: set[str]) -> None:
         self._context = context
         self._store = context.store.reserve
         self._receiver = receiver

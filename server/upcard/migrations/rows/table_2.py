@@ -156,7 +156,9 @@ def migrate(old: TableState) -> tuple[object, ...]:
         deadline = (_DEADLINES[it.id[0]], int(it.id[1:].partition(".")[0]), it.seconds, it.began)
     rest = (deadline, 0, 0, old.status, old.standing, old.chosen, old.missed_by_leavers, None)
     opener = old.host if old.access == "unlisted" else None
-    return (3, *people, *game, *play, *totals, *rest, (3, {}, old.barred), opener)
+    unused = ((), None, None, None, ())  # From `had_whole_window` to `reports`.
+    roster, lately_barred = (3, dict[str, object](), old.barred), old.barred[-20:]
+    return (3, *people, *game, *play, *totals, *rest, roster, opener, *unused, lately_barred)
 
 
 def _mode(old: TableState) -> tuple[object, ...]:

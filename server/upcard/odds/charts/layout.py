@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from upcard.odds.charts.notes import ChartFault
-from upcard.odds.charts.words import ACE, Kind, card_of, folded, hands_of, kind_of, upcard_of
+from upcard.odds.charts.words import ACE, HandKind, card_of, folded, hands_of, kind_of, upcard_of
 from upcard_protocol.chart import COLUMNS
 
 MOST_ROWS, MOST_COLUMNS = 2_000, 100
@@ -27,14 +27,14 @@ _ROLES = {
 _YES, _NO = ("true", "yes", "y", "1"), ("false", "no", "n", "0")
 _BLANK = ("", "na", "n/a", "nan", "none", "null", "-")
 
-_Rows = list[tuple[int, list[str]]]
+_NumberedRows = list[tuple[int, list[str]]]
 
 
 class Entry(NamedTuple):
     """One cell, as it was written."""
 
     line: int
-    kind: Kind | None  # From a heading, or a column of its own.
+    kind: HandKind | None  # From a heading, or a column of its own.
     label: str
     upcard: str
     move: str
@@ -52,7 +52,7 @@ def entries_of(text: str, where: str) -> list[Entry]:
     raise ChartFault(where, "no_header")
 
 
-def filled_rows(text: str, separator: str, where: str) -> _Rows:
+def filled_rows(text: str, separator: str, where: str) -> _NumberedRows:
     """Numbered rows, without the empty cells at their ends."""
     lines, rows = io.StringIO(text, newline=""), []
     try:
@@ -89,7 +89,7 @@ def _is_grid_header(row: list[str]) -> bool:
     return len(row) > most and len({*map(upcard_of, {*row})} - {None}) > most
 
 
-def _grid(rows: _Rows, top: int, where: str) -> Iterator[Entry]:
+def _grid(rows: _NumberedRows, top: int, where: str) -> Iterator[Entry]:
     """Each part may have a header of its own, and a heading that gives the kind of its hands."""
     headers = [index for index in range(top, len(rows)) if _is_grid_header(rows[index][1])]
     kind = _heading(rows[top - 1][1]) if top else None
@@ -115,7 +115,7 @@ def _grid(rows: _Rows, top: int, where: str) -> Iterator[Entry]:
                 yield Entry(number, kind, label, header[place], _at(row, place))
 
 
-def _heading(row: list[str]) -> Kind | None:
+def _heading(row: list[str]) -> HandKind | None:
     filled = [cell for cell in row if cell]
     return kind_of(filled[0]) if len(filled) == 1 else None
 
@@ -136,7 +136,7 @@ def _upcard_places(header: list[str], where: str, row: int) -> list[int]:
     return places
 
 
-def _label_places(body: _Rows, upcards: list[int]) -> tuple[int, list[int]]:
+def _label_places(body: _NumberedRows, upcards: list[int]) -> tuple[int, list[int]]:
     """The column that names the most hands, and any that hold only kinds of hand."""
     width = max((len(row) for _, row in body), default=0)
     columns = {
@@ -156,7 +156,7 @@ def _label_places(body: _Rows, upcards: list[int]) -> tuple[int, list[int]]:
 # One line for each cell.
 
 
-def _is_header_of_lines(row: list[str], below: _Rows) -> bool:
+def _is_header_of_lines(row: list[str], below: _NumberedRows) -> bool:
     """A sentence can have the same words, but it has no upcard under them."""
     roles = _roles(row)
     if not {"move", "upcard", "hand"} <= roles.keys():
@@ -177,7 +177,7 @@ def _roles(header: list[str]) -> dict[str, list[int]]:
     return roles
 
 
-def _lines(rows: _Rows, where: str) -> Iterator[Entry]:
+def _lines(rows: _NumberedRows, where: str) -> Iterator[Entry]:
     (number, header), *body = rows
     places: dict[str, int] = {}
     for role, (place, *others) in _roles(header).items():
@@ -193,7 +193,7 @@ def _lines(rows: _Rows, where: str) -> Iterator[Entry]:
             yield Entry(number, kind, label, cells["upcard"], cells["move"])
 
 
-def _kind_and_label(cells: dict[str, str], where: str, row: int) -> tuple[Kind | None, str]:
+def _kind_and_label(cells: dict[str, str], where: str, row: int) -> tuple[HandKind | None, str]:
     """A `pair` column says yes or no, or gives the pair's card."""
     kind, soft, hard, pair = (folded(cells.get(it, "")) for it in ("kind", "soft", "hard", "pair"))
     soft = soft or ("soft" if hard in _NO else "hard" if hard in _YES else hard)

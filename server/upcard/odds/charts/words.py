@@ -10,10 +10,10 @@ from typing import Literal, NamedTuple
 
 from upcard_protocol.chart import COLUMNS
 
-Kind = Literal["hard", "soft", "pair"]
+HandKind = Literal["hard", "soft", "pair"]
 
 ACE = 11
-LOWEST: dict[Kind, int] = {"hard": 2, "soft": 12, "pair": 2}
+LOWEST: dict[HandKind, int] = {"hard": 2, "soft": 12, "pair": 2}
 
 _LONGEST = 60  # Longer text is a note.
 _NAMES = "two three four five six seven eight nine ten".split()  # noqa: SIM905
@@ -23,7 +23,7 @@ _CARDS = {
     **dict.fromkeys(("a", "ace", "1", "11"), ACE),
 }
 _CARD = "|".join(sorted(_CARDS, key=len, reverse=True))
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, HandKind] = {
     **{"hard": "hard", "h": "hard", "soft": "soft", "s": "soft"},
     **{"pair": "pair", "pairs": "pair", "p": "pair", "split": "pair", "splits": "pair"},
 }
@@ -46,7 +46,7 @@ _JOINING_WORDS = {"down", "if", "allowed", "possible", "not", "otherwise", "else
 class ChartRow(NamedTuple):
     """One row of a chart. A pair's number is that of its card."""
 
-    kind: Kind
+    kind: HandKind
     number: int
 
     def row(self) -> str:
@@ -65,7 +65,7 @@ class ChartRow(NamedTuple):
 class RowRange(NamedTuple):
     """What a row's label stands for."""
 
-    kind: Kind
+    kind: HandKind
     numbers: range
     form: Literal["named", "number", "digits", "dashed cards", "dashed range"] = "named"
     """The last four are spelled like `16`, `88`, `8-8` and `5-8`, with no word for the kind."""
@@ -93,14 +93,14 @@ def upcard_of(text: str) -> int | None:
     return first if all(other == first for other in others) else None
 
 
-def kind_of(text: str) -> Kind | None:
+def kind_of(text: str) -> HandKind | None:
     """From a heading such as `Soft`, `Hard totals` or `Pair splitting`."""
     nouns = "totals?|hands?|splitting|strategy|table"
     found = re.fullmatch(rf"(?:# ?)*(?:players? |your )?({_KIND})(?: (?:{nouns}))?:?", folded(text))
     return _KINDS[found[1]] if found else None
 
 
-def hands_of(label: str, kind: Kind | None = None) -> RowRange | None:
+def hands_of(label: str, kind: HandKind | None = None) -> RowRange | None:
     """`kind` is what a heading or a column of its own says that the row is."""
     text = folded(label).strip("()[]")
     if text in ("bj", "blackjack"):
@@ -122,7 +122,7 @@ def move_of(text: str) -> str | None:
     return move if move in (_MOVES.values() if len(moves) == 1 else _TWO_MOVES) else None
 
 
-def _hands(text: str, kind: Kind | None) -> RowRange | None:
+def _hands(text: str, kind: HandKind | None) -> RowRange | None:
     if one := _one_hand(text, kind):
         return one
     if found := re.fullmatch(r"(.+?) ?(?:\+|or more|and up)|(?:>=|≥) ?(.+)", text):
@@ -144,7 +144,7 @@ def _hands(text: str, kind: Kind | None) -> RowRange | None:
     return None
 
 
-def _one_hand(text: str, kind: Kind | None) -> RowRange | None:
+def _one_hand(text: str, kind: HandKind | None) -> RowRange | None:
     if kind == "pair" and text in _CARDS:
         return _only("pair", _CARDS[text])
     if text.isascii() and text.isdigit() and int(text) <= 21:
@@ -169,5 +169,5 @@ def _one_hand(text: str, kind: Kind | None) -> RowRange | None:
     return hands._replace(form="digits") if text.isdigit() and not kind else hands
 
 
-def _only(kind: Kind, number: int) -> RowRange:
+def _only(kind: HandKind, number: int) -> RowRange:
     return RowRange(kind, range(number, number + 1))

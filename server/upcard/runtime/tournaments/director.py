@@ -6,9 +6,8 @@ next one, whatever has died or been lost.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -20,6 +19,7 @@ from upcard.runtime.tables import Tables
 from upcard.store import documents
 from upcard.store.documents import Draft
 from upcard.store.interface import Unavailable
+from upcard.store.scan import for_each
 from upcard.table.idleness import is_overdue
 from upcard.table.messages import Direct, Recode, Request
 from upcard.table.modes.tournament import play_of, reports_of
@@ -30,8 +30,6 @@ from upcard.tournament.messages import Look, Released, Reported, TournamentMessa
 from upcard.tournament.state import StageTable, TournamentDocument
 from upcard.tournament.tables import is_early, new_stage_table, orders_for
 from upcard_protocol.codes import ErrorCode, Refusal
-
-T = TypeVar("T")
 
 TABLES_AT_ONCE = 20  # So that a step holds up no move for long.
 
@@ -73,7 +71,7 @@ class Director:
                 elif id in playing:  # Its table has gone back to before the start.
                     lost.append(Report(it.code, id, "cancelled", 0, {}))
 
-        await _in_turns(read, [*playing, *sorted(calling - playing.keys())])
+        await for_each([*playing, *sorted(calling - playing.keys())], read, TABLES_AT_ONCE)
         news = [one for id, one in reports.items() if _is_news(playing.get(id), one)]
         if news or lost:
             it = await self._ask(Reported(news + lost, epoch))
@@ -85,7 +83,8 @@ class Director:
         async def direct(id: str) -> None:
             await self._direct(it, known.get(id), states[id], reports[id], epoch)
 
-        await _in_turns(direct, [id for id in reports if not is_early(it, reports[id])])
+        current = [id for id in reports if not is_early(it, reports[id])]
+        await for_each(current, direct, TABLES_AT_ONCE)
         all_ended = all(report.ended for report in reports.values())
         if it.ended_at is not None and all_ended and not it.released:
             await self._ask(Released(epoch))
@@ -158,8 +157,3 @@ def _is_news(table: StageTable | None, report: Report) -> bool:
     return table is not None and (
         report.ended or (report.status == "ready" and table.ready is None)
     )
-
-
-async def _in_turns(work: Callable[[T], Awaitable[None]], items: Sequence[T]) -> None:
-    for start in range(0, len(items), TABLES_AT_ONCE):
-        await asyncio.gather(*map(work, items[start : start + TABLES_AT_ONCE]))

@@ -4,12 +4,11 @@ They are hints: whoever reads one checks each entry against its tournament, and 
 adds what is missing.
 """
 
-import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Iterable
 
 from upcard.store import documents
 from upcard.store.interface import Store
-from upcard.store.scan import BATCH, index_members
+from upcard.store.scan import for_each, index_members
 from upcard.tournament.state import TOURNAMENTS, TournamentDocument
 
 ALL = "tournaments:{all}"
@@ -43,7 +42,7 @@ def code_of(entry: str) -> str:
 
 async def add(store: Store, it: TournamentDocument) -> None:
     """`ALL` comes last, so that its entry shows that the others were written."""
-    await _for_each(store.index_add, _lasting(it), entry(it))
+    await for_each(_lasting(it), lambda index: store.index_add(index, entry(it)))
     await _add_to_agenda(store, it)
     await store.index_add(ALL, entry(it))
 
@@ -55,7 +54,7 @@ async def mend(store: Store, it: TournamentDocument) -> None:
 
 async def remove(store: Store, it: TournamentDocument) -> None:
     """`LIVE` and `DUE` are left to those who read them."""
-    await _for_each(store.index_remove, [ALL, *_lasting(it)], entry(it))
+    await for_each([ALL, *_lasting(it)], lambda index: store.index_remove(index, entry(it)))
 
 
 async def read(store: Store, entries: Iterable[str]) -> AsyncIterator[TournamentDocument]:
@@ -76,13 +75,6 @@ async def _add_to_agenda(store: Store, it: TournamentDocument) -> None:
         await store.index_add(LIVE, entry(it))
     if it.phase == "open" and it.starts_at is not None:
         await store.index_add(DUE, due_entry(it.starts_at, it.code))
-
-
-async def _for_each(
-    write: Callable[[str, str], Awaitable[None]], indexes: list[str], entry: str
-) -> None:
-    for start in range(0, len(indexes), BATCH):
-        await asyncio.gather(*(write(index, entry) for index in indexes[start : start + BATCH]))
 
 
 def _lasting(it: TournamentDocument) -> list[str]:

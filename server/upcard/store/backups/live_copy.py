@@ -50,7 +50,7 @@ async def copy_live(source: RedisStore, target: WholeStore, *, alone: bool = Fal
     topology, copy = source.topology, _Copy(target)
     layout = await slot_layout(topology)
     async with AsyncExitStack() as stack:
-        nodes = [_Node(topology.url, address) for address in layout]
+        nodes = [_TrackedNode(topology.url, address) for address in layout]
         for node in nodes:
             await node.open(stack, tracking=not alone)
             await node.scan()
@@ -62,7 +62,7 @@ async def copy_live(source: RedisStore, target: WholeStore, *, alone: bool = Fal
     await target.mark_format(await source.format() or 0)
 
 
-async def _converge(nodes: list["_Node"], copy: "_Copy") -> None:
+async def _converge(nodes: list["_TrackedNode"], copy: "_Copy") -> None:
     for node in nodes:
         await copy.catch_up(node)
     give_up = monotonic() + PATIENCE_SECONDS
@@ -76,7 +76,7 @@ async def _converge(nodes: list["_Node"], copy: "_Copy") -> None:
             raise BadInput(TOO_BUSY)
 
 
-async def _last_read(nodes: list["_Node"], copy: "_Copy", pause: bool) -> bool:
+async def _last_read(nodes: list["_TrackedNode"], copy: "_Copy", pause: bool) -> bool:
     """Whether the copy is now of one moment. Tracking proves it; a pause only makes it likely."""
 
     async def ask_all(*command: str | int) -> None:
@@ -109,13 +109,13 @@ class _Copy:
         self._documents: set[bytes] = set()
         self._log_ends: dict[bytes, int] = {}
 
-    async def catch_up(self, node: "_Node") -> None:
+    async def catch_up(self, node: "_TrackedNode") -> None:
         waiting, node.changed = node.changed, set()
         while waiting:
             keys = [waiting.pop() for _ in range(min(len(waiting), KEYS_AT_ONCE))]
             waiting |= await self.write(await self.read(node, keys))
 
-    async def read(self, node: "_Node", keys: Collection[bytes]) -> Replies:
+    async def read(self, node: "_TrackedNode", keys: Collection[bytes]) -> Replies:
         arguments = (it for key in keys for it in (key, self._log_ends.get(key, 0)))
         replies = await node.ask("EVAL_RO", READ_KEYS, 0, ENTRIES_AT_ONCE, *arguments)
         return dict(zip(keys, replies, strict=True))
@@ -152,7 +152,7 @@ def _position(id: bytes) -> int:
     return int(id.partition(b"-")[0])
 
 
-class _Node:
+class _TrackedNode:
     """A connection in RESP3, on which the news of changes keeps its order among the replies."""
 
     def __init__(self, url: RedisUrl, address: Address) -> None:

@@ -25,7 +25,7 @@ PLAIN_NODE = 1
 def read_rdb(file: Path) -> Iterator[tuple[int, bytes, Value]]:
     """Each key, after its database's number. A type that Upcard never writes has the value None."""
     with file.open("rb") as raw, mmap.mmap(raw.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        reader, database = _Reader(data), 0
+        reader, database = _RdbReader(data), 0
         try:
             _check_sum(data)
             while (code := reader.byte()) != END:
@@ -52,7 +52,7 @@ def _check_sum(data: mmap.mmap) -> None:
             raise ValueError
 
 
-class _Reader:
+class _RdbReader:
     def __init__(self, data: mmap.mmap) -> None:
         self._data = data
         self._at = HEADER_BYTES
@@ -131,7 +131,7 @@ def _listpack(data: bytes) -> list[bytes]:
     return items
 
 
-def _list(reader: _Reader) -> LogValue | None:
+def _list(reader: _RdbReader) -> LogValue | None:
     items: list[bytes] = []
     for _ in range(reader.length()):
         container, node = reader.length(), reader.string()
@@ -139,7 +139,7 @@ def _list(reader: _Reader) -> LogValue | None:
     return log_of_list(items)
 
 
-def _large_sorted_set(reader: _Reader) -> IndexValue:
+def _large_sorted_set(reader: _RdbReader) -> IndexValue:
     return IndexValue([(reader.string(), reader.take(8))[0] for _ in range(reader.length())])
 
 
@@ -147,7 +147,7 @@ def _hash(items: list[bytes]) -> dict[bytes, bytes]:
     return dict(zip(items[::2], items[1::2], strict=True))
 
 
-def _stream(reader: _Reader, version: int) -> LogValue:
+def _stream(reader: _RdbReader, version: int) -> LogValue:
     entries: list[tuple[int, bytes]] = []
     for _ in range(reader.length()):
         first_position = int.from_bytes(reader.string()[:8])
@@ -182,19 +182,19 @@ def _stream_node(first_position: int, items: Iterator[bytes]) -> Iterator[tuple[
             yield first_position + offset, value
 
 
-def _skip_module(reader: _Reader) -> None:
+def _skip_module(reader: _RdbReader) -> None:
     reader.length()
     while opcode := reader.length():
         reader.skip({1: "length", 2: "length", 3: "4", 4: "8", 5: "string"}[opcode])
 
 
-def _skip_hash_with_expiries(reader: _Reader) -> None:
+def _skip_hash_with_expiries(reader: _RdbReader) -> None:
     reader.take(8)
     reader.skip_each("length string string")
 
 
-_TYPES: dict[int, Callable[[_Reader], Value]] = {
-    0: _Reader.string,
+_TYPES: dict[int, Callable[[_RdbReader], Value]] = {
+    0: _RdbReader.string,
     2: lambda it: it.skip_each("string"),  # A set.
     4: lambda it: _hash([it.string() for _ in range(2 * it.length())]),
     5: _large_sorted_set,
@@ -212,7 +212,7 @@ _TYPES: dict[int, Callable[[_Reader], Value]] = {
     27: lambda it: _stream(it, 5),
 }
 
-_OPCODES: dict[int, Callable[[_Reader], None]] = {
+_OPCODES: dict[int, Callable[[_RdbReader], None]] = {
     244: lambda it: it.skip("length", 3),  # A slot's size.
     245: lambda it: it.skip("string"),  # A library of functions.
     247: _skip_module,

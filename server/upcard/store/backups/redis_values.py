@@ -1,6 +1,6 @@
 """What Redis holds under a key, and how that goes into another store. See redis/store.py."""
 
-import asyncio
+from functools import partial
 
 from msgspec import Struct
 
@@ -9,6 +9,7 @@ from upcard.store.interface import Document, WholeStore
 from upcard.store.numbering import ETAG_BYTES
 from upcard.store.redis.commands.operations import plain_key
 from upcard.store.redis.store import DIRECTORY, FORMAT_KEY, OWN_KEYS
+from upcard.store.scan import for_each
 
 
 class LogValue(Struct):
@@ -40,10 +41,7 @@ async def write_value(store: WholeStore, key: bytes, value: Value) -> None:
         case LogValue(entries):
             await write_entries(store, name, entries)
         case IndexValue(members) if not DIRECTORY.fullmatch(name):
-            for start in range(0, len(members), MEMBERS_AT_ONCE):
-                page = members[start : start + MEMBERS_AT_ONCE]
-                await asyncio.gather(
-                    *(store.index_add(name, it.decode(errors="replace")) for it in page)
-                )
+            texts = [member.decode(errors="replace") for member in members]
+            await for_each(texts, partial(store.index_add, name), MEMBERS_AT_ONCE)
         case dict() if key.startswith(OWN_KEYS):
             await store.raise_epoch(int(value.get(b"epoch", 0)))

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 from redis.exceptions import ResponseError
 
 from upcard.errors import BadInput
+from upcard.migrations import redis as migration
 from upcard.settings.model import Settings
 from upcard.store.interface import Unavailable, Use
 from upcard.store.numbering import FORMAT, check_format
@@ -42,8 +43,12 @@ async def open_redis(text: str, settings: Settings, use: Use) -> RedisStore:
             store = RedisStore(topology, watermarks, recheck)
             unless_opened.push_async_callback(store.close)
             found = await _read_format(store, url, use)
-            if use is not Use.INSPECT:
+            if use is Use.INSPECT:
+                store.has_directories = migration.has_directories(found)
+            else:
                 await store.peers.join(use, upgrading=found not in (None, FORMAT))
+                if not migration.has_directories(found):
+                    await migration.add_directories(store)
                 if use is Use.SERVE and await _read_format(store, url, use) != FORMAT:
                     await store.mark_format(FORMAT)
             await meet_primaries(topology, watermarks, writes=False)

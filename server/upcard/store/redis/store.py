@@ -56,6 +56,7 @@ log = logging.getLogger(__name__)
 class RedisStore:
     def __init__(self, topology: Topology, watermarks: Watermarks, check: Check) -> None:
         self.topology = topology
+        self.has_directories = True  # Without them, finding a table's logs takes a scan.
         self._watermarks = watermarks
         self.process_id = watermarks.process_id
         self._mark = mark_of(self.process_id)
@@ -160,7 +161,7 @@ class RedisStore:
                 yield plain_key(key)
 
     async def log_keys(self, prefix: str) -> AsyncIterator[str]:
-        if DIRECTORY.fullmatch(prefix) and await self.format() != 1:
+        if DIRECTORY.fullmatch(prefix) and self.has_directories:
             after = ""
             while names := await self.index_page(prefix, after, KEYS_PER_STEP):
                 for after in names:
@@ -232,23 +233,11 @@ class RedisStore:
         return None if found is None else int(found)
 
     async def mark_format(self, version: int) -> None:
-        if await self.format() == 1:
-            await self._list_logs_in_directories()
         await self._router.request(WRITE, FORMAT_KEY, when_full("SET", FORMAT_KEY, version))
 
     async def close(self) -> None:
         await asyncio.gather(self._router.close(), self._subscriptions.close())
         await self.topology.close()
-
-    async def _list_logs_in_directories(self) -> None:
-        """Format 1 had no directories."""
-        async for keys in scan_keys(self.topology, redis_key(""), "TYPE", "stream"):
-            found = filter(None, (DIRECTORY.match(plain_key(key)) for key in keys))
-            await asyncio.gather(*(self._list_log(it[0], it.string[it.end() :]) for it in found))
-
-    def _list_log(self, directory: str, name: str) -> asyncio.Future[Any]:
-        key = redis_key(directory)
-        return self._router.request(WRITE, key, when_full("ZADD", key, 0, name))
 
     async def _on_index(self, operation: Plain, key: bytes, command: Command) -> Any:
         try:

@@ -67,15 +67,11 @@ def start_run(database: Connection, server: str | None) -> None:
 
 def last_run(database: Connection) -> tuple[int, str | None]:
     """The latest cold start, and the server that has lately written, if any."""
-    if not _has_table(database, "runs"):
-        return 0, None
     sql = "SELECT cold_start, CASE WHEN abs(? - seen) < ? THEN server END FROM runs"
     return database.execute(sql, [time.time(), SILENT_SECONDS]).fetchone() or (0, None)
 
 
 def read_epoch(database: Connection) -> int:
-    if not _has_table(database, "history"):
-        return 0
     return database.execute("SELECT max(epoch) FROM history").fetchone()[0] or 0
 
 
@@ -84,8 +80,3 @@ def raise_epoch(database: Connection, to: int | None = None) -> int:
     epoch = next_epoch(before, time.time()) if to is None else max(before, to)
     database.execute("UPDATE history SET epoch = ?", [epoch])
     return epoch
-
-
-def _has_table(database: Connection, name: str) -> bool:
-    """A command that only inspects a store adds no table to it."""
-    return bool(database.execute("SELECT 1 FROM pragma_table_info(?)", [name]).fetchall())

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from upcard.errors import BadInput
+from upcard.migrations import sqlite as migration
 from upcard.store.interface import TIMEOUT_SECONDS, InUse, Use
 from upcard.store.numbering import FORMAT, check_format
 from upcard.store.sqlite.continuity import TABLES, TransactionCount, raise_epoch
@@ -20,26 +21,19 @@ OLDEST_SQLITE = (3, 27)  # The first with VACUUM INTO.
 OWNER_ONLY = 0o600  # Snapshots hold seeds that are not yet revealed.
 APPLICATION_ID = int.from_bytes(b"Upcd")
 
+# A `serial` numbers the entries of all logs in the order that they were added.
 SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE documents (key TEXT PRIMARY KEY, stamp BLOB NOT NULL, body BLOB NOT NULL);
 CREATE TABLE logs (
-    key TEXT, position INTEGER, entry BLOB NOT NULL, PRIMARY KEY (key, position)
+    key TEXT, position INTEGER, entry BLOB NOT NULL, serial INTEGER, PRIMARY KEY (key, position)
 ) WITHOUT ROWID;
+CREATE INDEX logs_in_order ON logs (serial);
 CREATE TABLE indexes (name TEXT, member TEXT, PRIMARY KEY (name, member)) WITHOUT ROWID;
 CREATE TABLE probe (id INTEGER PRIMARY KEY, filler BLOB);
 {TABLES}
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
-
-# Numbers the entries of all logs in the order that they were added. Format 1 did not.
-SERIALS = """
-BEGIN IMMEDIATE;
-ALTER TABLE logs ADD COLUMN serial INTEGER;
-REPLACE INTO logs SELECT key, position, entry, row_number() OVER (ORDER BY key, position) FROM logs;
-CREATE INDEX logs_in_order ON logs (serial);
 COMMIT;
 """
 
@@ -68,6 +62,7 @@ def open_folder(
             count = TransactionCount(lock)
             _prepare(writer, path, use, count)
             reader = held.enter_context(closing(_connect(path)))
+            migration.read_without_upgrading(reader)
         except FileExistsError:
             raise BadInput(f"{folder} is a file. `--data` takes a folder.") from None
         except OSError as error:
@@ -132,8 +127,6 @@ def _prepare(database: sqlite3.Connection, path: Path, use: Use, count: Transact
             if use is Use.SERVE:
                 log.warning("the store may have lost commits", extra={"epoch": epoch})
         database.execute("PRAGMA journal_mode = WAL")
+        migration.add_serials(database)
     if use is Use.SERVE and version < FORMAT:
         database.execute(f"PRAGMA user_version = {FORMAT}")
-    numbered = database.execute("SELECT 1 FROM pragma_table_info('logs') WHERE name = 'serial'")
-    if not numbered.fetchall() and use is not Use.INSPECT:
-        database.executescript(SERIALS)
