@@ -9,10 +9,10 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from tests.identity.test_logins import Interrupted, code_of, crash
 from tests.support.site import AUDIENCE, BY_SECRET, SECRET, Provider, site_jwt
 from upcard.errors import BadInput
-from upcard.identity import site_keys
 from upcard.identity.accounts import MOST_TIMED_TOKENS, MOST_TOKENS, Accounts, check_unexpired
-from upcard.identity.site_accounts import SiteAccounts
-from upcard.identity.site_jwt import JwtChecker
+from upcard.identity.host_site import keys as site_keys
+from upcard.identity.host_site.accounts import SiteAccounts
+from upcard.identity.host_site.jwts import JwtChecker
 from upcard.settings.model import Settings
 from upcard.settings.reading import load_settings
 from upcard.store.interface import Unavailable

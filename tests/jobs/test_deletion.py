@@ -18,8 +18,8 @@ from upcard.history.statistics.checkpoints import tally_key
 from upcard.identity.account import ACCOUNTS
 from upcard.identity.charts import CHARTS
 from upcard.identity.credentials import CREDENTIALS
+from upcard.identity.host_site.accounts import SiteAccounts
 from upcard.identity.login_names import claim_login
-from upcard.identity.site_accounts import SiteAccounts
 from upcard.jobs.deletion import delete_account
 from upcard.jobs.erasure import erase
 from upcard.money.audit import audit

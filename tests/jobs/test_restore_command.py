@@ -22,7 +22,7 @@ from upcard.cli import main
 from upcard.errors import BadInput
 from upcard.history.logs import RoundLogs, open_logs
 from upcard.identity import actions
-from upcard.identity.site_accounts import SiteAccounts
+from upcard.identity.host_site.accounts import SiteAccounts
 from upcard.jobs.decision_sweep import resend_decisions
 from upcard.jobs.decisions import carry_out
 from upcard.money.audit import audit

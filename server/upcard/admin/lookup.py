@@ -7,8 +7,8 @@ from upcard.admin.problems import no_such_player
 from upcard.api.casino import Casino
 from upcard.identity import breaks
 from upcard.identity.account import ACCOUNTS, Account, Sanction
+from upcard.identity.host_site.accounts import SiteAccounts
 from upcard.identity.sanctions import in_force
-from upcard.identity.site_accounts import SiteAccounts
 from upcard.store.documents import get
 from upcard.store.ids import is_id
 from upcard.table.state import TableState

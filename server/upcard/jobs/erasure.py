@@ -19,8 +19,8 @@ from upcard.identity import actions, directory
 from upcard.identity.account import ACCOUNTS, Account, guest_name
 from upcard.identity.attempts import forget_attempts
 from upcard.identity.credentials import note_credentials
+from upcard.identity.host_site.accounts import release_link, sub_id
 from upcard.identity.login_names import SPELLINGS, release_login
-from upcard.identity.site_accounts import release_link, sub_id
 from upcard.jobs.deletion import ask_if_there, delete_account
 from upcard.jobs.tournaments import forget_in_tournaments
 from upcard.runtime import indexes

@@ -14,8 +14,8 @@ from upcard.identity import attempts, directory
 from upcard.identity.account import ACCOUNTS, Account
 from upcard.identity.charts import CHARTS
 from upcard.identity.credentials import CREDENTIALS
+from upcard.identity.host_site.accounts import SUBS, release_link
 from upcard.identity.login_names import LOOKS, SPELLINGS
-from upcard.identity.site_accounts import SUBS, release_link
 from upcard.jobs import retention, tournaments
 from upcard.jobs.decision_sweep import drop_old_credentials, resend_decisions
 from upcard.jobs.deletion import retire_account, tables_with

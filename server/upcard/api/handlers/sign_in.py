@@ -9,7 +9,7 @@ from upcard.api.news import PlayerNews
 from upcard.identity import breaks
 from upcard.identity.account import Account, Break
 from upcard.identity.accounts import Accounts, check_unexpired
-from upcard.identity.site_accounts import SiteAccounts
+from upcard.identity.host_site.accounts import SiteAccounts
 from upcard.lobby.cashier import Cashier
 from upcard.settings.model import Settings
 from upcard.store.ids import is_id
@@ -21,7 +21,7 @@ from upcard_protocol.replies import AccountInfo, LoggedOut, Welcome
 from upcard_protocol.requests import GetAccount, Hello, LogOut, Rename
 
 if TYPE_CHECKING:
-    from upcard.identity.site_jwt import JwtChecker
+    from upcard.identity.host_site.jwts import JwtChecker
 
 
 class SignIn:
@@ -137,6 +137,6 @@ class SignIn:
 def _jwt_checker(settings: Settings) -> "JwtChecker | None":
     if not (settings.jwt_secret or settings.jwt_jwks_url):
         return None
-    from upcard.identity.site_jwt import JwtChecker  # `cryptography` is slow to import.
+    from upcard.identity.host_site.jwts import JwtChecker  # `cryptography` is slow to import.
 
     return JwtChecker(settings)

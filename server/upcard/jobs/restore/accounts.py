@@ -6,8 +6,8 @@ from upcard.identity.accounts import new_account
 from upcard.identity.actions import Action
 from upcard.identity.credentials import CREDENTIALS, CredentialsNote, credentials_of
 from upcard.identity.decision_outbox import change_decision
+from upcard.identity.host_site.accounts import SUBS, SiteAccounts, SubLink, sub_id
 from upcard.identity.login_names import claim_login
-from upcard.identity.site_accounts import SUBS, SiteAccounts, SubLink, sub_id
 from upcard.jobs.restore.records import SurvivingRecords
 from upcard.runtime.context import Context
 from upcard.store.documents import Draft, update

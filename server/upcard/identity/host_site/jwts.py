@@ -8,7 +8,7 @@ import jwt
 import msgspec
 from msgspec import Meta, Struct
 
-from upcard.identity.site_keys import ALGORITHMS, SiteKeys
+from upcard.identity.host_site.keys import ALGORITHMS, SiteKeys
 from upcard.settings.model import Settings
 from upcard_protocol.codes import ErrorCode, Refusal
 
