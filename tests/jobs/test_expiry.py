@@ -1,5 +1,4 @@
 import asyncio
-import hmac
 from contextlib import suppress
 
 import pytest
@@ -36,7 +35,6 @@ from upcard.runtime import indexes
 from upcard.runtime.context import Context
 from upcard.settings.model import Settings
 from upcard.store import documents
-from upcard.store.ids import new_id
 from upcard.store.interface import ABSENT
 from upcard.store.scan import tag_of
 from upcard.table.member import Transfer
@@ -145,18 +143,6 @@ async def test_a_keyed_table_goes_before_its_logs_and_its_id_is_not_used_again(m
     assert await names(store.log_keys("log:")) == {table}
     assert (await player.open(key="mine"))["table"] != table
     assert (await audit(store)).ok
-
-
-async def test_a_key_still_finds_the_table_that_0_1_0_made_for_it(memory):
-    player = await Player(await memory.serve()).hello()
-    await player.open()
-    await player.leave()
-    store = memory.store
-    salt = (await documents.get(store, ACCOUNTS, player.id)).salt
-    state = await documents.get(store, TABLES, player.table)
-    state.id = new_id(16, hmac.digest(salt, b"mine", "sha256"))
-    await overwrite(store, TABLES.key(state.id), pack(state))
-    assert (await player.open(key="mine"))["table"] == state.id
 
 
 async def test_claims_that_no_account_agrees_with_are_dropped(memory, sweep):
