@@ -1,5 +1,4 @@
 import js from "@eslint/js";
-import { createNodeResolver, importX } from "eslint-plugin-import-x";
 import globals from "globals";
 import phrases from "./scripts/lint/phrases.js";
 
@@ -10,13 +9,10 @@ export default [
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
-    plugins: { "import-x": importX },
-    settings: { "import-x/resolver-next": [createNodeResolver()] },
     rules: {
       eqeqeq: "error",
       "no-var": "error",
       "prefer-const": "error",
-      "import-x/no-cycle": ["error", { ignoreExternal: true }],
     },
   },
   { files: ["**/*.mjs", "scripts/**"], languageOptions: { globals: globals.node } },

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from upcard.settings.model import Settings
-from upcard.table.scores import Report, Score
+from upcard.table.scores import Score, ScoreReport
 from upcard.tournament import core
 from upcard.tournament.board import Board
 from upcard.tournament.messages import Enter, Expel, Reported, Run, Withdraw
@@ -31,7 +31,9 @@ def apply(it, message, seed=1):
 def finish_stage(it, epoch=0, **scores):
     """Anyone who is not named went out in the first round."""
     reports = [
-        Report(it.code, table.id, "finished", 10, {p: scores.get(p, OUT) for p in table.players})
+        ScoreReport(
+            it.code, table.id, "finished", 10, {p: scores.get(p, OUT) for p in table.players}
+        )
         for table in it.stage
     ]
     apply(it, Reported(reports, epoch))
@@ -89,11 +91,13 @@ def test_a_table_in_its_first_round_ranks_by_chips_and_not_as_if_it_never_bet():
     it = started(6)
     quick, slow = it.heat
     scores = dict(zip(quick.players, (still_in(1100), still_in(900), OUT), strict=True))
-    board = Board(it, {quick.id: Report(it.code, quick.id, "playing", 1, scores)})
+    board = Board(it, {quick.id: ScoreReport(it.code, quick.id, "playing", 1, scores)})
     assert [one.chips // 100 for one in board.standings] == [1100, 1000, 1000, 1000, 900, 0]
 
-    idle = Report(it.code, slow.id, "playing", 1, dict.fromkeys(slow.players, Score()))
-    board = Board(it, {quick.id: Report(it.code, quick.id, "playing", 1, scores), slow.id: idle})
+    idle = ScoreReport(it.code, slow.id, "playing", 1, dict.fromkeys(slow.players, Score()))
+    board = Board(
+        it, {quick.id: ScoreReport(it.code, quick.id, "playing", 1, scores), slow.id: idle}
+    )
     assert [one.chips // 100 for one in board.standings] == [1100, 900, 0, 1000, 1000, 1000]
 
 

@@ -117,7 +117,7 @@ export class WatchingConnection extends Connection {
 export class Spectator extends WatchingConnection {
   /**
    * @param {string} url
-   * @param {Pick<import("./sign-in.js").Options, "WebSocket">} options
+   * @param {{WebSocket?: new (url: string, protocol: string) => any}} options
    */
   constructor(url, { WebSocket = globalThis.WebSocket } = {}) {
     super(url, WebSocket);

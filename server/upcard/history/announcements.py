@@ -17,13 +17,13 @@ ANNOUNCEMENTS = "announcement:"
 Topic = Literal["tournament.finished", "break.started"]
 
 
-class Announcement(Struct, array_like=True, tag=3):
+class StoredAnnouncement(Struct, array_like=True, tag=3):
     topic: Topic
     at: float
     data: dict[str, Any]
 
 
-unpack_announcement = Unpacker(Announcement)
+unpack_announcement = Unpacker(StoredAnnouncement)
 
 
 def announcement(tag: str, topic: Topic, at: float, data: dict[str, Any]) -> Append:
@@ -32,4 +32,4 @@ def announcement(tag: str, topic: Topic, at: float, data: dict[str, Any]) -> App
     An erasure doesn't reach `data`, so it names people only by id. As it is delivered, each object
     in it that has a `player` gains their `sub` and `name`.
     """
-    return f"{ANNOUNCEMENTS}{{{tag}}}:{new_id(12)}", 1, pack(Announcement(topic, at, data))
+    return f"{ANNOUNCEMENTS}{{{tag}}}:{new_id(12)}", 1, pack(StoredAnnouncement(topic, at, data))

@@ -9,13 +9,12 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Generic, Self, TypeVar, cast
+from typing import Generic, Self, TypeVar
 
 from upcard.errors import BadInput
 from upcard.formats import Unpacker, pack
 from upcard.history.archive.errors import NotOwner
 from upcard.history.archive.link import has_archive
-from upcard.history.archive.outbox import NotingStore
 from upcard.history.archive.ownership import Ownership
 from upcard.history.archive.queries import Archive
 from upcard.history.damage import OnDamage, log_damage, readable
@@ -23,6 +22,7 @@ from upcard.history.keys import REWINDS, ROUNDS, RoundLog, logs_of
 from upcard.history.log_entry import LogEntry, unpack_entry
 from upcard.identity.account import Visit, unpack_visit, visits_key
 from upcard.store.interface import TIMEOUT_SECONDS, Append, Store, Unavailable
+from upcard.store.wrapper import watched
 from upcard.table.deal import Rewind
 
 T = TypeVar("T")
@@ -105,7 +105,7 @@ async def open_logs(
     try:
         if serving:
             await _check_owner(archive.ownership)
-        yield RoundLogs(cast(Store, NotingStore(store, archive.outbox)), archive)
+        yield RoundLogs(watched(store, archive.outbox.watch), archive)
     finally:
         if database:
             await database.close()

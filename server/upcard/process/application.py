@@ -5,7 +5,6 @@ Nothing here touches what belongs to the whole process: signals, logging or the 
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from typing import cast
 
 import prometheus_client as prometheus
 from starlette.routing import Router
@@ -17,7 +16,7 @@ from upcard.api.casino import Casino
 from upcard.errors import BadInput
 from upcard.history.logs import open_logs
 from upcard.history.statistics import running_rtp
-from upcard.jobs.webhooks.announcements import AnnouncingStore
+from upcard.jobs.webhooks.announcements import announcing
 from upcard.jobs.webhooks.receivers import Callback, calling, posting
 from upcard.jobs.webhooks.sender import WebhookSender
 from upcard.migrations.store import upgrade
@@ -107,7 +106,7 @@ async def running(
         receiver, announced = webhook and calling(webhook), set[str]()
         if settings.webhook_url:
             receiver = await stack.enter_async_context(posting(settings))
-        used = cast(Store, AnnouncingStore(logs.store, announced)) if receiver else logs.store
+        used = announcing(logs.store, announced) if receiver else logs.store
         context = Context(settings, used, archive=logs.archive)
         stack.push_async_callback(running_rtp.save, store, context.returns)
         stack.push_async_callback(context.background.cancel)

@@ -17,7 +17,7 @@ from upcard.settings.model import Settings
 from upcard.store.health import Health
 from upcard.store.interface import Store
 from upcard.table.batch import Entropy, Shuffle
-from upcard.table.scores import Report
+from upcard.table.scores import ScoreReport
 from upcard_protocol.shuffle import shuffled
 
 
@@ -32,7 +32,9 @@ class Context:
     shuffle: Shuffle = shuffled
     loop: asyncio.AbstractEventLoop = field(default_factory=asyncio.get_running_loop)
     archive: Archive | None = None
-    on_report: Callable[[Report], None] = lambda _: None  # A table calls its tournament by this.
+    on_report: Callable[[ScoreReport], None] = lambda _: (
+        None
+    )  # A table calls its tournament by this.
     port: int = 0  # The players', where this process listens on it itself.
     health: Health = field(init=False)
     clock: ClockGuard = field(init=False)

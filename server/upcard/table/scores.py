@@ -69,7 +69,7 @@ class Hosting(Row):
             self.organiser_name = name
 
 
-class Report(Row):
+class ScoreReport(Row):
     code: str
     table: str
     status: Literal["playing", "ready", "finished", "cancelled"]  # `ready` for the last round.

@@ -10,14 +10,14 @@ from upcard.table.batch import Batch
 from upcard.table.deadlines import AnyDeadline
 from upcard.table.deal import Deal
 from upcard.table.member import Member, Purse, Row, Seated
-from upcard.table.scores import Report
+from upcard.table.scores import ScoreReport
 from upcard_protocol import model
 from upcard_protocol.model import BOXES, Holding, Stake
 from upcard_protocol.requests import TableCommand
 
 SEED_BYTES = 32
 
-Status = Literal["open", "closing", "closed", "retired"]
+TableStatus = Literal["open", "closing", "closed", "retired"]
 """A closing table finishes its round and sends everyone home. A retired one is being deleted."""
 
 
@@ -135,7 +135,7 @@ class TableState(Struct, array_like=True, tag=3, gc=False):
     deadline: AnyDeadline | None = None
     roster_version: int = 0  # The version that last stored the roster, or 0 if it is empty.
     roster_connected: int = 0  # How many of its watchers have not dropped.
-    status: Status = "open"
+    status: TableStatus = "open"
     standing: str | None = None  # The name of the operator's definition of it.
     chosen: dict[str, int] = {}  # The host's choices, by field of `Limits`.
     missed_by_leavers: dict[str, int] = {}  # So that leaving and joining clears no count.
@@ -146,7 +146,9 @@ class TableState(Struct, array_like=True, tag=3, gc=False):
     rewound_to: int | None = None  # The first round after the latest `recovery.start_afresh`.
     next_tournament: NextTournament | None = None
     last_tournament: str | None = None  # The code of the latest that has ended here.
-    reports: list[Report] = []  # Of tournaments that have ended here, until each has its result.
+    reports: list[
+        ScoreReport
+    ] = []  # Of tournaments that have ended here, until each has its result.
     lately_barred: tuple[str, ...] = ()  # The end of `roster.barred`, in case the roster is lost.
 
     @property

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from upcard.table.scores import Report, Score, places, rank_of
+from upcard.table.scores import Score, ScoreReport, places, rank_of
 from upcard.tournament.state import StageTable, TournamentDocument
 from upcard_protocol.model import Standing
 from upcard_protocol.tournaments import Awaited, Entry
@@ -14,7 +14,7 @@ from upcard_protocol.tournaments import Awaited, Entry
 class Board:
     """It never changes, so each answer is worked out once. `reports` are by table."""
 
-    def __init__(self, tournament: TournamentDocument, reports: Mapping[str, Report]) -> None:
+    def __init__(self, tournament: TournamentDocument, reports: Mapping[str, ScoreReport]) -> None:
         self.tournament = tournament
         self._reports = reports
 

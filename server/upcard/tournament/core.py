@@ -7,7 +7,7 @@ stored tournament what they should be, and any process can then make them so.
 from upcard.table.batch import Entropy
 from upcard.table.modes.tournament import cannot_disqualify
 from upcard.table.names import UNNAMED, distinct_name
-from upcard.table.scores import Report
+from upcard.table.scores import ScoreReport
 from upcard.tournament import draw
 from upcard.tournament.board import Board
 from upcard.tournament.messages import (
@@ -147,7 +147,7 @@ def _start(it: TournamentDocument, entropy: Entropy) -> None:
     it.heat = draw.heat(it)
 
 
-def _record(it: TournamentDocument, reports: list[Report], now: float) -> None:
+def _record(it: TournamentDocument, reports: list[ScoreReport], now: float) -> None:
     """Only a table's first report of each kind counts."""
     tables = {table.id: table for table in it.stage}
     for report in reports:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from upcard.table.scores import Report
+from upcard.table.scores import ScoreReport
 from upcard_protocol.tournaments import TournamentAction
 
 
@@ -30,7 +30,7 @@ class Expel(Struct):
 
 
 class Reported(Struct):
-    reports: list[Report]
+    reports: list[ScoreReport]
     epoch: int  # The store's, when they were read. They may be from a history that it has lost.
 
 

@@ -6,7 +6,7 @@ from upcard.table.batch import Entropy
 from upcard.table.member import Fence, Member, Seated
 from upcard.table.modes.tournament import Contestant, TournamentPlay
 from upcard.table.names import UNNAMED
-from upcard.table.scores import Orders, Report
+from upcard.table.scores import Orders, ScoreReport
 from upcard.table.snapshot import Snapshot
 from upcard.table.state import SEED_BYTES, Limits, TableState
 from upcard.tournament.state import Entrant, StageTable, TournamentDocument
@@ -24,7 +24,7 @@ def orders_for(it: TournamentDocument, table: StageTable | None) -> Orders:
     return Orders(it.version, it.paused, it.holds_last_round, dismissed)
 
 
-def is_early(it: TournamentDocument, report: Report) -> bool:
+def is_early(it: TournamentDocument, report: ScoreReport) -> bool:
     """Whether a table is its final, from before the store took the tournament back to the heat."""
     return it.phase == "heat" and report.final
 
@@ -57,7 +57,7 @@ def new_stage_table(
     return state
 
 
-def hosted_by(report: Report, epoch: int, now: float) -> TournamentDocument:
+def hosted_by(report: ScoreReport, epoch: int, now: float) -> TournamentDocument:
     """The tournament that a table's host has started."""
     hosting = report.hosting
     assert hosting is not None

@@ -2,6 +2,7 @@ import { render } from "preact";
 import { App } from "./app.js";
 import { guardExits } from "./dialogs/exit.js";
 import { reportToParent } from "./frame/reports.js";
+import { tableSession } from "./play/current-session.js";
 import { listenForShortcuts } from "./play/shortcuts.js";
 import { keepAwakeInHands } from "./play/wake-lock.js";
 import { enter, followRoute } from "./router.js";
@@ -14,7 +15,7 @@ import { followTournament } from "./tournament/follow.js";
 import { html } from "./ui/html.js";
 import { guardPresses } from "./ui/presses.js";
 
-guardExits();
+guardExits(tableSession);
 followRoute();
 followTournament();
 followSite(enter);

@@ -139,7 +139,7 @@ export function TopBar() {
         aria-keyshortcuts="O"
         onClick=${() => openDialog(OptionsDialog)}
       />
-      ${session && html`<${Tool} name=${t("Exit")} icon="close" onClick=${exitTable} />`}
+      ${session && html`<${Tool} name=${t("Exit")} icon="close" onClick=${() => exitTable(session)} />`}
     </header>
   `;
 }

@@ -5,19 +5,23 @@ publishes the keys of its own, and the sender scans only when it may have missed
 """
 
 import logging
-from collections.abc import Awaitable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from time import monotonic
-from typing import Any, cast
+from typing import Any
 
 from upcard.errors import Unreadable
-from upcard.history.announcements import ANNOUNCEMENTS, Announcement, Topic, unpack_announcement
+from upcard.history.announcements import (
+    ANNOUNCEMENTS,
+    StoredAnnouncement,
+    Topic,
+    unpack_announcement,
+)
 from upcard.history.feed import names_of
 from upcard.jobs.webhooks.delivery import Delivery
 from upcard.jobs.webhooks.progress import WebhookProgress
 from upcard.store.documents import Draft
 from upcard.store.interface import TIMEOUT_SECONDS, Append, NotALog, Store, Unavailable
-from upcard.store.wrapper import StoreWrapper
+from upcard.store.wrapper import watched
 
 CHANNEL = "announced:{all}"
 SCAN_SECONDS = 600.0
@@ -26,29 +30,15 @@ LANDING_SECONDS = 5 * TIMEOUT_SECONDS  # How long a key is looked for, since its
 log = logging.getLogger(__name__)
 
 
-class AnnouncingStore(StoreWrapper):
+def announcing(store: Store, announced: set[str]) -> Store:
     """The same store, which notes the key of each announcement that a commit may have added."""
 
-    def __init__(self, store: Store, announced: set[str]) -> None:
-        super().__init__(store)
-        self._announced = announced
+    def note(appends: Sequence[Append], commit: object) -> None:
+        for key, _, _ in appends:
+            if key.startswith(ANNOUNCEMENTS):
+                announced.add(key)
 
-    @cached_property
-    def reserve(self) -> Store:
-        return cast(Store, AnnouncingStore(self._store.reserve, self._announced))
-
-    def commit(
-        self,
-        key: str,
-        expected: bytes,
-        body: bytes | None,
-        appends: Sequence[Append] = (),
-        notification: bytes | None = None,
-    ) -> Awaitable[bytes | None]:
-        for append in appends:
-            if append[0].startswith(ANNOUNCEMENTS):
-                self._announced.add(append[0])
-        return self._store.commit(key, expected, body, appends, notification)
+    return watched(store, note)
 
 
 class OwedAnnouncements:
@@ -56,7 +46,7 @@ class OwedAnnouncements:
         self._store = store
         self._announced = announced
         self._expected: dict[str, float] = {}  # Keys, and until when to look for each.
-        self._owed: dict[str, Announcement] = {}
+        self._owed: dict[str, StoredAnnouncement] = {}
         self._scan_at = 0.0
 
     async def listen(self) -> None:
@@ -77,7 +67,7 @@ class OwedAnnouncements:
         """Another process is the sender."""
         self._expected, self._owed, self._scan_at = {}, {}, 0.0
 
-    async def of(self, topic: Topic, since: float) -> dict[str, Announcement]:
+    async def of(self, topic: Topic, since: float) -> dict[str, StoredAnnouncement]:
         await self._find(since)
         return {key: it for key, it in self._owed.items() if it.topic == topic}
 

@@ -23,7 +23,7 @@ from upcard.store.scan import for_each
 from upcard.table.idleness import is_overdue
 from upcard.table.messages import Direct, Recode, Request
 from upcard.table.modes.tournament import play_of, reports_of
-from upcard.table.scores import Report
+from upcard.table.scores import ScoreReport
 from upcard.table.snapshot import TABLES
 from upcard.table.state import TableState
 from upcard.tournament.messages import Look, Released, Reported, TournamentMessage
@@ -38,7 +38,7 @@ Ask = Callable[[TournamentMessage], Awaitable[TournamentDocument]]
 
 class Director:
     def __init__(self, context: Context, tables: Tables, ask: Ask) -> None:
-        self.reports: dict[str, Report] = {}  # The latest of each table. They feed the board.
+        self.reports: dict[str, ScoreReport] = {}  # The latest of each table. They feed the board.
         self.calling: set[str] = set()  # Tables that have asked to be looked at.
         self.last_read = 0  # How many tables the latest step read.
         self._context = context
@@ -57,8 +57,8 @@ class Director:
     async def _align(self, it: TournamentDocument, calling: set[str], epoch: int) -> None:
         playing = {table.id: table for table in it.stage if table.result is None}
         states: dict[str, TableState] = {}
-        reports: dict[str, Report] = {}
-        lost: list[Report] = []
+        reports: dict[str, ScoreReport] = {}
+        lost: list[ScoreReport] = []
 
         async def read(id: str) -> None:
             with suppress(Unreadable):  # The audit names it, and the organiser can cancel.
@@ -69,7 +69,7 @@ class Director:
                 if state and found:
                     states[id], reports[id] = state, found[0]
                 elif id in playing:  # Its table has gone back to before the start.
-                    lost.append(Report(it.code, id, "cancelled", 0, {}))
+                    lost.append(ScoreReport(it.code, id, "cancelled", 0, {}))
 
         await for_each([*playing, *sorted(calling - playing.keys())], read, TABLES_AT_ONCE)
         news = [one for id, one in reports.items() if _is_news(playing.get(id), one)]
@@ -128,7 +128,7 @@ class Director:
         it: TournamentDocument,
         table: StageTable | None,
         state: TableState,
-        report: Report,
+        report: ScoreReport,
         epoch: int,
     ) -> None:
         orders, play = orders_for(it, table), play_of(state)
@@ -153,7 +153,7 @@ class Director:
         return (is_new or is_overdue(state, now)) and state.id not in self._tables.live()
 
 
-def _is_news(table: StageTable | None, report: Report) -> bool:
+def _is_news(table: StageTable | None, report: ScoreReport) -> bool:
     return table is not None and (
         report.ended or (report.status == "ready" and table.ready is None)
     )

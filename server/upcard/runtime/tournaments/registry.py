@@ -12,7 +12,7 @@ from upcard.runtime.tournaments.audience import state_for
 from upcard.runtime.tournaments.watcher import Outlet, Watcher
 from upcard.store import documents
 from upcard.table.messages import Direct
-from upcard.table.scores import Orders, Report
+from upcard.table.scores import Orders, ScoreReport
 from upcard.tournament.board import Board
 from upcard.tournament.messages import Look, TournamentMessage
 from upcard.tournament.state import TOURNAMENTS
@@ -93,14 +93,14 @@ class Tournaments:
                 return
         await store.index_remove(indexes.DUE, entry)
 
-    def _hear_table(self, report: Report) -> None:
+    def _hear_table(self, report: ScoreReport) -> None:
         if (actor := self._actors.get(report.code)) and actor.has_board:
             actor.director.calling.add(report.table)
             actor.hurry()
         else:
             self._context.background.spawn(self._answer_table(report))
 
-    async def _answer_table(self, report: Report) -> None:
+    async def _answer_table(self, report: ScoreReport) -> None:
         """If this fails, the table calls again."""
         store, epoch = self._context.store, self._context.store.epoch
         with suppress(Unreadable, Refusal):

@@ -25,8 +25,8 @@ from upcard.table.scores import (
     STARTING_CHIPS,
     Hosting,
     Orders,
-    Report,
     Score,
+    ScoreReport,
     new_code,
     places,
     rank_of,
@@ -197,9 +197,9 @@ class TournamentPlay(Shared, tag="tournament"):
         if orders.over or (orders.version >= self.orders.version and not self.orders.over):
             self.orders = orders
 
-    def report(self, table: TableState) -> Report:
+    def report(self, table: TableState) -> ScoreReport:
         scores = {player: replace(it.score) for player, it in self.contestants.items()}
-        report = Report(self.code, table.id, "playing", self.played, scores, self.final)
+        report = ScoreReport(self.code, table.id, "playing", self.played, scores, self.final)
         if self.ended:
             report.status = "cancelled" if self.cancelled else "finished"
         elif self.played == self.rounds - 1:
@@ -299,7 +299,7 @@ def play_of(table: TableState) -> TournamentPlay | None:
     return table.mode if isinstance(table.mode, TournamentPlay) else None
 
 
-def reports_of(table: TableState) -> list[Report]:
+def reports_of(table: TableState) -> list[ScoreReport]:
     """Those of tournaments that have ended here and not yet answered, and of the current one."""
     play = play_of(table)
     is_new = play is not None and all(it.code != play.code for it in table.reports)

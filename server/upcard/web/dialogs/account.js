@@ -72,7 +72,8 @@ const showNameAtTable = () => tableSession.value && client.table && client.join(
 
 /** A shared table won't wait while the player becomes someone else. */
 function refuseInMidPlay() {
-  if (isAnythingAtRisk()) throw new InputError(t("Finish your hand or tournament first, or Exit."));
+  if (isAnythingAtRisk(tableSession.value))
+    throw new InputError(t("Finish your hand or tournament first, or Exit."));
 }
 
 async function logOutBetweenRounds() {

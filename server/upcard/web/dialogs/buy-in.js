@@ -18,7 +18,7 @@ import { limits } from "../ui/words.js";
 import { exitTable } from "./exit.js";
 
 /** @import {Holding} from "/client/types.js" */
-/** @typedef {{session: import("../play/table-session.js").TableSession}} Props */
+/** @typedef {{session: import("../play/shown-table.js").ShownTable}} Props */
 
 /** In minimum stakes. */
 const STEPS = [1, 2, 5, 10, 25, 50, 100, 500, 1000, 5000];
@@ -80,8 +80,8 @@ function AmountForm({ session, available, buy }) {
   `;
 }
 
-/** Credits at other tables, and the way to them. @param {{holdings: Holding[]}} props */
-function Elsewhere({ holdings }) {
+/** Credits at other tables, and the way to them. @param {Props & {holdings: Holding[]}} props */
+function Elsewhere({ session, holdings }) {
   const { run, isBusy, problem } = useAction();
   const free = holdings.filter(({ unfinished }) => !unfinished);
   const total = free.reduce((sum, { balance }) => sum + balance, 0);
@@ -96,7 +96,11 @@ function Elsewhere({ holdings }) {
         t("Collect"),
         () => run(() => collect(free)),
       ]
-    : [t("You have a round to finish at another table."), t("Go to the lobby"), exitTable];
+    : [
+        t("You have a round to finish at another table."),
+        t("Go to the lobby"),
+        () => exitTable(session),
+      ];
   return html`
     <div class="aside">
       <p>${text}</p>
@@ -163,7 +167,7 @@ export function BuyInDialog({ session }) {
             html`<p role="alert">${shortfall}</p>
               <${TopUp} />`
       }
-      ${refresh.answer && !!elsewhere?.length && html`<${Elsewhere} holdings=${elsewhere} />`}
+      ${refresh.answer && !!elsewhere?.length && html`<${Elsewhere} session=${session} holdings=${elsewhere} />`}
       <p class="muted small-print">
         ${t("Credits are for play and have no cash value. What you don't lose goes back to your account when you exit.")}
       </p>

@@ -14,7 +14,7 @@ import { boxNumbers, limits, playerName } from "../ui/words.js";
 import { TermsForm } from "./terms.js";
 
 /** @import {Seat, TableInfo} from "/client/types.js" */
-/** @typedef {{session: import("../play/table-session.js").TableSession}} Props */
+/** @typedef {{session: import("../play/shown-table.js").ShownTable}} Props */
 /** @typedef {{player: string, name: string} & Partial<Seat>} Person */
 
 /** @param {Person} person */

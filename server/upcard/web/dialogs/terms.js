@@ -12,7 +12,7 @@ import { html } from "../ui/html.js";
 import { notify } from "../ui/notices.js";
 import { Problem, submitted, useAction } from "../ui/requests.js";
 
-/** @typedef {{session: import("../play/table-session.js").TableSession}} Props */
+/** @typedef {{session: import("../play/shown-table.js").ShownTable}} Props */
 
 const CLOCK = { least: 3, most: 120, unit: 1 };
 

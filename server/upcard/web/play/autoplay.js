@@ -16,7 +16,7 @@ import { replayed } from "./replay.js";
 /** @import {AutoPlayOptions, Reason} from "/client/autoplay.js" */
 /** @import {Chart} from "/client/chart.js" */
 /** @import {Stake} from "/client/types.js" */
-/** @import {TableSession} from "./table-session.js" */
+/** @import {ShownTable} from "./shown-table.js" */
 
 /** @type {Record<Reason, string>} */
 const REASONS = {
@@ -46,15 +46,13 @@ function whyStopped(reason, handedBack) {
 }
 
 export class AutoPlayRunner {
-  /** Null unless AutoPlay is running. Updated in step with the animation. */
-  progress = signal(/** @type {{roundsLeft: number, net: number} | null} */ (null));
   isStopping = signal(false);
   /** @type {AutoPlay | null} */
   #run = null;
   #hasLeft = false;
   #session;
 
-  /** @param {TableSession} session */
+  /** @param {ShownTable} session */
   constructor(session) {
     this.#session = session;
   }
@@ -72,7 +70,7 @@ export class AutoPlayRunner {
     });
     const beforeAction = async (/** @type {string} */ action) => {
       await this.#session.animator.caughtUp();
-      this.progress.value = { roundsLeft: run.roundsLeft, net: run.net };
+      this.#session.autoplayProgress.value = { roundsLeft: run.roundsLeft, net: run.net };
       const pause = this.#session.deadline.value ? 0 : (action === "bet" ? 900 : 450) * pace.value;
       await new Promise((done) => setTimeout(done, pause));
       await updating;
@@ -82,7 +80,7 @@ export class AutoPlayRunner {
       ...limits,
       beforeAction,
     }));
-    this.progress.value = { roundsLeft: rounds, net: 0 };
+    this.#session.autoplayProgress.value = { roundsLeft: rounds, net: 0 };
     replayed.value = null;
     clearMessages();
     const result = () =>
@@ -112,7 +110,7 @@ export class AutoPlayRunner {
         tell("autoplay", sentences(t("AutoPlay stopped."), reasonFor(error), result()));
     } finally {
       stopFollowing();
-      this.progress.value = null;
+      this.#session.autoplayProgress.value = null;
       this.isStopping.value = false;
     }
   }

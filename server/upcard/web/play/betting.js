@@ -17,7 +17,7 @@ import { SIDE_BET_NAMES, mapSide, sideBetsOf } from "../ui/side-bets.js";
 import { seatIn } from "./seat.js";
 
 /** @import {Stake, State} from "/client/types.js" */
-/** @import {TableSession} from "./table-session.js" */
+/** @import {ShownTable} from "./shown-table.js" */
 
 /** The boxes of a private table, by how many a player may bet on. */
 const PRIVATE_BOXES = [[], [2], [1, 3], [1, 2, 3], [0, 1, 3, 4], [0, 1, 2, 3, 4]];
@@ -69,7 +69,7 @@ export class Betting {
     return mayAct.value && isBetting && this.boxes.value.length > 0 && !info.value.closing;
   });
 
-  /** @param {TableSession} session */
+  /** @param {ShownTable} session */
   constructor(session) {
     this.#session = session;
   }

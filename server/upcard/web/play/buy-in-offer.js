@@ -12,7 +12,7 @@ import { seatIn } from "./seat.js";
 /** So that the dialog doesn't cover the hand that was just lost. */
 const DELAY_MS = 1200;
 
-/** Returns the function that stops it. @param {import("./table-session.js").TableSession} session */
+/** Returns the function that stops it. @param {import("./shown-table.js").ShownTable} session */
 export function offerBuyIns(session) {
   const needsCredits = computed(() => {
     const [state, { shared, terms, closing }] = [session.state.value, session.info.value];

@@ -13,8 +13,9 @@ import { CHOICE_NAMES } from "../ui/words.js";
 
 /** @import {Choice} from "/client/client.js" */
 /** @import {Hint, Position, Prompt} from "/client/types.js" */
-/** @import {TableSession} from "./table-session.js" */
-/** @import {CountingCoach} from "../trainer/counting/table-coach.js" */
+/** @import {ShownTable} from "./shown-table.js" */
+/** @typedef {{move: Choice, grade: (choice: Choice, wasAdvised: boolean) => string | null}} IndexPlay */
+/** @typedef {{playAt: (position: Position) => IndexPlay | null}} IndexAdviser */
 /** @typedef {{key: string, position: Position, stake: number, hint: Promise<Hint>}} Question */
 
 /** A buy-in adds options to a prompt, and leaves its id. An edit changes its hint. @param {Prompt} prompt */
@@ -33,8 +34,8 @@ export class Coach {
     const { shared, terms } = this.#session.info.value;
     return this.#isOn.value && coachesCount.value && !shared && !!terms.rules.penetration;
   });
-  /** Set once its code has come, and for as long as it works. */
-  counting = signal(/** @type {CountingCoach | null} */ (null));
+  /** The counting coach sets this once its code has loaded, for as long as it is on the page. */
+  counting = signal(/** @type {IndexAdviser | null} */ (null));
 
   /** The hint for the open prompt, and the stake that its values are in. */
   advice = computed(() => {
@@ -49,7 +50,7 @@ export class Coach {
   });
   best = computed(() => this.advice.value?.hint.move);
 
-  /** @param {TableSession} session */
+  /** @param {ShownTable} session */
   constructor(session) {
     this.#session = session;
   }

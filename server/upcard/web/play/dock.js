@@ -136,7 +136,8 @@ const waitsForNextRound = ({ state, hasWagered }) =>
   state.value.view.phase !== "betting" && !!seatIn(state.value) && !hasWagered.value;
 
 /** Whether the round needs the moves, and not the chips. @param {Props["session"]} session */
-const isPlaying = ({ animator, autoplay }) => animator.isDealtIn.value && !autoplay.progress.value;
+const isPlaying = ({ animator, autoplayProgress }) =>
+  animator.isDealtIn.value && !autoplayProgress.value;
 
 /** A phone's totals are small, so the hand in play is repeated under the moves. @param {Props} props */
 function Situation({ session }) {
@@ -150,7 +151,7 @@ function Situation({ session }) {
 /** The chip tray, or in its place the coach's advice, early moves, AutoPlay's progress, or why betting must wait. @param {Props} props */
 function Slot({ session }) {
   const { autoplay, coach } = session;
-  const progress = autoplay.progress.value;
+  const progress = session.autoplayProgress.value;
   if (coach.advice.value) return html`<${Advice} advice=${coach.advice.value} />`;
   if (!progress && waitingHands(session.state.value).length)
     return html`<${EarlyMoves} session=${session} />`;

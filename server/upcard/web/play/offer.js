@@ -102,9 +102,9 @@ function Panel({ session, prompt, style }) {
 }
 
 /** The offer that is the player's to answer. @param {TableSession} session */
-function openOffer({ state, animator, autoplay }) {
+function openOffer({ state, animator, autoplayProgress }) {
   const { prompt } = state.value.you;
-  return prompt?.kind === "play" || animator.busy.value || autoplay.progress.value ? null : prompt;
+  return prompt?.kind === "play" || animator.busy.value || autoplayProgress.value ? null : prompt;
 }
 
 /** @param {Props} props */

@@ -1,36 +1,32 @@
-// The player's session at one table: what they may do now, and the commands that do it.
+// The player's session at one table: it takes each state, and passes it to the parts that show it.
 
-import { computed, effect, signal } from "@preact/signals";
+import { computed, effect } from "@preact/signals";
 import { series } from "../language/formats.js";
 import { t } from "../language/phrases.js";
 import { keepBetReceipt } from "../session/bet-receipts.js";
-import { client, isOnline, me, tableChips } from "../session/connection.js";
+import { client, tableChips } from "../session/connection.js";
 import { reportUnplayedMove } from "../shared/early-moves.js";
 import { TableNews } from "../shared/table-news.js";
 import { followTournaments, lastRoundInChips, reportDealersBet } from "../shared/tournament.js";
 import { play } from "../sound/effects.js";
-import { Animator } from "../table/animator.js";
-import { CHIPS, byBox, bySeat } from "../tournament/seats.js";
+import { CHIPS, bySeat } from "../tournament/seats.js";
 import { announce } from "../ui/announcer.js";
-import { reasonFor } from "../ui/errors.js";
-import { noticeIfSlow, notify } from "../ui/notices.js";
+import { notify } from "../ui/notices.js";
 import { pressedAt } from "../ui/presses.js";
 import { CHOICE_NAMES } from "../ui/words.js";
 import { reportAbsence } from "./absences.js";
 import { AutoPlayRunner } from "./autoplay.js";
 import { Betting } from "./betting.js";
 import { offerBuyIns } from "./buy-in-offer.js";
-import { TableChat } from "./chat.js";
 import { Coach } from "./coach.js";
 import { replayed } from "./replay.js";
 import { hasHand, hasWagered, runningTournament, seatIn } from "./seat.js";
+import { ShownTable } from "./shown-table.js";
 import { TimeOuts } from "./time-outs.js";
 
 /** @import {Choice} from "/client/client.js" */
 /** @import {State, TableInfo} from "/client/types.js" */
 
-/** The controls rest this long after a decision, so that a double click makes only one. */
-const DOUBLE_CLICK_MS = 280;
 /** The controls rest this long after a time-out, so that a late press doesn't play the next hand. */
 const LATE_PRESS_MS = 700;
 /** A tournament's last hands stay this long before its podium. */
@@ -38,57 +34,28 @@ const LAST_ROUND_MS = 2500;
 /** A tournament's bet clock runs during the last round's animation, which is skipped below this. */
 const TIME_TO_WATCH_MS = 10_000;
 
-export class TableSession {
-  animator = new Animator(me.value);
-  /** When the table's clock runs out, on this page's own clock. */
-  deadline = signal(/** @type {{at: number, total: number} | null} */ (null));
-  #isSending = signal(false);
-  #rests = signal(0);
-  /** Whether the player has a hand in the newest state, which the one on show may lag behind. */
-  #hasHand = signal(false);
+export class TableSession extends ShownTable {
   /** The latest prompt, and when it was first on show. */
   #shown = { prompt: -1, at: 0 };
   #timeOuts = new TimeOuts();
-  #first;
   #newest;
   #news;
   #disposers;
 
-  /** The state that is on show. */
-  state = computed(() => this.animator.shown.value ?? this.#first);
-  isReady = computed(() => isOnline.value && !this.#isSending.value);
-  /** Whether the player may act on what is on show. */
-  mayAct = computed(
-    () =>
-      this.isReady.value &&
-      !this.#rests.value &&
-      !this.animator.busy.value &&
-      !this.autoplay.progress.value,
-  );
-  /** Whether the player may choose a move early. Unlike `mayAct`, it holds while cards move. */
-  mayChooseAhead = computed(() => this.isReady.value && !this.#rests.value);
-  /** Whether the amounts on show are a tournament's chips, and not credits. */
-  isTournament = computed(() => !!runningTournament(this.state.value));
-  prompt = computed(() => (this.mayAct.value ? this.state.value.you.prompt : null));
-  hasWagered = computed(() => hasWagered(this.state.value));
-  /** Whether the player has a hand that the table would play without them. */
-  hasSharedHand = computed(() => this.info.value.shared && this.#hasHand.value);
   /** Whether a countdown is running for this player's own move or bet. */
   isOnTheClock = computed(
     () => !!this.deadline.value && (!!this.prompt.value || this.betting.isOpen.value),
   );
   /** Whether a replay would hide that countdown, or AutoPlay's Stop. */
-  mustBeSeen = computed(() => this.isOnTheClock.value || !!this.autoplay.progress.value);
+  mustBeSeen = computed(() => this.isOnTheClock.value || !!this.autoplayProgress.value);
 
   /** @param {State} received @param {TableInfo} info @param {() => unknown} exit Goes to the lobby. */
   constructor(received, info, exit) {
     const first = bySeat(received);
-    this.exit = exit;
-    this.#first = this.#newest = first;
-    this.info = signal(info);
+    super(first, info, exit);
+    this.#newest = first;
     this.autoplay = new AutoPlayRunner(this);
     this.betting = new Betting(this);
-    this.chat = new TableChat();
     this.coach = new Coach(this);
     this.#news = new TableNews(this);
     const news = first.events.filter(({ type }) => type === "rewind" || type === "shuffle");
@@ -102,7 +69,7 @@ export class TableSession {
       effect(() => this.coach.watch()),
       effect(() => this.betting.watch()),
       offerBuyIns(this),
-      followTournaments(this),
+      followTournaments(this, this.betting),
       effect(() => {
         tableChips.value = this.isTournament.value ? CHIPS : (this.info.value.chips ?? []);
       }),
@@ -133,47 +100,9 @@ export class TableSession {
     if (await this.decide(() => client.answer(prompt, choice))) grade();
   }
 
-  /**
-   * Stakes or a hand that is on show, with its boxes as the server numbers them.
-   * @template T
-   * @param {T} shown
-   */
-  forServer(shown) {
-    return byBox(shown, this.state.value.view);
-  }
-
-  /** Sends a bet or a move, as `send` does. @param {() => Promise<unknown>} command */
-  decide(command) {
-    this.#rest(DOUBLE_CLICK_MS);
-    return this.send(command);
-  }
-
-  /**
-   * Sends a command, with the controls disabled meanwhile. False if it was refused.
-   * @param {() => Promise<unknown>} command
-   */
-  async send(command) {
-    this.#isSending.value = true;
-    try {
-      await noticeIfSlow(command());
-      return true;
-    } catch (error) {
-      notify(reasonFor(error));
-      return false;
-    } finally {
-      this.#isSending.value = false;
-    }
-  }
-
-  /** Keeps the controls disabled for a time. @param {number} ms */
-  #rest(ms) {
-    this.#rests.value++;
-    setTimeout(() => this.#rests.value--, ms);
-  }
-
   /** @param {State} state */
   #take(state) {
-    if (state.table !== this.#first.table) return;
+    if (state.table !== this.#newest.table) return;
     const { countdown, phase } = state.view;
     if (state.info) this.info.value = state.info;
     if (client.witness) keepBetReceipt(client.witness);
@@ -183,14 +112,14 @@ export class TableSession {
     };
     const before = this.#newest;
     this.#newest = state;
-    this.#hasHand.value = hasHand(state);
+    this.hasHand.value = hasHand(state);
     this.#news.report(state);
     if (this.info.value.shared) {
       reportAbsence(state);
       reportUnplayedMove(state, before);
       reportDealersBet(state, before);
       this.betting.takeBackUnbet(state);
-      if (this.#timeOuts.report(state)) this.#rest(LATE_PRESS_MS);
+      if (this.#timeOuts.report(state)) this.rest(LATE_PRESS_MS);
     }
     const wasAsked = this.state.peek().you.prompt;
     const inChips = lastRoundInChips(state, before);

@@ -11,7 +11,7 @@ const isInHand = computed(() => {
     !!session &&
     (session.hasWagered.value ||
       session.animator.isDealtIn.value ||
-      !!session.autoplay.progress.value)
+      !!session.autoplayProgress.value)
   );
 });
 

@@ -11,7 +11,7 @@ import { pressedAt } from "../ui/presses.js";
 import { MOVE_NAMES, spokenTotal } from "../ui/words.js";
 
 /** @import {EarlyMove, Hand, Rules, State} from "/client/types.js" */
-/** @typedef {{session: import("../play/table-session.js").TableSession}} Props */
+/** @typedef {{session: import("../play/shown-table.js").ShownTable}} Props */
 
 /** A press this soon after another hand came up was meant for the one before. */
 const SETTLE_MS = 300;

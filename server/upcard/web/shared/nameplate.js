@@ -11,7 +11,7 @@ import { playerName } from "../ui/words.js";
 
 /** @import {Seat, State} from "/client/types.js" */
 /** @import {Geometry} from "../table/geometry.js" */
-/** @import {TableSession} from "../play/table-session.js" */
+/** @import {ShownTable} from "../play/shown-table.js" */
 
 /** What a seat has won or lost on this visit. @param {{net: number}} props */
 export const Net = ({ net }) =>
@@ -28,7 +28,7 @@ function score(state, { player, net }) {
   return !!net && html`<span title=${t("Result of this visit")}><${Net} net=${net} /></span>`;
 }
 
-/** @param {{session: TableSession, geometry: Geometry, box: number, seat: Seat}} props */
+/** @param {{session: ShownTable, geometry: Geometry, box: number, seat: Seat}} props */
 export function Nameplate({ session, geometry, box, seat }) {
   const state = session.state.value;
   const { x, y } = geometry.boxes[box];

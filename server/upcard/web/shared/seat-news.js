@@ -8,7 +8,7 @@ import { tell } from "../ui/messages.js";
 import { boxNumbers } from "../ui/words.js";
 
 /** @import {State} from "/client/types.js" */
-/** @import {TableSession} from "../play/table-session.js" */
+/** @import {ShownTable} from "../play/shown-table.js" */
 
 const IDLE_WARNING_MS = 60_000;
 
@@ -24,7 +24,7 @@ export class SeatNews {
   #idleTimer = 0;
   #session;
 
-  /** @param {TableSession} session */
+  /** @param {ShownTable} session */
   constructor(session) {
     this.#session = session;
   }

@@ -11,7 +11,7 @@ import { limits, playerName } from "../ui/words.js";
 import { SeatNews } from "./seat-news.js";
 
 /** @import {State, TableInfo} from "/client/types.js" */
-/** @import {TableSession} from "../play/table-session.js" */
+/** @import {ShownTable} from "../play/shown-table.js" */
 
 /** Each term, as a phrase. @param {TableInfo} info */
 const phrases = ({ terms, clocks }) => [
@@ -44,7 +44,7 @@ export class TableNews {
   #info;
   #seat;
 
-  /** @param {TableSession} session */
+  /** @param {ShownTable} session */
   constructor(session) {
     this.#info = session.info.peek();
     this.#seat = new SeatNews(session);

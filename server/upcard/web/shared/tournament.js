@@ -13,7 +13,8 @@ import { closeDialog, openDialog, openedDialog } from "../ui/dialog.js";
 import { tell, withdraw } from "../ui/messages.js";
 
 /** @import {State, Tournament} from "/client/types.js" */
-/** @import {TableSession} from "../play/table-session.js" */
+/** @import {Betting} from "../play/betting.js" */
+/** @import {ShownTable} from "../play/shown-table.js" */
 
 /**
  * The state that ends a tournament has the player's credits for its balance. Its round was for
@@ -42,8 +43,8 @@ export function reportDealersBet({ table, events }, before) {
   }
 }
 
-/** @param {TableSession} session @param {State} state @param {Tournament} tournament */
-function begin({ betting }, state, { rounds }) {
+/** @param {Betting} betting @param {State} state @param {Tournament} tournament */
+function begin(betting, state, { rounds }) {
   const seat = seatIn(state);
   const part = seat
     ? t("You play box {box}, with {amount} chips. They aren't credits: yours wait, untouched.", {
@@ -67,9 +68,8 @@ function begin({ betting }, state, { rounds }) {
   if (openedDialog.peek() === BuyInDialog) closeDialog();
 }
 
-/** @param {TableSession} session @param {Tournament} tournament */
+/** @param {ShownTable} session @param {Tournament} tournament */
 function end(session, { code, cancelled, standings }) {
-  session.betting.clear();
   if (cancelled)
     return tell("tournament", t("This tournament was cancelled, so it has no places."));
   tell(
@@ -85,9 +85,9 @@ function end(session, { code, cancelled, standings }) {
 /**
  * Follows the state on show, so that no result is told before its cards.
  * Returns the function that stops it.
- * @param {TableSession} session
+ * @param {ShownTable} session @param {Betting} betting
  */
-export function followTournaments(session) {
+export function followTournaments(session, betting) {
   let before = session.state.peek();
   const { tournament: first, phase } = before.view;
   // The round on the felt was for chips and the next is for credits, or the other way about.
@@ -102,9 +102,11 @@ export function followTournaments(session) {
     before = state;
     if (!tournament) return;
     if (tournament.finished) {
-      if (was && !isAtTournament()) end(session, tournament);
+      if (!was || isAtTournament()) return;
+      betting.clear();
+      end(session, tournament);
     } else if (!was || tournament.played < was.played) {
-      begin(session, state, tournament);
+      begin(betting, state, tournament);
     } else if (standing?.out && !wasOut) {
       tell("tournament", t("You are out, with too few chips to bet. Stay and watch."));
     }

@@ -13,7 +13,7 @@ import { Problem, submitted, useAction } from "../ui/requests.js";
 import { gameName, playerName } from "../ui/words.js";
 
 /** @import {View} from "/client/types.js" */
-/** @import {TableSession} from "../play/table-session.js" */
+/** @import {ShownTable} from "../play/shown-table.js" */
 
 const ROUNDS = { label: t("Rounds"), least: 5, most: 30 };
 const USUAL_ROUNDS = 10;
@@ -143,7 +143,7 @@ function obstacle(view) {
   );
 }
 
-/** @param {{session: TableSession}} props */
+/** @param {{session: ShownTable}} props */
 export function TournamentDialog({ session }) {
   const { view } = session.state.value;
   const names = entrants(view).map(

@@ -16,7 +16,7 @@ import { isRunning } from "./spectacle.js";
 import { isAtTournament, unwatch, watched } from "./watched.js";
 
 /** @import {TournamentState} from "/client/types.js" */
-/** @import {TableSession} from "../play/table-session.js" */
+/** @import {ShownTable} from "../play/shown-table.js" */
 
 const Controls = lazy(async () => (await import("./organiser.js")).Controls);
 
@@ -52,7 +52,7 @@ function Rematch({ tournament: { rules, rounds } }) {
   `;
 }
 
-/** @param {{session: TableSession, code: string}} props */
+/** @param {{session: ShownTable, code: string}} props */
 export function StandingsDialog({ session, code }) {
   const { tournament, problem } = useWatch(code);
   const state = session.state.value;

@@ -46,7 +46,7 @@ export class CountingCoach {
   follow(state) {
     const { view } = state;
     const dealt = view.last ?? view;
-    const isAutoPlay = !!this.#session.autoplay.progress.peek();
+    const isAutoPlay = !!this.#session.autoplayProgress.peek();
     if (dealt.round === this.#beforeBet?.view.round && dealt.hands.length && !isAutoPlay)
       this.#gradeBet(this.#beforeBet, dealt.hands);
     this.#beforeBet = view.phase === "betting" ? state : null;
