@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-_ROUNDING = 0.999  # So that the last token of a burst is not lost to floating point.
+_ROUNDING = 0.999  # A burst's last token must not be lost to floating-point error.
 
 
 class TokenBucket(Struct, gc=False):
@@ -16,7 +16,7 @@ class TokenBucket(Struct, gc=False):
     full_at: float = float("-inf")
 
     def take(self, now: float, tokens: float = 1.0) -> bool:
-        """Take them if they are there, or else take nothing."""
+        """Take the tokens if the bucket has them all, or else take nothing."""
         full_at = self.full_at if self.full_at > now else now
         if (full_at - now) * self.per_second + tokens * _ROUNDING > self.burst:
             return False
@@ -24,9 +24,9 @@ class TokenBucket(Struct, gc=False):
         return True
 
     def charge(self, now: float, tokens: float) -> None:
-        """Take them even if that leaves a debt. A negative number gives tokens back."""
+        """Take the tokens even if that leaves a debt. A negative number gives tokens back."""
         self.full_at = (self.full_at if self.full_at > now else now) + tokens / self.per_second
 
     def wait(self, now: float, tokens: float = 1) -> float:
-        """The seconds until they will be there."""
+        """The seconds until the bucket will have so many tokens."""
         return max(0.0, self.full_at - now + (tokens - self.burst) / self.per_second)

@@ -72,8 +72,8 @@ class AnnexedKind(Kind[T], ABC):
 
     @abstractmethod
     def annex_position(self, value: T, /) -> int:
-        """0 if there is none to read."""
+        """The annex's position in its log, or 0 if the document has no annex."""
 
     @abstractmethod
     def attach(self, value: T, annex: bytes | None, /) -> None:
-        """None is an annex that has been lost."""
+        """Put the annex into the value. `annex` is None if it has been lost."""

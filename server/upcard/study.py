@@ -71,7 +71,7 @@ class Game:
         self._offers = offers
         self._purse = Funds(_BALANCE)
         self._dealer = self._new_dealer(())
-        self._remaining = whole_shoe(self.rules.decks)  # As the latest round began.
+        self._remaining = whole_shoe(self.rules.decks)  # The shoe as the latest round began.
 
     def deal(self, cards: Iterable[str] = (), side_bets: Iterable[str] = ()) -> Turn | None:
         """Start a round, and give its first turn. `cards` go on top of the shoe."""
@@ -123,7 +123,7 @@ class Game:
         """The cards that are known to have left the shoe since it was last whole."""
         visible, decks = self._dealer.round.visible_cards(), self.rules.decks
         seen = Counter(card for card in visible if card)
-        if len(visible) <= sum(map(int, self._remaining)):  # Or else earlier cards have come back.
+        if len(visible) <= sum(map(int, self._remaining)):  # More means that the shoe ran out.
             gone = zip(DECK, self._remaining, strict=True)
             seen += Counter({card: decks - int(left) for card, left in gone})
         return seen
@@ -163,7 +163,7 @@ def odds(
     rule_set = _rule_set(rules, keys)
     if isinstance(removed, str):
         removed = removed.replace(",", " ").split()
-    elif isinstance(removed, Mapping):  # Such as `Game.seen`.
+    elif isinstance(removed, Mapping):  # `Game.seen` is a mapping of cards to counts.
         removed = Counter(removed).elements()
     if chart is None:
         return analyse(rule_set, None, (), removed)
@@ -180,7 +180,7 @@ def _rule_set(rules: str | PathLike[str], keys: dict[str, Any]) -> RuleSet:
 
 
 def _plain(value: Any) -> Any:
-    """With Python's own numbers and text in place of NumPy's."""
+    """The same value, with Python's own numbers and text in place of NumPy's."""
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else value

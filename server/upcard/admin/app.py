@@ -90,7 +90,7 @@ def admin_app(casino: Casino, census: Census, key: str) -> ASGIApp:
 
 
 def _path_as_sent(scope: Scope) -> str:
-    """Below any mount. Routing on it undecoded lets a `sub` have a slash, as %2F."""
+    """The path below any mount, still percent-encoded, so that a `sub` can have a slash."""
     decoded, sent = path_in_mount(scope), (scope.get("raw_path") or b"").decode("latin-1")
     for slash in re.finditer("/", sent):
         if unquote(rest := sent[slash.start() :]) == decoded:

@@ -17,7 +17,10 @@ SUB = "sub:"
 
 
 async def find(casino: Casino, who: str) -> Account | None:
-    """An account that nobody can open again is on its way to being deleted, and is not found."""
+    """The account that `who` names.
+
+    One that is abandoned, and so due for deletion, is not found.
+    """
     store = casino.context.store
     if who.startswith(SUB):
         return await SiteAccounts(casino.settings, store).find(who.removeprefix(SUB))

@@ -52,7 +52,7 @@ class ApiOperation:
 
 
 def operation(method: str, path: str, gives: type | None = None) -> Callable[[H], H]:
-    """`gives` is for a method that makes its own response."""
+    """Mark a method as an operation. `gives` is the answer's type, if it makes its own response."""
 
     def mark(handler: H) -> H:
         handler.__dict__["route"] = (method, path, gives)
@@ -123,7 +123,7 @@ def _query(request: Request) -> list[tuple[str, str]]:
 
 
 def given_type(parameter: Parameter) -> Any:
-    """Its type without None, which stands for leaving it out, and can't be written in a URL."""
+    """A parameter's type, without the None that stands for leaving it out."""
     return parameter.type.__args__[0] if parameter.default is None else parameter.type
 
 

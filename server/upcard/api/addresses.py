@@ -24,7 +24,7 @@ _VIRTUAL = (
 
 
 def room_addresses(settings: Settings, port: int) -> list[str]:
-    """There are none unless it listens on every interface. The likeliest comes first."""
+    """The server's URLs on the local network, the likeliest first, if it listens on them all."""
     if settings.host not in EVERY_INTERFACE or not port:
         return []
     found, states = [], psutil.net_if_stats()

@@ -14,7 +14,7 @@ MOST_UNANSWERED = 32
 
 
 class Answering:
-    """Queries start in order, each once the one before has its answer or has left it for `Later`.
+    """It starts each query once the one before has its answer, or has returned a `Later`.
 
     It calls `done` when no query is left, so that an idle connection can drop it.
     """

@@ -10,7 +10,7 @@ from upcard.api.wire import MAX_UNREAD_BYTES, TOO_BIG, Wire
 from upcard_protocol.codes import CloseCode
 from upcard_protocol.requests import MAX_HELLO_BYTES
 
-CLOSE_SECONDS = 5  # For the client to take what was sent before the close frame.
+CLOSE_SECONDS = 5  # The time that a client gets to read what came before the close frame.
 
 
 class AsgiWire(Wire):
@@ -20,7 +20,8 @@ class AsgiWire(Wire):
         self._send = send
         self._outbox: deque[tuple[Message, int]] = deque()
         self._unsent_bytes = 0
-        self._writer: asyncio.Task[None] | None = None  # Only while there is something to send.
+        # It runs only while there is something to send.
+        self._writer: asyncio.Task[None] | None = None
         self._reading = asyncio.Event()
         self._reading.set()
         self._ended = asyncio.Event()
@@ -38,7 +39,7 @@ class AsgiWire(Wire):
             if self._writer:
                 self._writer.cancel()
         if reader.done() and not reader.cancelled():
-            reader.result()  # For the ASGI server to log, if it failed.
+            reader.result()  # This raises any failure, for the ASGI server to log.
 
     def write(self, frame: bytes, text: bool) -> None:
         if not self.open:

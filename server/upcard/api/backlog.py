@@ -35,7 +35,7 @@ class Backlog(Generic[_Message]):
         return self.too_fast <= MOST_TOO_FAST
 
     async def work_through(self, handle: Callable[[_Message], Awaitable[None]]) -> None:
-        """It goes on after the client hangs up, since what was sent before that still counts."""
+        """Handle each message in turn, even after a hang-up: what was sent still counts."""
         while self._messages and not self._wire.closed_by_server:
             if self._rate is not None and len(self._messages) <= self.too_fast:
                 if not self._rate.take(asyncio.get_running_loop().time()):

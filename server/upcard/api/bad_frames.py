@@ -34,7 +34,10 @@ def wrong_kind(codec: Codec) -> Error:
 
 
 def unreadable(codec: Codec, frame: bytes, cause: Exception) -> Error:
-    """It names the command or query, if that much can be read, so its sender stops waiting."""
+    """The error for a bad frame.
+
+    It names the request if it can, so that its sender stops waiting.
+    """
     if isinstance(cause, RecursionError):
         return Error(None, ErrorCode.BAD_MESSAGE, "The message is nested too deeply.")
     error = Error(None, ErrorCode.BAD_MESSAGE, _in_plain_words(str(cause)))

@@ -26,7 +26,7 @@ from upcard.settings.model import Settings
 from upcard_protocol.codes import CloseCode
 from upcard_protocol.requests import Query
 
-FINISH_SECONDS = 2.5  # For commits in flight.
+FINISH_SECONDS = 2.5  # How long a server that is stopping waits for commits in flight.
 HEARTBEAT_SLICE = 100  # Connections between pauses, so that a beat delays no action for long.
 HEARTBEAT_PAUSE_SECONDS = 0.01
 

@@ -78,7 +78,10 @@ class PlayerNews:
 
     @asynccontextmanager
     async def changing_break(self, player: str) -> AsyncIterator[None]:
-        """Wrap that write. Every process has been sent the break by the time that this ends."""
+        """Wrap a write that changes a break.
+
+        Every process has been sent the break when this ends.
+        """
         async with self.revoking(player):
             yield
             account = await Accounts(self._store).find(player)
@@ -88,7 +91,7 @@ class PlayerNews:
                 await self._store.publish(KEY, notification)
 
     def _hear(self, notification: bytes | None) -> None:
-        """After a lost subscription, any player's token may have been revoked."""
+        """Act on news. None means a lost subscription, after which every token is checked again."""
         player, announcement, last_break = (
             _decode(notification) if notification else ("", None, None)
         )
@@ -117,7 +120,7 @@ class PlayerNews:
         await self._check(player)
 
     async def _check(self, player: str) -> None:
-        """A token starts with its player's id, so "" stands for everyone."""
+        """Check each connection of a player against their account. "" stands for every player."""
         checks = [
             partial(self._check_one, connection, connection.token)
             for connection in self._connections

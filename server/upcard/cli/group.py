@@ -14,7 +14,7 @@ class Group(click.Group):
     """Ends with one line and status 1, or with no line if the output's reader has gone."""
 
     def main(self, *arguments: Any, **options: Any) -> Any:
-        if sys.stdout is None:  # Python's word for a closed one.
+        if sys.stdout is None:  # Standard output is closed.
             sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
         if isinstance(sys.stdout, io.TextIOWrapper):
             # Exports are UTF-8 in any locale, and a path may hold bytes that are not.

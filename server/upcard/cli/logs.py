@@ -81,7 +81,7 @@ def command(
 
 
 async def _player_id(logs: RoundLogs, name: str) -> str:
-    """An id comes before a login that is spelled like it. Logs can outlive their account."""
+    """The player with this id, or else this login. An id may have logs and no account."""
     if is_id(name) and await Accounts(logs.store).find(name):
         return name
     if owner := await owner_of(logs.store, name):

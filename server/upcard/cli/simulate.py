@@ -156,7 +156,7 @@ def command(
 
 
 def _plays(rules: RuleSet, indices: str | None, assumed: list[str]) -> Indices:
-    """A counter's. What was assumed in reading them is added to `assumed`."""
+    """A counter's index plays. What was assumed in reading them is added to `assumed`."""
     if not rules.penetration:
         raise BadInput(
             f"{rules.name} is shuffled for every round, so there is nothing to count. "
@@ -210,12 +210,12 @@ def _watch(
 
 
 def _cpu_seconds() -> float:
-    """Of this process, and the workers that have ended."""
+    """The CPU time of this process, and of the workers that have ended."""
     return time.process_time() + sum(os.times()[2:4])
 
 
 def _check_plot_path(path: Path) -> None:
-    """Fail now, not after an hour of play."""
+    """Refuse a path that can't be written now, and not after an hour of play."""
     if path.suffix.lower() not in _PLOT_SUFFIXES:
         raise BadInput(f"Can't plot to {path}: end the name in {', '.join(_PLOT_SUFFIXES)}.")
     if not path.parent.is_dir():

@@ -27,7 +27,7 @@ unpack_announcement = Unpacker(StoredAnnouncement)
 
 
 def announcement(tag: str, topic: Topic, at: float, data: dict[str, Any]) -> Append:
-    """To add to a commit of the document whose id is `tag`.
+    """An announcement, as an append for a commit of the document whose id is `tag`.
 
     An erasure doesn't reach `data`, so it names people only by id. As it is delivered, each object
     in it that has a `player` gains their `sub` and `name`.

@@ -16,7 +16,7 @@ def cursor_text(cursor: Struct) -> str:
 
 
 def read_cursor(text: str, unpack: Unpacker[T]) -> T | None:
-    """None for text that is no such cursor."""
+    """The cursor that `cursor_text` wrote, or None for any other text."""
     try:
         return unpack(base64.b64decode(text + "=" * (-len(text) % 4), b"-_", validate=True), "")
     except (ValueError, Unreadable):

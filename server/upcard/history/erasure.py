@@ -19,7 +19,10 @@ CLOCK_SLACK_SECONDS = 60.0  # Each process reckons the store's time for itself.
 
 
 async def erase_logs(logs: RoundLogs, account: Account) -> None:
-    """For a player who is at no table. The list of visits goes last, since a retry needs it."""
+    """Erase the logs of a player who is at no table.
+
+    A retry needs their visits, so those go last.
+    """
     store, player = logs.store, account.player
     if not account.visits_begun:
         return

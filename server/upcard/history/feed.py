@@ -54,7 +54,7 @@ class RoundsPage(Struct):
 
 
 class NamedRound(LoggedRound, kw_only=True, gc=False):
-    """With its player's present `sub` and `name`. Both are null once the account has gone."""
+    """A round, with its player's present `sub` and `name`. Both are null once the account goes."""
 
     sub: str | None
     name: str | None
@@ -63,7 +63,7 @@ class NamedRound(LoggedRound, kw_only=True, gc=False):
 class _FeedCursor(Struct, array_like=True, tag=5):
     order: _Order
     position: _Number = 0  # The last one given: an entry's number, a table's round, or a visit.
-    numbering: int | None = None  # Positions compare only within one numbering.
+    numbering: int | None = None  # A position means nothing under another numbering.
     log: str = ""  # At a table, the last log that has given the round at `position`.
     rounds: dict[int, _Number] = {}  # For a player, the last round given of each later visit.
 
@@ -120,7 +120,7 @@ async def read_feed(
 
 
 async def cursor_from(logs: RoundLogs, time: float) -> str:
-    """For the unfiltered feed, somewhere before every round that has ended since `time`.
+    """A cursor for the unfiltered feed, from before every round that has ended since `time`.
 
     An entry's number is never below the time of its commit, in microseconds.
     """
@@ -160,7 +160,7 @@ async def _of_table(
     cursor: _FeedCursor,
     limit: int,
 ) -> _Found:
-    """In the order of round and log."""
+    """A page of one table's rounds, in the order of their numbers and then of their logs."""
     # A round that ends while the logs are being read might be seen in only some of them.
     before = LAST_POSITION + 1 if round is None else round + 1
     try:
@@ -193,7 +193,7 @@ async def _of_table(
 async def _of_player(
     logs: RoundLogs, player: str, round: int | None, cursor: _FeedCursor, limit: int
 ) -> _Found:
-    """A visit at a time: the finished ones, and then those that are open."""
+    """A page of one player's rounds, a visit at a time: the finished ones, and then the open."""
     found: _Found = []
 
     async def fills_page(log: RoundLog) -> bool:

@@ -69,7 +69,10 @@ class RoundLogs:
                 yield log
 
     async def has_rounds(self, key: str) -> bool:
-        """True when in doubt, because leaving a table must not need the archive."""
+        """Whether a log has any entry.
+
+        True when in doubt, so that leaving never needs the archive.
+        """
         in_store = bool(await self.store.read_log(key, limit=1))
         if in_store or self.archive is None:
             return in_store
@@ -79,7 +82,10 @@ class RoundLogs:
             return True
 
     async def not_yet_logged(self, appends: list[Append]) -> list[Append]:
-        """Where a snapshot went back and its logs did not, they have the round already."""
+        """The appends that their logs lack.
+
+        If only the snapshot went back, they have some already.
+        """
         read = self.store.read_log
         return [it for it in appends if not await read(it[0], after=it[1] - 1, limit=1)]
 
@@ -94,7 +100,10 @@ class RoundLogs:
 async def open_logs(
     store: Store, url: str | None, serving: bool = False
 ) -> AsyncIterator[RoundLogs]:
-    """Without its store's own archive, a server is refused at once, and a command when it reads."""
+    """Open a store's logs.
+
+    Without its archive, a server is refused now, and a command as it reads.
+    """
     if url is None and not await has_archive(store):
         yield RoundLogs(store)
         return
@@ -112,7 +121,7 @@ async def open_logs(
 
 
 async def _check_owner(ownership: Ownership) -> None:
-    """Only a clear no keeps a server from starting. The drain reports any other failure."""
+    """Refuse to serve a store that is not the archive's owner. An outage is left to the drain."""
     try:
         async with asyncio.timeout(TIMEOUT_SECONDS):
             await ownership.admit()
@@ -153,7 +162,10 @@ class Scan(Generic[T]):
         return self
 
     def paged(self, page: int, first: int | None = None) -> Self:
-        """A short first page suits a merge, in which most logs give few entries."""
+        """Set the size of each read.
+
+        A short `first` suits a merge, where most logs give few entries.
+        """
         self._limit, self._page = first or page, page
         return self
 

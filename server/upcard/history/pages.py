@@ -20,7 +20,7 @@ from upcard.history.logs import RoundLogs, Scan
 from upcard.identity.account import Account
 from upcard_protocol.codes import ErrorCode, Refusal
 
-MOST_LOGS = 100  # At once, so that a cursor fits in a frame.
+MOST_LOGS = 100  # The most logs that are open at once, so that a cursor fits in a frame.
 FIRST_READ = 4
 LATER_READS = 50
 
@@ -28,7 +28,10 @@ _Number = Annotated[int, Meta(ge=0, lt=2**53)]
 
 
 class _Place(Struct, array_like=True, gc=False):
-    """It names no player, so whatever a client puts in a cursor, it reads its own logs."""
+    """A place in one log.
+
+    It names no player, so a forged cursor can read only its sender's logs.
+    """
 
     table: Annotated[str, Meta(pattern=r"\A[a-z2-7]{1,32}\Z")]
     visit: _Number
@@ -44,7 +47,7 @@ _unpack_places = Unpacker(_Places)
 
 
 class PlayerRounds:
-    """One walk gives each round that was logged at its start, once."""
+    """A walk through one player's rounds, which gives once each that was logged at its start."""
 
     def __init__(
         self, logs: RoundLogs, player: str, visits_before: int, on_damage: OnDamage

@@ -18,7 +18,7 @@ CLOCK_SKEW_MS = 600_000  # Several machines write one log, so its times may be o
 
 
 async def logged_rounds(logs: RoundLogs, **search: Any) -> AsyncIterator[LoggedRound]:
-    """What `logged_entries` finds, spelled out."""
+    """The rounds that `logged_entries` finds, as an export has them."""
     async for found in logged_entries(logs, **search):
         yield logged_round(*found)
 

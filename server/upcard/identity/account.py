@@ -23,7 +23,7 @@ class Listing(Struct, array_like=True, gc=False):
     """A table that may hold something of the player's."""
 
     visit: int  # Names the log of the rounds played there.
-    sent: int = 0  # Bought in since the balance last came back, as the table's `bought_in` is.
+    sent: int = 0  # What was bought in on this visit. It matches the table's `bought_in`.
     receipt: Receipt | None = None  # A player has one transfer at a time at a table.
     listed_at: float = 0  # When the player last set out to join it.
 
@@ -48,14 +48,14 @@ class Break(Struct, array_like=True, frozen=True, gc=False):
 
     since: float
     until: float
-    revision: int  # It rises with each change, so that late news of an earlier one is known.
+    revision: int  # It rises with each change, so that late news of an older one is ignored.
 
 
 class SignOut(Struct, array_like=True, frozen=True, gc=False):
     """The latest time that the operator signed the player out everywhere."""
 
     at: float
-    jwts_expire_by: float  # For those with no `iat`.
+    jwts_expire_by: float  # A JWT with no `iat` is refused if it expires by then.
 
 
 class PaymentReceipt(Struct, array_like=True, frozen=True, gc=False):
@@ -86,7 +86,7 @@ class Account(Struct, array_like=True, tag=3, gc=False):
     recovery_hash: bytes | None = None
     sub: str | None = None  # The host site's id for the player.
     departures: list[Departure] = []
-    site_name: str | None = None  # From their last JWT. A player who has one can't choose another.
+    site_name: str | None = None  # The name in their last JWT, which they can't change.
     familiar: list[bytes] = []  # Hashes of the devices and addresses that gave the right password.
     deposited: int = 0  # The operator's deposits, in all.
     withdrawn: int = 0
@@ -102,8 +102,8 @@ class Account(Struct, array_like=True, tag=3, gc=False):
     former_sub: str | None = None  # The id of the link that led here before the erasure.
     last_break: Break | None = None
     sign_out: SignOut | None = None
-    jwt_seconds: int = 0  # The longest that a JWT with no `iat` has had left, when it was used.
-    notices: list[Notice] = []  # Those that the player has yet to be told.
+    jwt_seconds: int = 0  # The longest life left in any JWT with no `iat` that they have used.
+    notices: list[Notice] = []  # The notices that the player has yet to see.
     notices_made: int = 0
     # When they chose their name and their login. An erasure looks for them in nothing older.
     named_at: float = 0

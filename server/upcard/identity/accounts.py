@@ -17,7 +17,7 @@ from upcard.store.scan import documents
 from upcard_protocol.codes import ErrorCode, Refusal
 
 MOST_TOKENS = 20  # Beyond this, the oldest is revoked.
-MOST_TIMED_TOKENS = 100  # Each page that the host site opens takes one.
+MOST_TIMED_TOKENS = 100  # Each page that the host site opens takes a token.
 
 
 def new_player_id() -> str:
@@ -29,7 +29,7 @@ def new_account(player: str, credits: int, now: float) -> Account:
 
 
 def add_token(account: Account, now: float, seconds: float | None = None) -> str:
-    """The token starts with the player's id, so finding its account takes no index."""
+    """Make a token. It starts with the player's id, so finding its account takes no index."""
     token = f"{account.player}.{secrets.token_urlsafe(24)}"
     tokens = [*account.tokens, Token(token_hash(token), seconds and now + seconds)]
     older = tokens[-MOST_TIMED_TOKENS:-MOST_TOKENS]
@@ -46,7 +46,7 @@ def token_hash(token: str) -> bytes:
 
 
 def check_unexpired(account: Account, token: str, now: float) -> None:
-    """Only `hello` asks this, so a token that expires interrupts no game."""
+    """Refuse an expired token. Only `hello` checks this, so expiry interrupts no game."""
     expires_at = _stored_token(account, token).expires_at
     if expires_at is not None and expires_at <= now:
         raise bad_token()
@@ -57,7 +57,10 @@ def bad_token() -> Refusal:
 
 
 async def scan_for(store: Store, wanted: Callable[[Account], bool]) -> Account | None:
-    """Read every account, to rebuild a damaged claim. With none found, a damaged one may be it."""
+    """Search every account, to rebuild a damaged claim.
+
+    Where none matches but one is damaged, this raises, since that may be the one.
+    """
     damage = None
     async for key, document in documents(store, ACCOUNTS.prefix):
         try:

@@ -42,7 +42,7 @@ ActionKind = Literal[
 ]
 ActionOutcome = Literal["done", "refused", "unconfirmed"]
 
-ALL = "all"  # It names an index, as a player's id does, and is shorter than any id.
+ALL = "all"  # The subject of the index of all actions. No player's id is this short.
 PAGE = 100
 _LAST_MICROSECOND = 10**17 - 1
 
@@ -62,7 +62,7 @@ class Action(Struct, array_like=True, omit_defaults=True, tag=2):
     sub: str | None = None  # Lets a restore make an account that is younger than its backup.
     concluded_at: float | None = None
     present: list[str] = []  # The players at its table or tournament, whom `reason` may name.
-    issued: int | None = None  # The account's free credits so far, for the same purpose as `sub`.
+    issued: int | None = None  # The account's free credits so far, which a restore also needs.
     revision: int = 0
     by_player: bool = False  # They asked for this break themselves.
     tournament: str | None = None
@@ -82,7 +82,7 @@ def new_action(
 
 
 async def begin(store: Store, action: Action) -> Action:
-    """Record it. If there is one with its id already, give that."""
+    """Record an action before it is done. If its id is recorded already, give that action."""
 
     def keep(draft: Draft[Action]) -> Action:
         draft.value = draft.value or action
@@ -93,7 +93,7 @@ async def begin(store: Store, action: Action) -> Action:
 
 
 async def put(store: Store, action: Action) -> None:
-    """Record it in place of any with its id. This is for a restore."""
+    """Record an action in place of any with its id. This is for a restore."""
 
     def change(draft: Draft[Action]) -> None:
         draft.value = structs.replace(action)
@@ -114,12 +114,12 @@ async def conclude(
     account: int | None = None,
     tournament: str | None = None,
 ) -> Action | None:
-    """Give the action as it then stands. Only the first outcome counts."""
+    """Record an action's outcome, and give the action. Only the first outcome counts."""
 
     def change(draft: Draft[Action]) -> Action | None:
         if (action := draft.value) and action.outcome == "unconfirmed":
             action.outcome, action.tournament = outcome, action.tournament or tournament
-            if action.concluded_at is None:  # Or else a restore is applying it again.
+            if action.concluded_at is None:  # A restore's repeat keeps the first time.
                 action.account, action.concluded_at = account, store.now()
         return action
 
@@ -147,7 +147,7 @@ async def reword(store: Store, id: str, edit: Callable[[str], str]) -> None:
 async def page(
     store: Store, subject: str, after: str | None, limit: int
 ) -> tuple[list[Action], str | None]:
-    """A damaged action is left out. The audit names it."""
+    """A page of actions, newest first, and the next cursor. A damaged action is left out."""
     entries = await store.index_page(_index(subject), after or "", limit + 1)
     ids = {entry: entry.partition("-")[2] for entry in entries[:limit]}
     found = await get_readable(store, ACTIONS, ids.values())

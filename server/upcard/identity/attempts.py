@@ -96,7 +96,7 @@ async def forget_attempts(store: Store, login_id: str) -> None:
 
 
 async def forget_if_old(store: Store, key: str) -> None:
-    """For the expiry sweep. Guesses at a login that nobody has leave a document too."""
+    """Delete a record with no recent failure. Even a login that nobody has can leave one."""
 
     def change(draft: Draft[Attempts]) -> None:
         if not _in_last_hour(draft, store.now()):

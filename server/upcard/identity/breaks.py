@@ -22,7 +22,7 @@ def lengthens(account: Account, until: float | None) -> bool:
 
 
 def begin(account: Account, at: float, until: float | None) -> bool:
-    """False, with nothing changed, if they are on one that lasts as long."""
+    """Start or lengthen a break. False, with nothing changed, if their break lasts as long."""
     if not lengthens(account, until):
         return False
     current = in_force(account.last_break, at)

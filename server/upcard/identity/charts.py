@@ -21,7 +21,7 @@ async def own_chart(store: Store, player: str, rules: str) -> Chart | None:
 
 
 async def keep_chart(store: Store, player: str, rules: str, chart: Chart | None) -> None:
-    """With no chart, the player goes back to basic strategy."""
+    """Store the player's chart. With None, they go back to basic strategy."""
 
     def change(draft: Draft[Charts]) -> None:
         by_rules = draft.value.by_rules if draft.value else {}

@@ -23,10 +23,10 @@ NONCE_BYTES = 12
 
 
 class CredentialsNote(Struct, array_like=True, tag=3):
-    """Analysts can read this in the archive.
+    """An account's tokens, login and password, as they are copied to the archive.
 
-    Tokens and recovery codes are too long to guess from their hashes. A password is not, so its
-    hash is encrypted under the account's secret salt.
+    Analysts may read it there. Tokens and recovery codes are too long to guess from their hashes. A
+    password is not, so its hash is encrypted under the account's secret salt.
     """
 
     player: str
@@ -38,7 +38,7 @@ class CredentialsNote(Struct, array_like=True, tag=3):
     revision: int = 0
 
     def password_hash(self, account: Account) -> str | None:
-        """None if there is none, or the salt that sealed it is lost."""
+        """The decrypted hash. None if there is none, or if the salt that sealed it is lost."""
         from cryptography.exceptions import InvalidTag
 
         if (sealed := self.sealed_password) is None:
@@ -65,7 +65,7 @@ def credentials_of(account: Account, now: float) -> CredentialsNote:
 
 
 async def note_credentials(store: Store, player: str) -> None:
-    """Call it after the account's commit, and before the answer."""
+    """Note an account's credentials, after its commit and before the player is answered."""
 
     async def note(draft: Draft[CredentialsNote]) -> None:
         """The account is read after the note, so of two changes the later is noted last."""

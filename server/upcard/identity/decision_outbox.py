@@ -62,6 +62,6 @@ async def change_decision(
         return result
 
     result = await documents.update(store, kind, id, revise)
-    if outdated:  # That entry may have a name that has just been erased.
+    if outdated:  # The earlier entry may hold a name that has just been erased.
         await store.trim_log(log, outdated)
     return result

@@ -16,14 +16,14 @@ from upcard.table.names import folded
 INDEX = "players:{all}"
 LONGEST_TERM = 64
 LATER_WORDS = 2  # So that "smith" finds Robin Smith.
-READS_PER_PAGE = 5  # A page that stale or repeated entries leave short is topped up so often.
+READS_PER_PAGE = 5  # Stale entries leave a page short, so it takes up to this many reads.
 
 # Accents are dropped, and so are the strokes that Unicode does not count as accents.
 _PLAIN = dict.fromkeys(range(0x300, 0x370)) | str.maketrans("øłđħ\u0131", "oldhi")
 
 
 def entries_of(account: Account | None) -> list[str]:
-    """The name's entry is first. A tab sorts before any word, so whole matches lead a search."""
+    """An account's index entries, its name's first. The tab makes whole matches sort first."""
     if account is None or account.is_abandoned:
         return []
     words = [] if account.name == guest_name(account.player) else account.name.split()
@@ -42,14 +42,14 @@ async def relist(store: Store, account: Account | None, before: Collection[str] 
 
 
 async def add_if_missing(store: Store, account: Account | None) -> None:
-    """It looks first, so that a sweep of a sound index writes nothing."""
+    """Add an account's missing entries. It reads first, so a sound index takes no write."""
     for entry in entries_of(account):
         if await store.index_page(INDEX, entry[:-1], 1) != [entry]:
             await store.index_add(INDEX, entry)
 
 
 async def remove_if_stale(store: Store, entry: str) -> str | None:
-    """Gives the entry's player, if it was stale."""
+    """Remove an entry that its account no longer has, and then give its player."""
     player = _player_of(entry)
     if entry in entries_of(await get(store, ACCOUNTS, player)):
         return None

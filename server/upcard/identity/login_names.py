@@ -28,7 +28,7 @@ class LoginClaim(Struct, array_like=True, tag=2):
 
 
 class LooksIndexed(Struct, array_like=True, tag=2):
-    """Every login has its look claimed, by this version of Unicode's confusables."""
+    """A mark that every login's look has been claimed, by this version of Unicode's confusables."""
 
     version: str
 
@@ -53,7 +53,10 @@ class LoginIndex:
         return account if self.agrees(account, id) else None
 
     async def release(self, store: Store, id: str) -> None:
-        """Delete a claim that doesn't count, having stopped its attempt as `claim_login` does."""
+        """Delete a claim whose account doesn't agree.
+
+        As in `claim_login`, that account is first rewritten, which stops any attempt in flight.
+        """
 
         async def release(draft: Draft[LoginClaim]) -> None:
             while draft.value:
@@ -99,7 +102,7 @@ async def owner_of(store: Store, login: str) -> Account | None:
 
 
 async def claim_login(store: Store, login: str, player: str) -> bool:
-    """False where someone got in between, and the caller must start again.
+    """Claim a login for a player. False if a rival got in between, and the caller must retry.
 
     Every attempt reads its account, writes the claims, then compares and sets the account. So
     rewriting a rival's account, unchanged, is enough to stop the attempt that made their claim.

@@ -34,7 +34,7 @@ class Logins:
         self._passwords = Passwords()
 
     async def register(self, token: str, login: str, password: str, source: Source) -> str:
-        """Gives the recovery code."""
+        """Give a guest a login and a password. Gives the recovery code."""
         login = checked_login(login)
         check_length(password)
         async with self._indexing:
@@ -121,7 +121,10 @@ class Logins:
         return owner
 
     async def _confirm(self, owner: Account, token: str, *guesses: Guess) -> None:
-        """A signed-in player has an allowance of their own, which no stranger can use up."""
+        """Check a signed-in player's password.
+
+        Their token has an allowance that nobody else can use.
+        """
         allowance = Allowance(token_hash(token)[:8], familiar=True)
         if not await self._guess(owner.login or "", allowance, *guesses):
             raise Refusal(
@@ -129,7 +132,7 @@ class Logins:
             )
 
     async def _guess(self, login: str, allowance: Allowance, *guesses: Guess) -> bool:
-        """Whether any of them is right. An unknown login is answered like a wrong one.
+        """Whether any of the guesses is right. An unknown login is answered like a wrong password.
 
         The allowance is checked again after hashing: of many guesses at once, those beyond it
         learn nothing, and right ones have used none of it.
@@ -164,7 +167,7 @@ class Logins:
         return code
 
     async def _replace_code(self, owner: Account, edit: Callable[[Account], None]) -> str:
-        """Give a new recovery code, if the stored one is still that which was read into `owner`.
+        """Give a new recovery code, unless the stored one has changed since `owner` was read.
 
         So a code works once, and a request that was overtaken by its own resend can't cancel the
         code that the player was shown.

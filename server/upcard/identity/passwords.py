@@ -18,7 +18,7 @@ from upcard.store.ids import new_id
 from upcard_protocol.codes import ErrorCode, Refusal
 
 SHORTEST = 8
-MOST_WAITING = 32  # Requests from one address.
+MOST_WAITING = 32  # The most requests from one address that may wait for the hasher.
 CODE_LENGTH = 20  # 100 bits: too many to guess, so a fast hash and no limit will do.
 
 _hasher = PasswordHasher(parallelism=1)
@@ -32,7 +32,7 @@ class Passwords:
 
     @asynccontextmanager
     async def turn(self, address: str) -> AsyncIterator[None]:
-        """An address's turn. It may be refused, so take it before changing anything."""
+        """Wait for an address's turn. That may be refused, so take it before changing anything."""
         if self._waiting[address] >= MOST_WAITING:
             raise Refusal(ErrorCode.UNAVAILABLE, "Many people are logging in. Please wait.")
         self._waiting[address] += 1
@@ -76,7 +76,7 @@ def new_recovery_code() -> str:
 
 
 def recovery_hash(code: str) -> bytes:
-    """The same however it was copied down: in any case or grouping, or with 0 for O."""
+    """A code's hash, which is the same in any case or grouping, or with 0 written for O."""
     letters = "".join(filter(str.isalnum, _normalized(code).upper()))
     return hashlib.sha256(letters.translate(str.maketrans("018", "OIB")).encode()).digest()
 

@@ -1,4 +1,4 @@
-"""Bans and mutes, as their player meets them. Each ends by being compared with the time."""
+"""Refusing a banned or muted player. A sanction's end is only compared with the time."""
 
 from datetime import UTC, datetime
 

@@ -11,7 +11,7 @@ from upcard_protocol.codes import ErrorCode, Refusal
 
 
 def latest_expiry(account: Account, now: float) -> float:
-    """Of the JWTs without `iat` that the site has issued so far."""
+    """When all the JWTs without `iat` that the site has issued so far will have expired."""
     return now + account.jwt_seconds
 
 

@@ -19,7 +19,7 @@ from upcard.store.scan import BATCH, batches, tag_of
 
 
 async def resend_decisions(logs: RoundLogs) -> None:
-    """The archive lacks those from before it was turned on, or since a dump that was restored."""
+    """Send the archive the decisions that it lacks, as when it is new or was restored."""
     if archive := logs.archive:
         with suppress(ArchiveUnavailable):  # The drain reports it, and the next pass tries again.
             for kind in (ACTIONS, CREDENTIALS):
@@ -32,7 +32,7 @@ async def _resend(store: Store, archive: Archive, kind: Kind[Any], ids: list[str
     archived = await archive.decision_positions(ids)
     behind = {id: it for id, it in found.items() if it and archived.get(id, -1) < it.revision}
     for player in {it.player for it in behind.values() if it.player}:
-        if await store.load(ACCOUNTS.key(player)) is None:  # The dump may have their rounds.
+        if await store.load(ACCOUNTS.key(player)) is None:  # An old dump may hold their rounds.
             await archive.erase(player, 1000 * store.now())
     await asyncio.gather(
         *(change_decision(store, kind, id, lambda _: None, resend=True) for id in behind)
@@ -40,7 +40,7 @@ async def _resend(store: Store, archive: Archive, kind: Kind[Any], ids: list[str
 
 
 async def drop_old_credentials(store: Store, player: str, guests_expire_before: float) -> None:
-    """A deleted guest's note matters only until a restored backup would let that guest expire."""
+    """Delete the note of a deleted account, once its guest would have expired in any backup too."""
 
     async def drop(draft: Draft[CredentialsNote]) -> None:
         is_old = draft.value and draft.value.at < guests_expire_before

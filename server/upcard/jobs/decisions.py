@@ -92,7 +92,7 @@ async def _sanction(store: Store, tables: Tables, action: Action) -> bool:
 
 
 def _note_sanction(account: Account, action: Action, sanction: Sanction) -> None:
-    """Only a change is news. A ban needs no notice, since each `hello` is refused with it."""
+    """Leave the player a notice of a change. A ban needs none, since each `hello` tells of it."""
     if action.kind == "mute" and account.mute != sanction:
         until_ms = None if action.until is None else int(action.until * 1000)
         account.note("mute", action.at, reason=sanction.reason, until_ms=until_ms)

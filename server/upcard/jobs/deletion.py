@@ -25,7 +25,7 @@ from upcard_protocol.codes import ErrorCode, Refusal
 
 
 async def delete_account(logs: RoundLogs, tables: Tables, player: str) -> bool:
-    """It happens once, however often and wherever this runs.
+    """Delete an abandoned account, and say whether that is finished. It is safe to repeat.
 
     False while a shared table finishes its round, the archive is down, or a document that it needs
     is damaged. The next expiry pass then does the rest, as does calling this again.
@@ -57,7 +57,7 @@ async def retire_account(logs: RoundLogs, tables: Tables, player: str) -> bool:
         await unlist_tournaments(store, player)
         if account.erased:
             await request_purge(store)
-        account.retired, account.listings = True, {}  # A buy-in since the read makes this conflict.
+        account.retired, account.listings = True, {}  # A later buy-in makes this conflict.
         return True
 
     account = await documents.get(store, ACCOUNTS, player)
@@ -68,14 +68,14 @@ async def retire_account(logs: RoundLogs, tables: Tables, player: str) -> bool:
 
 
 async def tables_with(store: Store, account: Account) -> list[str]:
-    """The tables that have the player as a member. A damaged one may, so it is among them."""
+    """The tables that have the player as a member. A damaged table counts, since it may."""
     states = await documents.get_readable(store, TABLES, account.listings)
     without = {id for id, it in states.items() if it is None or not it.member(account.player)}
     return [table for table in account.listings if table not in without]
 
 
 async def ask_if_there(tables: Tables, table: str, request: Request) -> bool:
-    """False, with nothing done, where the table is gone or damaged."""
+    """Send a table a request. False, with nothing done, if the table is gone or damaged."""
     try:
         await tables.ask(table, request)
     except Refusal as refusal:

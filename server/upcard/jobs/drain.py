@@ -81,13 +81,13 @@ class Drain:
         new = list(self._new)[::-1]
         while new:
             await self._move(self._new, new)
-        while self._found:  # At least one step, however busy the process is.
+        while self._found:  # This takes at least one step, however busy the process is.
             await self._move(self._found, list(islice(self._found, LOGS_PER_STEP))[::-1])
             if monotonic() > deadline:
                 return
 
     async def _move(self, waiting: Counter[str], keys: list[str]) -> None:
-        """One step, with logs from the end of `keys`."""
+        """Move a batch of entries, from the logs at the end of `keys`."""
         store, epoch = self._store, self._store.epoch
         counts: dict[str, int] = {}
         room = ENTRIES_PER_STEP
@@ -99,7 +99,7 @@ class Drain:
         if pages := {key: page for key, page in reads.items() if page}:
             await self._archive.add(await self._rows(pages))
         if store.epoch != epoch:
-            return  # It went back, so other entries may now have these positions.
+            return  # The store went back, so other entries may now have these positions.
         await asyncio.gather(*(store.trim_log(key, page[-1][0]) for key, page in pages.items()))
         for key, count in counts.items():
             waiting[key] -= count
@@ -151,7 +151,8 @@ class Drain:
         """Scan when another server has ended, or the store has gone back."""
         store, servers, epoch = self._store, set[str](), self._store.epoch
         while True:
-            self._report()  # A step can wait long for PostgreSQL.
+            # The metric is kept fresh here, since a step can wait long for PostgreSQL.
+            self._report()
             try:
                 before, servers = servers, await store.servers()
                 if before - servers or store.epoch != epoch:
@@ -163,7 +164,7 @@ class Drain:
 
 
 async def _each(read: Callable[[str], Awaitable[T]], keys: Collection[str]) -> dict[str, T]:
-    """A key that holds no log is left out, so that it holds up no other."""
+    """Call `read` on each key. One that holds no log is left out, so that it holds up no other."""
     results = {}
     outcomes = await asyncio.gather(*map(read, keys), return_exceptions=True)
     for key, outcome in zip(keys, outcomes, strict=True):

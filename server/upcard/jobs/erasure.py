@@ -37,11 +37,11 @@ ERASED = "[erased]"
 
 
 async def erase(logs: RoundLogs, tables: Tables, player: str) -> None:
-    """Safe to repeat. The account is left, with no name, where `delete_account` must wait."""
+    """Erase a player. It is safe to repeat, and leaves a nameless account if deletion must wait."""
     store = logs.store
     if (account := await get(store, ACCOUNTS, player)) is None:
         return
-    if not account.erased:  # Later, the names to look for are no longer known.
+    if not account.erased:  # This comes first, while the account still has the names.
         await _redact_mentions(store, account)
         await directory.relist(store, None, directory.entries_of(account))
     await _strip(store, player)
@@ -49,13 +49,13 @@ async def erase(logs: RoundLogs, tables: Tables, player: str) -> None:
         if action.kind != "erase" and (action.reason or action.sub):
             await actions.redact(store, action.id)
     await _forget_at_tables(store, tables, account)
-    await forget_in_tournaments(store, player)  # After the tables, whose reports make some.
+    await forget_in_tournaments(store, player)  # This is last, as a table's report can make one.
     await request_purge(store)  # The names must not wait for the account's deletion.
     await delete_account(logs, tables, player)
 
 
 async def drop_stale_entry(store: Store, entry: str) -> None:
-    """For the expiry sweep. A crash can leave an erased player in the search index."""
+    """Drop a stale search entry. A crash may have left an erased player's name in one."""
     player = await directory.remove_if_stale(store, entry)
     if player and any(it.kind == "erase" for it in await actions.all_about(store, player)):
         await request_purge(store)
@@ -66,22 +66,23 @@ def without_names(reason: str, account: Account) -> str:
 
 
 def _names(account: Account, at: float = inf) -> list[str]:
-    """Those that they had at a time. An operator may know the site's before the casino does."""
+    """The player's names at a time. The site's always count, as an operator may know them early."""
     chosen = ((account.name, account.named_at), (account.login, account.login_at))
     names = (account.site_name, account.sub, *(name for name, since in chosen if since <= at))
     return [it for it in names if it]
 
 
 def _any_of(names: list[str]) -> re.Pattern[str]:
-    """It matches whole words, and with no names, nothing."""
+    """A pattern for any of the names as a whole word. With no names it matches nothing."""
     words = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
     return re.compile(rf"(?<!\w)(?:{words})(?!\w)", re.IGNORECASE)
 
 
 async def _redact_mentions(store: Store, account: Account) -> None:
-    """Any reason may name the player, but not by a name that they chose after it was written.
+    """Take the player's names out of the reasons of all recorded actions.
 
-    Or a player could take any word out of the record, by calling themselves by it.
+    A name that they chose after a reason was written is left in it. Otherwise a player could take
+    any word out of the record, by calling themselves by it.
     """
 
     def edit_copies(edit: Callable[[str], str], draft: Draft[Account]) -> None:
@@ -93,13 +94,13 @@ async def _redact_mentions(store: Store, account: Account) -> None:
                     notice.reason = edit(notice.reason)
 
     async for action in actions.each_about(store, actions.ALL):
-        # A bare number is more likely an order's than theirs.
+        # A name that is only digits is left, since in a reason it is more likely an order's number.
         names = [it for it in _names(account, action.at) if not it.isdigit()]
         edit = partial(_any_of(names).sub, ERASED)
         if action.reason and account.player in action.present:
             await actions.redact(store, action.id)
         elif action.reason and edit(action.reason) != action.reason:
-            if action.player:  # First, since a retry finds the account by the action's reason.
+            if action.player:  # The account goes first, since a retry finds it by this reason.
                 with suppress(Unreadable):
                     await update(store, ACCOUNTS, action.player, partial(edit_copies, edit))
             await actions.reword(store, action.id, edit)
@@ -129,7 +130,7 @@ async def _strip(store: Store, player: str) -> None:
 
 
 async def _forget_at_tables(store: Store, tables: Tables, account: Account) -> None:
-    """Every shared table is read, as the log of visits may be trimmed, or its archive down."""
+    """Take the name off every table. All are read, since the list of visits may be incomplete."""
 
     async def forget_at(id: str) -> None:
         with suppress(Unreadable):

@@ -57,7 +57,7 @@ class _Pass:
         self._ledger = asyncio.Lock()
 
     def steps(self) -> list[Step]:
-        """Each step frees what a later one may delete."""
+        """The steps are in this order because each frees what a later one may delete."""
         store = self._store
 
         def logs(prefix: str, work: Work) -> Step:
@@ -126,7 +126,7 @@ class _Pass:
             await wake_if_neglected(self._context, self._tables, state)
 
     def _has_expired(self, state: TableState) -> bool:
-        """A standing table's id comes from its name, so a new one would repeat its rounds."""
+        """A standing table waits for its logs to expire, since a new one would have the same id."""
         days = self._settings.empty_table_days
         if state.standing in self._settings.tables:
             return False
@@ -142,7 +142,7 @@ class _Pass:
                 await self._tables.ask(state.id, Close(state.version))
                 await self._tables.ask(state.id, Retire())
         current = await documents.get(self._store, TABLES, state.id)
-        if current and current.status == "retired":  # Unless a player came in between.
+        if current and current.status == "retired":  # A player's arrival would have stopped that.
             await indexes.forget(self._store, current)
             await trim_rosters(self._store, current)
             await self._fold(TABLES.key(state.id))
@@ -165,7 +165,7 @@ class _Pass:
             await self._fold(key)
 
     async def _fold(self, key: str) -> None:
-        """Those who wait for the ledger together are folded into it together."""
+        """Fold a retired document into the ledger. Those that wait together share one write."""
         self._retired.add(key)
         async with self._ledger:
             if key in self._retired:

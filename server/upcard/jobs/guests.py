@@ -20,7 +20,7 @@ Connected = Callable[[], set[str]]
 
 
 def may_expire(account: Account) -> bool:
-    """A guest who has ever bought in or had a deposit is kept for as long as they can return."""
+    """Only a guest who has never bought in or had a deposit can expire."""
     return account.is_guest and not (account.sent or account.deposited)
 
 

@@ -10,7 +10,7 @@ from upcard.jobs.lease import KEYS_AT_ONCE, REST_SECONDS
 from upcard.store.documents import Draft, update
 from upcard.store.interface import Store, Unavailable
 
-PRECISION_SECONDS = 60  # A short visit writes nothing more.
+PRECISION_SECONDS = 60  # A visit that is shorter than this costs no write.
 PERIOD_SECONDS = 2
 
 

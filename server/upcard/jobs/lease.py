@@ -29,14 +29,14 @@ from upcard_protocol.codes import ErrorCode, Refusal
 
 T = TypeVar("T")
 
-POLL_SECONDS = 15.0  # Between looks at whether a pass is due, or has lost its server.
-SETTLE_SECONDS = 30.0  # After a start, for players to reconnect first.
-FULL_SECONDS = 60.0  # Between passes while the store is full.
+POLL_SECONDS = 15.0  # How often to look whether a pass is due, or has lost its server.
+SETTLE_SECONDS = 30.0  # The wait after a start, which lets players reconnect first.
+FULL_SECONDS = 60.0  # The time between passes while the store is full.
 SAVE_SECONDS = 1.0
 RETRY_SECONDS = 0.25
 REST_SECONDS = 0.02
 KEYS_AT_ONCE = 20
-TRIES = 3  # For a key that meets an outage.
+TRIES = 3  # How often a key is tried if it meets an outage.
 BUCKETS = 2**16
 
 log = logging.getLogger(__name__)
@@ -88,7 +88,10 @@ class SweepLease:
             await asyncio.sleep(min(self._period / 4, POLL_SECONDS))
 
     async def warn_while_overdue(self) -> None:
-        """Every process does this, whoever has the lease and whether or not the store answers."""
+        """Warn while no pass finishes.
+
+        Every process does this, even if the store doesn't answer.
+        """
         while True:
             await asyncio.sleep(self._period + 2 * POLL_SECONDS)
             seconds = monotonic() - self._context.metrics.sweep_finished_at[self._name]
@@ -110,7 +113,10 @@ class SweepLease:
         log.debug("a sweep finished", extra={"sweep": self._name, "seconds": seconds})
 
     async def _list(self, keys: Callable[[], AsyncIterator[str]]) -> dict[int, list[str]]:
-        """The keys that are left. A scan has no order of its own, so their hashes give one."""
+        """The keys that are left to do, in buckets by hash.
+
+        That gives a scan an order to resume in.
+        """
         buckets = defaultdict(list)
         async for key in keys():
             if (bucket := zlib.crc32(key.encode()) % BUCKETS) >= self._lease.bucket:
@@ -119,7 +125,7 @@ class SweepLease:
         return buckets
 
     async def _each(self, buckets: dict[int, list[str]], work: Work) -> None:
-        """A few keys at a time, with a rest between, so that play never waits for long."""
+        """Work on a few keys at a time, with a rest between, so that play never waits for long."""
         ordered = ((bucket, key) for bucket in sorted(buckets) for key in buckets[bucket])
         while batch := list(islice(ordered, KEYS_AT_ONCE)):
             self._lease.bucket = batch[0][0]
@@ -128,7 +134,7 @@ class SweepLease:
             await asyncio.sleep(REST_SECONDS)
 
     async def _try(self, work: Work, key: str) -> None:
-        """One bad document must not keep the sweep from all those after it."""
+        """Work on one key. A failure is logged, so that one bad document can't stop the sweep."""
         for tries_left in reversed(range(TRIES)):
             try:
                 await work(key)
@@ -143,7 +149,7 @@ class SweepLease:
                         extra={"sweep": self._name, "key": key, "cause": str(error)},
                     )
                     return
-            await asyncio.sleep(PROBE_SECONDS)  # For `may_run` to learn of an outage.
+            await asyncio.sleep(PROBE_SECONDS)  # This gives `may_run` time to learn of an outage.
             while not self._may_run():
                 await asyncio.sleep(RETRY_SECONDS)
 

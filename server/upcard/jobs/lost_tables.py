@@ -46,7 +46,7 @@ async def _look(store: Store, archive: Archive) -> None:
 
 
 async def _rewinds(store: Store, tables: list[str], epoch: int) -> list[RewindRow]:
-    """One for all the rounds of each table that is gone. No round's number reaches the epoch."""
+    """A rewind of every round, for each table that is gone. No round's number reaches the epoch."""
     found = await asyncio.gather(*(store.load(TABLES.key(table)) for table in tables))
     gone = (table for table, document in zip(tables, found, strict=True) if document is None)
     return [RewindRow(table, 0, epoch, moment(epoch)) for table in gone]

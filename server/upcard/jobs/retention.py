@@ -54,7 +54,7 @@ async def trim(store: Store, key: str, time_of: TimeOf, oldest_ms: int) -> bool:
 
 
 async def expire_archive(logs: RoundLogs, oldest_ms: int) -> None:
-    """An outage of the archive must not keep a sweep from making room in the store."""
+    """Expire the archive's old rounds. Its outage must not stop a sweep of the store."""
     if logs.archive:
         with suppress(Unavailable):  # The archive has logged the cause.
             await logs.archive.expire(oldest_ms)

@@ -16,7 +16,7 @@ from upcard.table.idleness import is_neglected
 from upcard.table.snapshot import TABLES
 from upcard.table.state import TableState
 
-WAIT_SECONDS = 10  # A busy table might never be without a transfer.
+WAIT_SECONDS = 10  # The longest wait for a table, since a busy one may always have a transfer.
 
 
 async def seat_steps(context: Context, tables: Tables, tournaments: Tournaments) -> list[Step]:

@@ -44,7 +44,7 @@ async def expire(store: Store, code: str, oldest: float) -> None:
 
 
 async def forget_in_tournaments(store: Store, player: str) -> None:
-    """Every tournament is read, since an index is only a hint."""
+    """Take a player's name out of every tournament. All are read, since an index is only a hint."""
 
     def forget(draft: Draft[TournamentDocument]) -> None:
         if (it := draft.value) and it.involves(player):

@@ -23,13 +23,13 @@ from upcard.times import is_from_fast_clock
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.model import CREDIT, Holding
 
-JOINING_SECONDS = 10  # For so long, a listing counts although its table doesn't know the player.
+JOINING_SECONDS = 10  # How long a new listing is kept while its table doesn't know the player.
 
 TableStates = dict[str, TableState | None]
 
 
 class StillJoining(Refusal):
-    """The player's list is full of joins in flight. It is no outage, so others need not wait."""
+    """The player is joining too many tables at once. It is no outage, so only they wait."""
 
 
 def seen_precision(settings: Settings) -> float:
@@ -38,7 +38,7 @@ def seen_precision(settings: Settings) -> float:
 
 
 async def read_tables(store: Store, ids: Iterable[str]) -> TableStates:
-    """None stands for a table that has gone. A damaged one is left out, and troubles no other."""
+    """The tables by id, with None for one that has gone. A damaged one is left out."""
     states = await documents.get_readable(store, TABLES, ids)
     return {id: None if it and it.status == "retired" else it for id, it in states.items()}
 
@@ -121,11 +121,11 @@ class Cashier:
         while True:
             account = await documents.update(self._store, ACCOUNTS, player, unlist)
             current = await documents.get(self._store, ACCOUNTS, player)
-            if current == account:  # Otherwise a transfer closed after it was read.
+            if current == account:  # If they differ, a transfer closed meanwhile, so read again.
                 return account
 
     def _count_visit(self, account: Account) -> None:
-        """A visit takes more of the store than a round does, so visits are paced."""
+        """Limit the rate of visits, since each takes more room in the store than a round does."""
         now, most = self._store.now(), self._settings.visits_per_player_per_minute
         set_back = is_from_fast_clock(account.visits_full_at, now)
         bucket = TokenBucket(most / 60, most, now if set_back else account.visits_full_at)
@@ -136,7 +136,7 @@ class Cashier:
         account.visits_full_at = bucket.full_at
 
     async def _make_room(self, account: Account) -> None:
-        """Take the player from the table that they joined first, of those that hold nothing."""
+        """Take the player away from their oldest table that holds nothing of theirs."""
         player, states = account.player, await read_tables(self._store, account.listings)
         held = [holding.table for holding in _holdings(player, states)]
         settled_by = self._store.now() - JOINING_SECONDS
@@ -156,7 +156,10 @@ class Cashier:
         )
 
     async def _finish_transfers(self, player: str, states: TableStates) -> bool:
-        """Finish one that a dead process left open for this player. False if there is none."""
+        """Finish a transfer that a dead process left open for this player.
+
+        False if there is none.
+        """
         for table, state in states.items():
             if state and (member := state.members.get(player)) and member.transfer:
                 await self._tables.ask(table, AwaitTransfers(player))
@@ -166,7 +169,7 @@ class Cashier:
     async def _unlist(
         self, draft: Draft[Account], account: Account, states: TableStates, listed_before: float
     ) -> None:
-        """A listing holds a transfer's receipt, so it goes only once the table has let go."""
+        """Unlist the tables that have forgotten the player. Until then, a receipt may be needed."""
         player = account.player
         for table, state in states.items():
             listing = account.listings[table]

@@ -14,7 +14,7 @@ from upcard.table.snapshot import TABLES
 
 
 class KeyLink(Struct, array_like=True, tag=2):
-    table: str  # It is stored before the link is.
+    table: str  # The table is stored before its link is.
 
 
 KEY_LINKS = Kind("key", KeyLink)

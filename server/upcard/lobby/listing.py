@@ -22,7 +22,7 @@ from upcard_protocol.model import LobbyTable
 from upcard_protocol.requests import Open
 
 TABLE_ID_LENGTH = 16  # 80 bits: the id of an unlisted table is its invitation.
-READS_PER_PAGE = 3  # Entries that were out of date are made up for, but not without end.
+READS_PER_PAGE = 3  # Stale entries leave a page short, so it takes up to this many reads.
 
 
 class Lobby:
@@ -61,7 +61,7 @@ class Lobby:
                 return state.id, await self._cashier.admit(token, state.id)
             table, visit = await self._open_new(token, account.player, request)
             link.value = KeyLink(table)
-            if await link.save():  # The loser's table expires unused.
+            if await link.save():  # If a rival won the race, this table expires unused.
                 return table, visit
 
     async def _open_new(self, token: str, player: str, request: Open) -> tuple[str, int]:
@@ -153,7 +153,7 @@ class Lobby:
 
     def _summary(self, state: TableState) -> LobbyTable:
         names = [member.name for _, member, _ in state.seated()]
-        if state.standing and not state.everyone():  # Its next player would get the current terms.
+        if state.standing and not state.everyone():  # Show the terms that a newcomer gets.
             state = self._new_standing_table(state.id)
         info = info_of(state, self._settings)
         return LobbyTable(

@@ -29,7 +29,7 @@ LATE_SECONDS = 60  # A start time may be this far past, since people pick whole 
 FARTHEST_DAYS = 366
 
 Pace = Callable[[TournamentDocument], Awaitable[None]]
-"""Is awaited after each tournament that is read."""
+"""It is awaited after each tournament is read, so that a long list holds up nobody."""
 
 
 def checked_code(typed: str) -> str:
@@ -47,7 +47,7 @@ async def create(
     secret: bytes,
     limit: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> TournamentDocument:
-    """A `key` and the organiser's `secret` give the code, so the same key finds it again."""
+    """Make a tournament. Its code comes from `key` and `secret`, so a repeat finds the same one."""
     store = context.store
     given = request.key.encode() if request.key else context.entropy(16)
     key = hmac.digest(secret, b"tournament " + given, "sha256")
@@ -93,7 +93,7 @@ def _new(
 async def list_tournaments(
     store: Store, player: str | None, cursor: str | None, limit: int, pace: Pace
 ) -> TournamentList:
-    """One player's, or with none, everybody's."""
+    """A page of one player's tournaments, or of everybody's if `player` is None."""
     index = indexes.ALL if player is None else indexes.of_player(player)
     entries, found = await store.index_page(index, cursor or "", limit + 1), []
     async for it in indexes.read(store, entries[:limit]):
@@ -104,7 +104,7 @@ async def list_tournaments(
 
 
 async def league_of(store: Store, it: TournamentDocument, player: str | None, pace: Pace) -> League:
-    """With all of its standings."""
+    """The league that a tournament is in, with all of its standings."""
     if it.league_id is None:
         raise Refusal(ErrorCode.NO_SUCH_TOURNAMENT, "That tournament is in no league.", "no_league")
     tally, counted = LeagueTally(), []

@@ -49,11 +49,12 @@ class QuickSeat:
         for state in (await self._lobby.read(account.listings)).values():
             seated = any(player == account.player for player, _, _ in state.seated())
             if seated and _is_public(state) and state.game == game:
-                await sit_at(state.id, account.listings[state.id].visit)  # So asking again is safe.
+                await sit_at(state.id, account.listings[state.id].visit)  # A repeat keeps the seat.
                 return
         asked_at = self._loop.time()
         async with self._queues[game]:  # A crowd would otherwise all race for the same box.
-            if self._outage_at > asked_at:  # Rather than each in the queue finding out in turn.
+            # One failure answers the whole queue, which saves each a wait.
+            if self._outage_at > asked_at:
                 raise Unavailable("The store failed the player ahead.")
             try:
                 await self._take_a_box(token, game, sit_at)
@@ -75,7 +76,7 @@ class QuickSeat:
                         raise
 
     async def _choose(self, game: str) -> str | None:
-        """None where it must be asked again."""
+        """The table to try. None if something changed meanwhile, and the caller must ask again."""
         index, lobby = indexes.with_room(game), self._lobby
         next_table = await documents.read(self._store, NEXT_TABLES, game)
         entries = await self._store.index_page(index, "", CANDIDATES)
@@ -85,10 +86,10 @@ class QuickSeat:
         if states := [it for it in states if it.free_boxes() and _is_public(it)]:
             return max(states, key=_appeal).id
         if entries:
-            return None  # They were out of date, and have been mended.
+            return None  # The entries were stale, and have now been mended.
         await lobby.create(state := lobby.new_table(game, "listed"))
         next_table.value = NextTable(state.id)
-        return state.id if await next_table.save() else None  # The loser's table expires unused.
+        return state.id if await next_table.save() else None  # A race's loser expires unused.
 
 
 def _is_public(state: TableState) -> bool:

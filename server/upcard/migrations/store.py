@@ -82,7 +82,7 @@ async def _link_keyed_tables(store: Store) -> None:
 
 
 async def _move_password(store: Store, id: str) -> None:
-    """From the login's claim to the account."""
+    """Move a password's hash from the login's claim to the account."""
 
     async def move(claim: Draft[_OldClaim]) -> None:
         if claim.value and (password_hash := claim.value.password_hash):

@@ -72,7 +72,8 @@ class _Audit:
         self._second: dict[str, _Mark] = {}
         self._versions: dict[str, int] = {}  # The version of each table in the cut.
         self._open_transfers: set[str] = set()
-        self._listings: defaultdict[str, dict[str, Listing]] = defaultdict(dict)  # Table, player.
+        # By table, then player.
+        self._listings: defaultdict[str, dict[str, Listing]] = defaultdict(dict)
         self._doubtful: list[tuple[str, str]] = []
 
     async def run(self) -> Books:
@@ -181,7 +182,7 @@ class _Audit:
         return found
 
     async def _take_back_late_transfers(self, player: str, second: _Mark) -> None:
-        """Leave out of an account's second reading whatever its tables had not yet closed."""
+        """Take out of the sums an account's transfers that its tables had not closed when read."""
         position, sent, received = first = self._first.get(player, _Mark())
         if first == second:
             return
@@ -212,7 +213,10 @@ class _Audit:
                 self._note([], [f"{what} come to {figures} by the tables."])
 
     async def _recheck(self, table: str, player: str) -> None:
-        """A table read between two equal readings of the account shows both at one moment."""
+        """Check a doubtful visit again.
+
+        A table is read between two equal readings of the account, which shows both at one moment.
+        """
         store, keys = self._store, [ACCOUNTS.key(player), TABLES.key(table)]
         try:
             account = await read(store, ACCOUNTS, player)

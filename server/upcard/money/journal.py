@@ -38,7 +38,7 @@ unpack_transfer = Unpacker(AppliedTransfer)
 
 
 def journal_key(owner: str) -> str:
-    """`owner` is the id of the document whose commits append to it."""
+    """The key of a journal. `owner` is the id of the document whose commits append to it."""
     return f"{PREFIX}{{{owner}}}"
 
 

@@ -72,8 +72,8 @@ async def read_ledger(store: Store) -> Ledger:
 
 
 def receipt_for(book: TableState | Account, etag: bytes) -> bytes | None:
-    """What tells a retired document from a later one with its key. None unless it is retired."""
-    if isinstance(book, Account):  # Its etag won't do: a rival for its login may rewrite it.
+    """A mark that tells a retired document from a later one with its key. None unless retired."""
+    if isinstance(book, Account):  # A rival for its login may rewrite it, changing the etag.
         return book.salt if book.retired else None
     return etag if book.status == "retired" else None
 
@@ -110,7 +110,7 @@ async def finish_retiring(store: Store, keys: Iterable[str] = ()) -> None:
 
 
 async def _readable(store: Store, key: str) -> Draft[Any] | None:
-    """A damaged document keeps its receipt, and holds up the deletion of no other."""
+    """Read a table or an account. A damaged one gives None, and so keeps its receipt."""
     kind: Kind[Any] = TABLES if key.startswith(TABLES.prefix) else ACCOUNTS
     with suppress(Unreadable):
         return await documents.read(store, kind, tag_of(key))

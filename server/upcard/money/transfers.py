@@ -24,7 +24,8 @@ async def answer_transfer(
     """
 
     async def apply(draft: Draft[Account]) -> Receipt | None:
-        if (account := draft.value) is None or account.retired:  # So it had no balance here.
+        # A deleted account held nothing here.
+        if (account := draft.value) is None or account.retired:
             return Receipt(transfer.id, False, 0)
         listing = account.listings.get(table)
         if listing and listing.receipt and listing.receipt.transfer == transfer.id:

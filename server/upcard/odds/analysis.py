@@ -32,10 +32,12 @@ _TIE_BREAK = 1e-9
 
 
 class Analysis:
-    """Inside, a chart is `cells`: indexes into `_CELLS`, by row and upcard."""
+    """One game's analysis.
+
+    It holds a chart as `cells`: indexes into `_CELLS`, by row and upcard.
+    """
 
     def __init__(self, rules: RuleSet, shoe: Ints | None = None) -> None:
-        """By default the shoe is whole."""
         shoe = full_shoe(rules.decks) if shoe is None else shoe
         hands = hands_holding(NO_CARDS)
         self._play = play = Play(rules, hands, shoe)
@@ -143,7 +145,7 @@ def _rows(play: Play) -> Ints:
 
 
 def _moves_by_cell(play: Play) -> Ints:
-    """By cell and hand: the move that it comes to."""
+    """The move that each kind of cell comes to, for each hand."""
     otherwise = np.where(play.offered[_OTHERWISE], _OTHERWISE[:, None], STAND)
     return np.where(play.offered[_FIRST], _FIRST[:, None], otherwise)
 

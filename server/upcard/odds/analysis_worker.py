@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from threading import Thread
 from time import process_time
 
-NICENESS = 15  # Tables come first.
+NICENESS = 15  # The worker has a low priority, so that it never slows a table.
 
 
 def main() -> None:

@@ -38,7 +38,7 @@ class Analyst:
         self._closed = False
 
     async def basic_strategy(self, rules: RuleSet) -> BasicStrategy:
-        """All who ask share one analysis."""
+        """A rule set's basic strategy. It is worked out once, for all who ask."""
         if rules not in self._strategies:
             self._strategies[rules] = asyncio.create_task(self._derive(rules))
         return await asyncio.shield(self._strategies[rules])

@@ -62,7 +62,7 @@ class Spread:
 
     @classmethod
     def parse(cls, text: str) -> "Spread":
-        """From text such as `1:1,2:4,3:8`."""
+        """Read a spread from text such as `1:1,2:4,3:8`."""
         steps: dict[int, int] = {}
         for step in re.split(r"[,;]", text.strip(" ,;")):
             if not (found := re.fullmatch(r"\s*([+-]?\d{1,2})\s*:\s*(\d{1,6})\s*", step)):

@@ -61,7 +61,7 @@ _INSURE: _IndexKey = ("insure", "", "")
 class _IndexLine(NamedTuple):
     number: int
     text: str
-    fills_columns: bool  # Under a header. A title or a note has one cell.
+    fills_columns: bool  # Whether it has several cells under a header, unlike a title or note.
     kind: HandKind | None
 
 
@@ -137,7 +137,7 @@ def _roles(cells: list[str]) -> dict[str, list[int]]:
 
 
 def _numbers_in(text: str) -> int:
-    """How many, apart from dates, and names such as `Fab 4`, `H17` and `6 decks`."""
+    """How many numbers a text has, apart from dates and names such as `Fab 4` or `6 decks`."""
     return len(re.findall(r"\d+", _NAMED_NUMBER.sub("", text)))
 
 

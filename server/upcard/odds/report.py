@@ -51,7 +51,7 @@ class Report:
     chart: Chart
     values: CellValues
     side_bets: dict[SideBetName, SideBetOdds]
-    assumed: list[str]  # In reading `chart` from a file.
+    assumed: list[str]  # What was assumed in reading `chart` from a file.
     removed: list[str]
 
     @cached_property

@@ -29,7 +29,7 @@ class Split:
             most_hands = 2
         self.parts: list[tuple[Play, Floats]] = []
         """Single hands, and the weight of each start. The first lacks only the pair's twin."""
-        chance = 1.0  # That so many further cards all pair again.
+        chance = 1.0  # The chance that so many further cards all pair again.
         for further, seconds in enumerate(_second_cards(rank, most_hands)):
             play = Play(rules, hands, shoe - (1 + further) * card, from_split=True)
             play.offered[HIT] &= not gets_one_card

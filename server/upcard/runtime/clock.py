@@ -21,8 +21,8 @@ from upcard.store.documents import Draft
 from upcard.store.interface import Store
 
 NOTE_SECONDS = 60.0
-LONGEST_STEP_SECONDS = 3600  # A longer one is a gap. A restart should not be.
-JUMP_SECONDS = 5.0  # The smallest that a running server notices.
+LONGEST_STEP_SECONDS = 3600  # A longer step is a gap. A restart takes less.
+JUMP_SECONDS = 5.0  # The smallest jump that a running server notices.
 WARN_SECONDS = 3600
 
 Seconds = Annotated[float, Meta(ge=0)]
@@ -66,7 +66,7 @@ class ClockGuard:
         self._settings = settings
         self._time = asyncio.get_running_loop().time
         self._note = ClockNote(0)
-        self._offset: float | None = None  # From the loop's clock, which never jumps.
+        self._offset: float | None = None  # The store's clock less the loop's, which never jumps.
         self._jumped_at = float("-inf")
 
     def trusted_now(self) -> float:

@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 
 def refusal_for(error: BaseException) -> Refusal:
-    """Logs whatever is the server's own fault."""
+    """The refusal to send for an error. It also logs an error that is the server's own fault."""
     if isinstance(error, Refusal):
         return error
     if isinstance(error, Unavailable):

@@ -32,7 +32,7 @@ def company(state: TableState) -> int:
 
 
 def lobby_entry(state: TableState, settings: Settings) -> str | None:
-    """None for a table that is abandoned or closed. Standing tables need no index."""
+    """The table's entry in the lobby's index. A closed, abandoned or standing table has none."""
     if not state.listed or state.standing or state.status != "open":
         return None
     playing = company(state)

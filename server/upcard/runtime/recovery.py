@@ -19,9 +19,9 @@ log = logging.getLogger(__name__)
 
 
 class Rollbacks(Struct, gc=False):
-    epoch: int = 0  # The store's, when the document was loaded.
-    version: int = 0  # The latest known to have been stored.
-    went_back: bool = False  # By the second or third sign, and nothing has been stored since.
+    epoch: int = 0  # The store's epoch when the document was loaded.
+    version: int = 0  # The latest version that is known to have been stored.
+    went_back: bool = False  # Sign 2 or 3 was seen, and nothing has been stored since.
     _suspicion: tuple[str, Sequence[Append], int] | None = None
 
     def loaded(self, key: str, version: int, epoch: int) -> None:
@@ -33,7 +33,10 @@ class Rollbacks(Struct, gc=False):
         self._suspicion = str(refusal), appends, version
 
     async def settle_suspicion(self, logs: RoundLogs) -> None:
-        """If a refused entry is in its log, its version was once stored. If not, that is damage."""
+        """Find out why a log refused an entry.
+
+        If the log has that entry already, the document went back. Otherwise the log is damaged.
+        """
         if self._suspicion is not None:
             (refusal, appends, version), self._suspicion = self._suspicion, None
             if await logs.not_yet_logged(list(appends)) == appends:

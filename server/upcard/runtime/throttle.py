@@ -22,7 +22,7 @@ class Throttle:
         self._waiting = False
 
     def holds_back(self, try_again: Callable[[], None]) -> bool:
-        """If so, `try_again` is called once there is room, however many were held back."""
+        """Whether this state must wait. If so, `try_again` is called once when there is room."""
         now = self._loop.time()
         if self._bucket.take(now):
             return False

@@ -8,12 +8,12 @@ from upcard.table.deadlines import Deadline
 from upcard.table.messages import Message, Sweep, TimeOut
 from upcard_protocol.model import Countdown
 
-SWEEPS = 20  # In each `idle_seconds`.
+SWEEPS = 20  # How many times the seats are swept in each `idle_seconds`.
 CLOCK_MARGIN_SECONDS = 0.1  # The loop's clock and the store's don't keep exact step.
 
 
 class Timers:
-    """A deadline that passes only has the actor load the table, and then ask for `time_outs`."""
+    """When a deadline passes, the actor first loads the table, and then asks for `time_outs`."""
 
     def __init__(
         self, context: Context, refresh: Callable[[], None], post: Callable[[Message], object]
@@ -57,7 +57,7 @@ class Timers:
                 self._host_alarm = self._context.loop.call_later(wait, self._refresh)
 
     def stop_if_unfair(self) -> bool:
-        """An outage costs nobody their turn: the next `follow` starts the count again."""
+        """Stop the count if the store faltered during it. The next `follow` starts it again."""
         running_for = self._context.loop.time() - self._started
         unfair = self.deadline is not None and not self._context.health.steady_for(running_for)
         if unfair:
@@ -75,7 +75,10 @@ class Timers:
             self._alarm.cancel()
 
     def _ring_by(self, due: float) -> None:
-        """An alarm that is set for earlier is kept, which saves a new timer for each move."""
+        """Make sure that an alarm rings by `due`.
+
+        Keeping an earlier one saves a timer for each move.
+        """
         if self._alarm is None or due < self._alarm_at:
             if self._alarm:
                 self._alarm.cancel()

@@ -51,7 +51,7 @@ def _parsed(url: str) -> dict[str, str]:
 
 
 def _check_values(options: dict[str, str]) -> None:
-    """libpq checks values only on its way to a server, so it is sent to where none can be."""
+    """Have libpq check the values. It does so only as it connects, so it is given a dead host."""
     from psycopg import conninfo, pq
 
     nowhere = {"host": "/dev/null", "hostaddr": "", "port": "5432", "password": "none"}

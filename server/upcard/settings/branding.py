@@ -111,7 +111,7 @@ def colour_sheet(accent: str | None, background: str | None, cloth: str | None) 
 
 
 def _colour(setting: str, text: str) -> str:
-    """As `#rrggbb`."""
+    """A setting's colour, checked and written as `#rrggbb`."""
     if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", text):
         raise BadInput(f'`{setting}`: write {text!r} in hex, like "#1a2b3c".')
     return text if len(text) == 7 else "#" + "".join(2 * digit for digit in text[1:])
@@ -128,7 +128,7 @@ def _require_contrast(colour: str, other: str, least: float, problem: str) -> No
 
 
 def _contrast(colour: str, other: str) -> float:
-    """As WCAG 2 defines it."""
+    """The contrast ratio of two colours, as WCAG 2 defines it."""
     darker, lighter = sorted([_luminance(colour), _luminance(other)])
     return (lighter + 0.05) / (darker + 0.05)
 

@@ -15,7 +15,7 @@ from upcard.errors import BadInput
 from upcard.files import read_text
 
 Phrases = dict[str, str | dict[str, str]]
-"""By `key_of`. A plural has a text for each of CLDR's categories, such as `one` and `other`."""
+"""Translations, by `key_of`. A plural has a text for each of CLDR's categories, such as `one`."""
 
 MODEL_TRANSLATED = "Model-translated"
 """A catalogue's opening comment says this until a person has reviewed it."""
@@ -137,7 +137,10 @@ def _spelled(entry: Message) -> str:
 
 
 def _mismatch(entry: Message, texts: list[str]) -> str | None:
-    """A plural's form may spell out its count, or add it."""
+    """What is wrong with a translation's placeholders or tags.
+
+    A plural may add or drop `{count}`.
+    """
     optional = {"{count}"} if entry.pluralizable else set()
     wanted = {*_MARKS.findall(entry.id if isinstance(entry.id, str) else entry.id[-1])}
     for form, text in enumerate(texts):

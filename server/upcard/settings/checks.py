@@ -30,7 +30,7 @@ def check_store_and_tables(settings: Settings) -> None:
 
 
 def check_serving(settings: Settings) -> None:
-    """An operator's command skips these, since it may run without the server's secrets."""
+    """The checks that only a server needs. An operator's command may lack the server's secrets."""
     _check_sign_in(settings)
     if settings.admin_port:
         check_admin_key(settings, "admin_port")

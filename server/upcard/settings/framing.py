@@ -8,7 +8,7 @@ _ORIGIN = re.compile(r"(https?)://([a-z0-9-]+(?:\.[a-z0-9-]+)*)(?::([1-9][0-9]{0
 
 
 def frame_ancestor(text: str, where: str) -> str:
-    """Spelled as a browser spells an origin, since the page compares them as text."""
+    """An origin, spelled as a browser spells it, since the page compares origins as text."""
     if text.lower() in ("self", "'self'"):
         return "self"
     if "*" in text:

@@ -14,11 +14,14 @@ FOLDER = Path(__file__).parents[1] / "web/language/catalogues"
 TEMPLATE = FOLDER / "upcard.pot"
 
 Languages = dict[str, Catalogue]
-"""By BCP 47 tag."""
+"""The catalogues, by BCP 47 tag."""
 
 
 def read_languages(translations: Iterable[str]) -> Languages:
-    """A later file wins. One for another region starts from the language that is nearest."""
+    """The built-in languages, changed by the operator's files.
+
+    A later file wins, and one for a new region starts from the nearest language.
+    """
     languages = dict(_built_in())
     for path in translations:
         own = read_catalogue(Path(path), read_template(TEMPLATE))
@@ -68,7 +71,7 @@ def _in_full(locale: Locale) -> tuple[str, str | None, str | None]:
 
 
 def _nearest(locale: Locale, languages: Languages) -> str | None:
-    """As the page chooses: the same region, or else the same language in the same script."""
+    """The tag with the same region, or else the same language and script, as on the page."""
     wanted = _in_full(locale)
     offered = [(tag, _in_full(it.locale)) for tag, it in languages.items()]
     return next((tag for n in (3, 2) for tag, full in offered if full[:n] == wanted[:n]), None)

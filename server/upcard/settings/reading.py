@@ -29,7 +29,7 @@ _SERVICE_LINK = re.compile(
 def load_settings(
     config: Path | None = None, environ: Mapping[str, str] = os.environ, **options: object
 ) -> Settings:
-    """For a server. An option that is None was not given."""
+    """The settings for a server. An option that is None was not given."""
     settings = command_settings(config, options, environ)
     check_serving(settings)
     return settings
@@ -38,7 +38,7 @@ def load_settings(
 def command_settings(
     config: Path | None, options: Mapping[str, object], environ: Mapping[str, str] = os.environ
 ) -> Settings:
-    """For an operator's command."""
+    """The settings for an operator's command, which skips the checks that only a server needs."""
     given = {
         name: _convert(name, value, f"--{name.replace('_', '-')}")
         for name, value in options.items()
@@ -79,7 +79,7 @@ def _from_file(path: Path) -> dict[str, Any]:
 
 
 def _from_table(table: dict[str, Any], source: str, folder: Path) -> dict[str, Any]:
-    """Paths in it are relative to `folder`."""
+    """The settings in a TOML table. Paths in it are relative to `folder`."""
     values: dict[str, Any] = {}
     if "rules" in table:
         values["rules"] = built_in_rules() | own_rules(table.pop("rules"), source, folder)
@@ -157,7 +157,7 @@ def _texts(value: object) -> list[str]:
 
 
 def _with_chosen_games(settings: Settings) -> Settings:
-    """`rules` then holds what is offered, in the order of `games`."""
+    """The settings, with `rules` narrowed to what is offered, in the order of `games`."""
     for name in settings.games:
         if name.lower() not in settings.rules:
             raise BadInput(f"`games`: there is no {name!r}. There are {', '.join(settings.rules)}.")

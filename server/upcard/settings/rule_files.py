@@ -110,7 +110,10 @@ def _own_rules_in(config: Path) -> dict[str, RuleSet]:
 
 
 def _resolved(sources: dict[str, _RuleText]) -> dict[str, RuleSet]:
-    """Each starts from the one that it `extends`, or the built-in one of its name, or American."""
+    """Parse rule sets.
+
+    Each starts from the one that it `extends`, its built-in namesake or American.
+    """
     built_in = built_in_rules()
 
     def resolve(name: str, waiting: tuple[str, ...] = ()) -> RuleSet:

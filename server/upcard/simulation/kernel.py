@@ -60,7 +60,7 @@ def play(
         return card
 
     def true_count(hole_tag: int, hidden: Any) -> Any:
-        """From 0 for the lowest."""
+        """The true count, as an index that is 0 for the lowest."""
         unseen = np.int64(max(end - dealt + hidden, _ONE))
         seen = running - hole_tag - (running_at_start if end != size else 0)
         count = max(52 * seen + MOST_COUNT * unseen, 0)

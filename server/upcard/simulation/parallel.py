@@ -34,7 +34,7 @@ def running_tally(engine: Engine, rounds: int, cores: int, workers: Workers) -> 
 
 
 def in_threads(engine: Engine, rounds: int, cores: int) -> Generator[Tally]:
-    """For an engine that plays without the interpreter's lock."""
+    """Play chunks in threads, for an engine that releases the interpreter's lock."""
     with ThreadPoolExecutor(cores) as pool:
         playing = (pool.submit(engine.play, chunk) for chunk in chunks(engine, rounds))
         ahead = deque(islice(playing, 2 * cores))

@@ -32,12 +32,12 @@ class Simulation:
 
     @cached_property
     def charts(self) -> dict[int, Chart]:
-        """By true count."""
+        """The chart to play at each true count."""
         return {it: (self.indices or Indices()).chart_at(self.chart, it) for it in TRUE_COUNTS}
 
 
 class Chunk(NamedTuple):
-    """It starts with a whole shoe. After `least` rounds it ends with its shoe, or at `most`.
+    """A run of rounds from a whole shoe. After `least` it ends with its shoe, or else at `most`.
 
     Stopping in mid-shoe would give the start of a shoe more than its share of the rounds.
     """
@@ -54,7 +54,7 @@ class Engine(Protocol):
 
 
 def chunks(engine: Engine, rounds: int) -> Iterator[Chunk]:
-    """They start small and grow, which spaces the early tallies evenly on a log scale."""
+    """Chunks start small and grow, which spaces the early tallies evenly on a log scale."""
     (first, largest), planned = engine.chunk_sizes, 0
     while planned < rounds:
         size = min(max(planned // 50, first), largest, rounds - planned)

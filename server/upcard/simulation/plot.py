@@ -33,7 +33,7 @@ def save_plot(path: Path, report: Figures, history: Sequence[tuple[int, Estimate
 
 
 def _convergence(axes: Axes, report: Figures, history: Sequence[tuple[int, Estimate]]) -> None:
-    """Over the last three powers of ten."""
+    """Plot how the RTP settled, over the last three powers of ten of rounds."""
     played, last = history[-1]
     shown = [(rounds, *rtp) for rounds, rtp in history if rounds * 1000 >= played]
     rounds, values, lows, highs = zip(*shown, strict=True)

@@ -70,7 +70,7 @@ def in_words(report: Figures) -> str:
 
 
 def _figure(estimate: Estimate) -> Figures:
-    """JSON has no infinity, so that is null."""
+    """An estimate for JSON, which has no infinity, so that becomes null."""
     value, *interval = (it if math.isfinite(it) else None for it in estimate)
     return {"value": value, "interval": interval}
 

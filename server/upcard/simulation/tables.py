@@ -27,7 +27,7 @@ from upcard_protocol.model import BOXES, CREDIT, Choice, Prompt, Stake
 from upcard_protocol.shuffle import DECK, cards_before_cut
 
 TENTH = CREDIT // 10  # Gains are in tenths of a stake, which 3:2, 6:5 and a surrender all make.
-STATES, DEALER_STATES, CARDS = 192, 64, 64  # There are fewer of each.
+STATES, DEALER_STATES, CARDS = 192, 64, 64  # These sizes have room to spare.
 MOST_IN_A_BOX = 4
 MOST_HANDS = BOXES * MOST_IN_A_BOX
 NO_CARDS = 0  # The first state, of a player and of the dealer.

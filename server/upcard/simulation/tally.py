@@ -75,7 +75,7 @@ class Winnings:
 
     @property
     def edge_percent(self) -> Estimate:
-        """The player's, as a share of the initial stakes. It is a ratio, since those vary too."""
+        """The player's edge, as a share of the initial stakes, which vary from round to round."""
         stake = self.mean_stake or 1
         edge = self._mean / stake
         squares = sum(rounds * (win - edge * staked) ** 2 for rounds, staked, win in self._rounds)
@@ -110,7 +110,7 @@ class Winnings:
 
 
 def by_true_count(gains: Gains, boxes: int) -> dict[int, Winnings]:
-    """For a bet of one unit at each count that came up."""
+    """The winnings at each true count that came up, for a bet of one unit."""
     split: dict[int, Gains] = {}
     for key, rounds in sorted(gains.items()):
         split.setdefault(key[0], Counter())[key] = rounds

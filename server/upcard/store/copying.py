@@ -16,7 +16,7 @@ from upcard.store.scan import for_each
 KEYS_AT_ONCE = 200
 PAGE = 50
 MEMBERS_AT_ONCE = 1000
-PROGRESS_KEY = "restore:{all}"  # It is about the store itself, so no copy takes or erases it.
+PROGRESS_KEY = "restore:{all}"  # A restore's own note, which no copy takes or erases.
 
 Entries = list[tuple[int, bytes]]
 
@@ -42,7 +42,7 @@ async def finish_copy(source: WholeStore, target: WholeStore) -> None:
 
 
 async def any_key(store: WholeStore) -> str | None:
-    """None if the store is empty."""
+    """Any one key that the store holds, or None if it is empty."""
     for keys in (store.document_keys, store.log_keys, store.index_keys):
         async for key in keys(""):
             if key != PROGRESS_KEY:
@@ -55,14 +55,14 @@ async def copy_indexes(source: WholeStore, target: WholeStore) -> None:
 
 
 async def write_entries(store: WholeStore, log: str, entries: Entries) -> None:
-    """A log grows only with a commit, so this deletes a document that isn't there."""
+    """Only a commit can add to a log, so this commits the deletion of an unused key."""
     for start in range(0, len(entries), PAGE):
         appends = [(log, *entry) for entry in entries[start : start + PAGE]]
         await store.commit(f"{log}:copying", ABSENT, None, appends)
 
 
 async def _erase(store: WholeStore) -> None:
-    """It reads no log, since one may be damaged."""
+    """Delete everything. No log is read, since one may be damaged."""
 
     async def remove(index: str, page: list[str]) -> None:
         await asyncio.gather(*(store.index_remove(index, member) for member in page))

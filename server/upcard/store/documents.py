@@ -32,7 +32,7 @@ class Draft(Generic[T]):
         return None if self.value is None else pack(self.value)
 
     async def save(self) -> bool:
-        """False, with nothing written, if the document has changed since it was read."""
+        """Store the draft. False, with nothing written, if the document has changed meanwhile."""
         etag = await self._store.commit(self.key, self.etag, self.body(), self.appends)
         if etag is not None:
             self.etag, self.appends = etag, []
@@ -57,7 +57,7 @@ async def read(store: Store, kind: Kind[T], *id: str) -> Draft[T]:
 
 
 async def _attach(store: Store, kind: AnnexedKind[T], draft: Draft[T], id: str) -> bool:
-    """False if a later commit has replaced the annex, so the document must be read again."""
+    """Read the document's annex. False if a later commit has replaced it meanwhile."""
     assert draft.value is not None
     if position := kind.annex_position(draft.value):
         found = await store.read_log(kind.annex_key(id), after=position - 1, limit=1)

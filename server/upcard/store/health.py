@@ -7,7 +7,7 @@ from collections.abc import Callable
 from upcard.store.interface import Full, Store, Unavailable
 
 PROBE_SECONDS = 0.5
-GAP_SECONDS = 1.5  # Longer between good probes, and the store or this process was stalled.
+GAP_SECONDS = 1.5  # A longer gap between probes means that the store or this process stalled.
 
 log = logging.getLogger(__name__)
 
@@ -17,9 +17,9 @@ class Health:
         self._store = store
         self._time = asyncio.get_running_loop().time
         self._failure: str | None = None
-        self._good_at = self._trouble_at = self._time()  # Nothing is known of the time before.
+        self._good_at = self._trouble_at = self._time()  # The time before the start counts as bad.
         self._answered_at = self._silent_at = self._good_at
-        # Each is called after the next good probe, so that ten thousand tables needn't each poll.
+        # These callbacks run after the next good probe, so that ten thousand tables needn't poll.
         self.waiting: dict[Callable[[], None], None] = {}
 
     @property

@@ -18,7 +18,7 @@ class Unfinished(BadInput):
 
 
 def etags() -> Iterator[bytes]:
-    """Counting from a random 128-bit start, no two processes ever meet."""
+    """Etags count up from a random 128-bit start, so no two processes give the same one."""
     start = secrets.randbits(8 * ETAG_BYTES - 1)
     return (number.to_bytes(ETAG_BYTES) for number in itertools.count(start))
 
@@ -29,7 +29,7 @@ def positions_between(after: int, before: int | None) -> range:
 
 
 def next_epoch(epoch: int, now: float) -> int:
-    """The time is past the epochs of lost histories too, which a plain count would repeat."""
+    """An epoch is a time, because a plain count would repeat those of a lost history."""
     return max(epoch + 1, int(now * 1000))
 
 

@@ -24,14 +24,14 @@ async def request_purge(store: Store) -> None:
 
 
 async def keep_purging(store: Store) -> None:
-    """Every server runs this, and the first of them in order does the work."""
+    """Every server runs this, but only the live one with the lowest id purges."""
     time, failure = asyncio.get_running_loop().time, None
     while True:
         await asyncio.sleep(POLL_SECONDS)
         requests = [it async for it in index_members(store, REQUESTS)]
         if not requests or min(await store.servers(), default=None) != store.process_id:
             continue
-        for request in requests[1:]:  # One is enough to remember them all by.
+        for request in requests[1:]:  # One request can stand for them all.
             await store.index_remove(REQUESTS, request)
         started = time()
         try:

@@ -16,7 +16,8 @@ def wait_for_bet(table: TableState, player: str, member: Member, began: float) -
         if member.returned_at is not None:
             if player not in table.had_whole_window:
                 wait = whole
-            # Their time runs from their return. The cap stops a relay of returns holding up a deal.
+            # Their time runs from their return, up to a cap, so that returns can't put a deal off
+            # for ever.
             wait += min(max(member.returned_at - began, 0), whole)
     if member.dropped_at is not None:
         wait = min(wait, member.dropped_at + SHORT_WAIT_SECONDS - began)
@@ -26,7 +27,7 @@ def wait_for_bet(table: TableState, player: str, member: Member, began: float) -
 def own_countdown(
     table: TableState, player: str, member: Member, countdown: Countdown
 ) -> Countdown | None:
-    """The table's countdown is for its longest wait, and any other bet can cut that short."""
+    """The countdown to show one player, who may be waited for less long than the others."""
     deadline = table.deadline
     if not isinstance(deadline, BetsDeadline) or member.bet or table.mode.for_chips:
         return countdown

@@ -6,7 +6,7 @@ from upcard.table.member import Row
 class Deadline(Row):
     """Each actor counts `seconds` from when it first sees a deadline, so no clocks need agree."""
 
-    number: int  # Of the round, or for a move, of the prompt.
+    number: int  # The round's number, or for a move, the prompt's.
     seconds: float
     began: float
 
@@ -17,15 +17,18 @@ class Deadline(Row):
 
 
 class BetsDeadline(Deadline, tag="bets"):
-    """For the other bets, from the first. In a tournament, from the round's opening."""
+    """The wait for bets.
+
+    It runs from the first bet, or in a tournament from the round's opening.
+    """
 
 
 class OffersDeadline(Deadline, tag="offers"):
-    """For everyone's even money and insurance."""
+    """The wait for everyone's answers on even money and insurance."""
 
 
 class MoveDeadline(Deadline, tag="move"):
-    """For the hand whose turn it is."""
+    """The wait for a move on the hand whose turn it is."""
 
 
 AnyDeadline = BetsDeadline | OffersDeadline | MoveDeadline

@@ -17,7 +17,7 @@ class Deal(Row):
     round: Round
     void: bool = False
     withheld: bytes = b""  # The SHA-256 of a seed that stays secret. The seed itself is erased.
-    remaining: str | None = None  # Of a lasting shoe, as the round started.
+    remaining: str | None = None  # What was left of a lasting shoe as the round started.
 
 
 class FinishedRound(Struct, gc=False):
@@ -25,7 +25,7 @@ class FinishedRound(Struct, gc=False):
     time_ms: int
     tournament: bool
     balances: dict[str, tuple[int, int, int, int]]  # Before, bought in since, after, and carried.
-    visits: dict[str, int]  # Both are by player.
+    visits: dict[str, int]  # This and `balances` are by player.
 
 
 class Rewind(Struct, array_like=True, tag=2, gc=False):

@@ -16,7 +16,7 @@ from upcard.times import is_from_fast_clock
 
 
 def disconnect(table: TableState, who: Identity, batch: Batch) -> None:
-    """The player keeps everything, and may come back."""
+    """Mark a player as dropped. They keep everything, and may come back."""
     member = table.fetch(who.player)
     if table.shared and member and member.fence.connection == who.connection_id:
         seats.drop(member, batch)

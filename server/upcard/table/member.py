@@ -23,13 +23,13 @@ class Watching(Row, tag="watching"):
 class Seated(Row, tag="seated"):
     """At a shared table, with one box or more."""
 
-    boxes: dict[int, int]  # For each, the rounds in a row that it has had no stake.
-    rank: int  # The lowest has sat longest.
+    boxes: dict[int, int]  # For each box, the rounds in a row in which it has had no stake.
+    rank: int  # The player with the lowest has sat here longest.
     played_at: int  # When they last bet, or sat down.
     sitting_out: bool = False
     keep_box_until: float = 0.0  # A dropped player keeps their last box until then.
     freed_boxes: list[int] = []  # Taken from them since they last sat or bet.
-    timed_out: bool = False  # In this round, with no command since.
+    timed_out: bool = False  # They timed out in this round, and have sent no command since.
     early_moves: list[EarlyMove] = []
 
 
@@ -89,12 +89,12 @@ class Member(Row):
     seq: int
     fence: Fence
     active_at: int
-    visit: int = 0  # From the account. It names the log of their rounds here.
+    visit: int = 0  # The account gives this number, which names the log of their rounds here.
     session: tuple[int, int] = (0, 0)  # When the game session began, in ms, and its first round.
     purse: Purse = field(default_factory=Purse)
     bought_in: int = 0
     last_stakes: list[Stake] = []
-    name: str = ""  # A private table keeps none.
+    name: str = ""  # This is empty at a private table.
     net: int = 0  # Won or lost on this visit to a shared table.
     missed_rounds: int = 0  # Only a bet clears this.
     bet: Bet | None = None

@@ -29,7 +29,7 @@ class Identity(Struct, gc=False):
 class Request(Struct, gc=False, kw_only=True):
     """A message that gets exactly one answer."""
 
-    asker: Any = None  # Where the runtime will send that. The core never looks at it.
+    asker: Any = None  # Where the runtime will send the answer. The core never looks at it.
 
 
 class Command(Request):
@@ -63,11 +63,11 @@ class Direct(Request):
 
     code: str
     orders: Orders
-    epoch: int  # The store's, when they were read. They may be from a history that it has lost.
+    epoch: int  # The store's epoch when they were read. Orders from an earlier one are ignored.
 
 
 class Recode(Request):
-    """The code that the table drew for its host's tournament is taken."""
+    """The code that a table drew for its host's tournament is in use, so it must draw another."""
 
     code: str
 
@@ -83,7 +83,7 @@ class Retire(Request):
 
 
 class AwaitTransfers(Request):
-    """Answered once this player, or else everyone, has no transfer open."""
+    """A request that is answered once this player, or else everyone, has no transfer open."""
 
     player: str | None = None
 
@@ -92,7 +92,7 @@ class Loaded(Struct):
     """The table has just been read from a store that is in this epoch."""
 
     epoch: int
-    went_back: bool = False  # It is older than a version that was confirmed.
+    went_back: bool = False  # The table is older than a version that was confirmed.
 
 
 class Vouch(Struct):

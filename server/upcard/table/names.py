@@ -26,17 +26,20 @@ _STRAY_INVISIBLE = regex.compile(f"(?!{_SPELLING}){_INVISIBLE}")
 
 
 def tidied(name: str) -> str:
-    """With single spaces, and no invisible character that its script doesn't need."""
+    """The name with single spaces, and no invisible character that its script doesn't need."""
     return " ".join(_STRAY_INVISIBLE.sub("", _SPACES.sub(" ", name)).split())
 
 
 def folded(name: str) -> str:
-    """The same for every case, spacing and Unicode form of a name. Stored keys depend on it."""
+    """A form that is the same for every case, spacing and Unicode form.
+
+    Stored keys depend on it.
+    """
     return " ".join(normalize("NFKC", normalize("NFKD", name).casefold()).split())
 
 
 def skeleton(name: str) -> str:
-    """The same for names that look alike."""
+    """A form that is the same for names that look alike."""
     text = _ALL_INVISIBLE.sub("", tidied(name))
     # Prototypes come before case folding too, since "I" passes for "l" and "i" doesn't.
     for form in ("NFD", "NFKD"):
@@ -46,7 +49,7 @@ def skeleton(name: str) -> str:
 
 
 def objection_to(name: str) -> Refusal | None:
-    """Why no player may have this name."""
+    """Why no player may have this name, or None if they may."""
     if not regex.search(r"[^\p{Mark}\s]", skeleton(name)):
         message = "A name needs a letter, a number or a symbol that can be seen."
         return Refusal(ErrorCode.BAD_MESSAGE, message, "unseen_name")

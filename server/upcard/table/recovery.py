@@ -13,7 +13,10 @@ from upcard_protocol.events import Rewound, Shuffled
 
 
 def start_afresh(table: TableState, epoch: int, batch: Batch) -> None:
-    """The seed stays secret, since this store may be a copy of one that is still using it."""
+    """Void the open round, and draw a new seed and new numbers.
+
+    The old seed is not revealed, since this store may be a copy of one that is still using it.
+    """
     first_lost = table.round
     batch.events.append(Rewound())
     if table.has_wagers():

@@ -19,7 +19,7 @@ CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # No I, L, O, 0 or 1.
 CODE_LENGTH = 6
 
 Rank = tuple[int, ...]
-"""The higher is the better."""
+"""A key that sorts players. The higher is the better."""
 
 
 class Score(Row):
@@ -27,7 +27,7 @@ class Score(Row):
 
     chips: int = STARTING_CHIPS
     out_in: int | None = None  # The round that they went out in, or left before.
-    left: Literal["before", "during"] | None = None  # That round.
+    left: Literal["before", "during"] | None = None  # Whether they left before or during `out_in`.
     disqualified: bool = False
     staked: int = 0
     last_bet: int = 0  # The latest round in which the bet was their own.
@@ -45,11 +45,11 @@ class Score(Row):
 class Orders(Row):
     """What a tournament wants of one table."""
 
-    version: int = 0  # The tournament's, so that late orders can't undo later ones.
+    version: int = 0  # The tournament's version, so that late orders can't undo later ones.
     paused: bool = False
     holds_last_round: bool = False
     dismissed: dict[str, LeaveReason] = field(default_factory=dict)  # Gave up, or disqualified.
-    over: bool = False  # It needs nothing more from this table, which must stop if it hasn't.
+    over: bool = False  # The tournament needs nothing more from this table, which must stop.
 
 
 class Hosting(Row):
@@ -90,7 +90,10 @@ def rank_of(score: Score, has_bet: bool, finalist: bool = False) -> Rank:
 
 
 def places(ranks: Mapping[str, Rank]) -> dict[str, int]:
-    """The best comes first. Ties share a place, and keep their order."""
+    """Each player's place, with the best first.
+
+    Tied players share a place, and keep their order.
+    """
     placed, place, above = {}, 0, None
     for count, player in enumerate(sorted(ranks, key=ranks.__getitem__, reverse=True), 1):
         if ranks[player] != above:

@@ -53,7 +53,7 @@ def not_at_table() -> Refusal:
 
 
 def check_admission(table: TableState, player: str, is_standing: bool) -> None:
-    """Only a standing table opens again once it has closed."""
+    """Refuse a player who may not join. Only a standing table opens again once it has closed."""
     if table.status == "retired" or not (table.shared or table.host == player):
         raise no_such_table()
     if player in table.roster.barred:
@@ -105,7 +105,10 @@ def join(table: TableState, request: Join, batch: Batch) -> Outcome:
 
 
 def begin_session(table: TableState, member: Member, batch: Batch) -> None:
-    """A later session has a later time, whatever the clock has done."""
+    """Start a game session for statistics.
+
+    Its time is later than the last's, whatever the clock.
+    """
     member.session = (max(int(batch.now * 1000), member.session[0] + 1), table.round)
 
 
@@ -128,7 +131,7 @@ def _admit(table: TableState, player: str, takes_a_box: bool, batch: Batch) -> M
 
 
 def _limit_watchers(table: TableState, adding: bool, batch: Batch) -> None:
-    """The watcher who has been gone longest gives way, and their balance goes home.
+    """Keep to `watchers_per_table`, by sending home the watcher who has been gone longest.
 
     Players who give up their boxes can take the watchers past the limit. Then the newest gives way
     to whoever comes for a box, connected or not.
@@ -154,8 +157,8 @@ def sit(table: TableState, member: Member, box: int, batch: Batch) -> None:
     seat = member.seated or _new_seat(table, batch)
     if len(seat.boxes) >= (most := table.limits.boxes_per_player):
         raise Refusal(ErrorCode.ILLEGAL_CHOICE, f"You hold all the boxes that one may: {most}.")
-    # A count is carried from box to box, or moving about would keep one for ever. But any box
-    # lasts until the next deal, so that there is time to bet on it.
+    # A new box starts with the player's count of missed rounds, or changing boxes would keep a seat
+    # for ever. It still lasts until the next deal, so that there is time to bet on it.
     missed = max([member.missed_rounds, *seat.boxes.values()])
     seat.boxes[box], seat.freed_boxes = min(missed, batch.settings.missed_rounds - 1), []
     member.seat = seat
@@ -215,7 +218,7 @@ def sit_out(member: Member, out: bool, batch: Batch) -> None:
 
 
 def _come_back(member: Member, batch: Batch) -> None:
-    """Only the first return before a deal counts, or each would start their time to bet again."""
+    """Note a return after a missed round. Only the first counts, or each would restart the wait."""
     if member.missed_rounds and member.returned_at is None:
         member.returned_at = batch.now
 
@@ -261,7 +264,10 @@ def count_misses(table: TableState, batch: Batch) -> None:
 
 
 def choose_early(table: TableState, player: str, request: PlayEarly) -> None:
-    """An early move names its hand by box and cards, since others' splits shift every index."""
+    """Keep a move for a hand's turn.
+
+    It names the hand by box and cards, since splits move indexes.
+    """
     deal, seat = table.deal, table.members[player].seated
     waiting = deal.round.hands[deal.round.active :] if deal and deal.number == request.round else []
     for hand in waiting:
@@ -337,7 +343,7 @@ def bring_back_to_now(member: Member, batch: Batch) -> None:
 
 
 def leave(table: TableState, player: str, reason: LeaveReason, batch: Batch) -> None:
-    """The balance goes back now or, with a hand in the round, when that is settled."""
+    """Send a player home with their balance, now or once their hands in this round are settled."""
     member = table.fetch(player)
     assert member is not None and member.transfer is None
     if not isinstance(member.seat, Leaving):
@@ -352,7 +358,7 @@ def leave(table: TableState, player: str, reason: LeaveReason, batch: Batch) -> 
     table.mode.player_left(table, player, batch)
     if member.bought_in:
         transfers.begin(table, player, -member.purse.balance, batch)
-    else:  # The account has nothing to learn.
+    else:  # They never bought in, so there is nothing to send back.
         forget(table, player, batch)
 
 
@@ -375,8 +381,8 @@ def remove(table: TableState, player: str, batch: Batch) -> None:
 def see_off_leavers(table: TableState, batch: Batch) -> None:
     """Between rounds, send home those whose hands held them back, or everyone if it is closing."""
     closing = table.status == "closing"
-    # One with no balance is forgotten at once, and would never be sent the last round. So they go
-    # in the next batch, which the others' transfers are sure to bring.
+    # A player with no balance is forgotten at once, and so would miss the last round's state. They
+    # leave in the next batch, which the others' transfers are sure to bring.
     shows_last = closing and batch.finished and any(it.bought_in for it in table.members.values())
     for player, member in list((table.everyone() if closing else table.members).items()):
         is_due = type(member.seat) is Leaving or (closing and (member.bought_in or not shows_last))
@@ -435,5 +441,5 @@ def update_roster(table: TableState) -> None:
 
 
 def _has_stake(member: Member) -> bool:
-    """One who has bought in stays in the snapshot until they leave, for the audit."""
+    """A watcher who has bought in stays in the snapshot until they leave, for the audit."""
     return bool(member.bought_in or member.transfer)

@@ -28,6 +28,6 @@ def is_whole(table: TableState) -> bool:
 
 
 def tell_if_whole(table: TableState, reason: ShuffleReason, batch: Batch) -> None:
-    """Call after a change to a shoe that had cards out."""
+    """Tell the players if the shoe has just been made whole."""
     if is_whole(table):
         batch.events.append(Shuffled(reason))

@@ -28,7 +28,7 @@ class _TableKind(AnnexedKind[TableState]):
 
     def annex_position(self, table: TableState) -> int:
         if table.roster == NOBODY:
-            table.roster = NOBODY  # One object for all, which `snapshot_of` knows.
+            table.roster = NOBODY  # `snapshot_of` knows this one object, and then copies nothing.
         else:  # A migration or a `Draft` has left it in the snapshot.
             table.roster_version = 0
         return table.roster_version

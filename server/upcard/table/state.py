@@ -35,15 +35,15 @@ class Limits(Row):
 class Roster(Struct, array_like=True, frozen=True, tag=3, gc=False):
     """The people who have no stake in a table. It is stored apart, and only when it changes."""
 
-    watchers: Mapping[str, Member] = {}  # To change one, `fetch` them.
-    barred: tuple[str, ...] = ()  # Those whom a host removed.
+    watchers: Mapping[str, Member] = {}  # Use `TableState.fetch` to change one.
+    barred: tuple[str, ...] = ()  # The players whom a host has removed.
 
 
 NOBODY = Roster()
 
 
 class NextTournament(Row):
-    """One that the host has asked for, which waits for the round to end."""
+    """A tournament that the host has asked for, which waits for the round to end."""
 
     rules: RuleSet
     rounds: int
@@ -68,10 +68,10 @@ class Mode(Row):
         return stakes
 
     def check(self, table: "TableState", player: str, command: TableCommand) -> None:
-        """Refuse a command that this mode has no place for. Bets and answers always have one."""
+        """Refuse a command that this mode doesn't allow. Bets and answers don't come here."""
 
     def advance(self, table: "TableState", batch: Batch) -> None:
-        """After any message, do all that now needs nobody's word."""
+        """After any message, take every step that needs no player's decision."""
 
     def time_out(self, table: "TableState", batch: Batch) -> None:
         """The table's deadline has passed."""
@@ -87,7 +87,7 @@ class Mode(Row):
         return table.members[player].purse
 
     def terms(self, rules: RuleSet, limits: Limits) -> tuple[RuleSet, Limits]:
-        """Those of the next round, given the table's own."""
+        """The rules and limits of the next round, given the table's own."""
         return rules, limits
 
     def is_contestant(self, player: str) -> bool:
@@ -98,7 +98,7 @@ class Mode(Row):
         return None
 
     def names(self) -> Mapping[str, str]:
-        """Those in the standings, by player."""
+        """The names in the standings, by player."""
         return {}
 
     def rename(self, player: str, name: str) -> None:
@@ -116,39 +116,38 @@ class TableState(Struct, array_like=True, tag=3, gc=False):
     rules: RuleSet
     limits: Limits
     server_seed: bytes
-    epoch: int  # The store's, when the seed was last known to be secret.
-    cold_start: int  # Likewise.
+    epoch: int  # The store's epoch when the seed was last known to be secret.
+    cold_start: int  # The store's cold start at that time.
     changed_at: int
 
     version: int = 0
     round: int = 1
-    last_prompt: int = 0  # As of the last finished round.
-    members: dict[str, Member] = {}  # Those with a stake. Other watchers are in the roster.
+    last_prompt: int = 0  # The last prompt's id, as of the last finished round.
+    members: dict[str, Member] = {}  # The people with a stake. Other watchers are in the roster.
     deal: Deal | None = None  # None while betting.
-    last: Deal | None = None  # Only while betting.
+    last: Deal | None = None  # The previous round, which is kept until the next deal.
 
     paid_in: int = 0
     paid_out: int = 0
-    staked: int = 0  # In settled rounds.
+    staked: int = 0  # This and `returned` count only settled rounds.
     returned: int = 0
 
     deadline: AnyDeadline | None = None
     roster_version: int = 0  # The version that last stored the roster, or 0 if it is empty.
     roster_connected: int = 0  # How many of its watchers have not dropped.
     status: TableStatus = "open"
-    standing: str | None = None  # The name of the operator's definition of it.
+    standing: str | None = None  # A standing table's name in the settings.
     chosen: dict[str, int] = {}  # The host's choices, by field of `Limits`.
-    missed_by_leavers: dict[str, int] = {}  # So that leaving and joining clears no count.
+    missed_by_leavers: dict[str, int] = {}  # Missed rounds, which rejoining must not clear.
     redrawn_from: int | None = None  # The first round that `recovery.redraw` has replaced.
     roster: Roster = NOBODY
-    opener: str | None = None  # Of an unlisted table.
-    had_whole_window: list[str] = []  # Those who were given it on a return, and have not bet since.
+    opener: str | None = None  # The player who opened an unlisted table.
+    # The players who were given a whole betting window on returning, and have not bet since.
+    had_whole_window: list[str] = []
     rewound_to: int | None = None  # The first round after the latest `recovery.start_afresh`.
     next_tournament: NextTournament | None = None
-    last_tournament: str | None = None  # The code of the latest that has ended here.
-    reports: list[
-        ScoreReport
-    ] = []  # Of tournaments that have ended here, until each has its result.
+    last_tournament: str | None = None  # The code of the latest tournament that has ended here.
+    reports: list[ScoreReport] = []  # Reports of ended tournaments, until each has been taken.
     lately_barred: tuple[str, ...] = ()  # The end of `roster.barred`, in case the roster is lost.
 
     @property
@@ -158,11 +157,11 @@ class TableState(Struct, array_like=True, tag=3, gc=False):
     # People.
 
     def member(self, player: str) -> Member | None:
-        """Anyone who is at the table, to be read."""
+        """Find a player or a watcher, only to read them."""
         return self.members.get(player) or self.roster.watchers.get(player)
 
     def fetch(self, player: str) -> Member | None:
-        """Anyone who is at the table, to be changed. A watcher is in `members` for this batch."""
+        """Find a player or a watcher, to change them. A watcher is in `members` for this batch."""
         member = self.members.get(player)
         if member is None and (member := self.roster.watchers.get(player)):
             self.members[player] = member
@@ -172,7 +171,7 @@ class TableState(Struct, array_like=True, tag=3, gc=False):
         return {**self.roster.watchers, **self.members}
 
     def named(self) -> set[str]:
-        """The players whom it names. Standings outlast a visit."""
+        """Every player whom the table names. That includes those in standings who have left."""
         ranked = [*self.mode.names(), *(who for it in self.reports for who in it.scores)]
         return {*self.everyone(), *ranked, *filter(None, [self.host, self.opener])}
 

@@ -62,7 +62,7 @@ def choose(table: TableState, command: SetTerms, batch: Batch) -> None:
         raise Refusal(ErrorCode.BAD_STAKE, f"Choose stakes from {span}, the lowest first.")
     if wanted.boxes_per_player > (most := house.boxes_per_player):
         raise Refusal(ErrorCode.ILLEGAL_CHOICE, f"This game gives a player {most} at most.")
-    table.chosen = table.chosen | given  # A new one, so that the actor sees the change.
+    table.chosen = table.chosen | given  # A new dict, so that the actor sees the change.
     adopt(table, batch)
 
 
@@ -76,7 +76,7 @@ def waiting(table: TableState, settings: Settings) -> Limits | None:
 
 
 def _narrowed(house: Limits, chosen: dict[str, int]) -> Limits:
-    """The house's limits may have narrowed since the host chose."""
+    """The host's choices, kept within the house's limits, which may have changed since."""
     limits = replace(house, **chosen)
     limits.min_stake = min(max(limits.min_stake, house.min_stake), house.max_stake)
     limits.max_stake = max(min(limits.max_stake, house.max_stake), limits.min_stake)

@@ -17,7 +17,10 @@ ID_BYTES = 10
 
 
 def begin(table: TableState, player: str, to_table: int, batch: Batch) -> None:
-    """Credits on their way home leave the balance at once. Those coming in wait for the answer."""
+    """Open a transfer.
+
+    Credits going home leave the balance now, and a buy-in waits for its answer.
+    """
     member = table.members[player]
     member.transfer = Transfer(batch.entropy(ID_BYTES).hex(), to_table, member.leaving)
     member.purse.balance += min(to_table, 0)
@@ -30,7 +33,7 @@ def take_up(table: TableState, batch: Batch) -> None:
 
 
 def close(table: TableState, answer: TransferAnswered) -> bool:
-    """False if another process has closed it."""
+    """Apply the account's answer. False if another process has closed the transfer already."""
     member, amount = table.members.get(answer.player), answer.transfer.to_table
     if member is None or member.transfer != answer.transfer:
         return False

@@ -12,7 +12,7 @@ from upcard_protocol.tournaments import Awaited, Entry
 
 
 class Board:
-    """It never changes, so each answer is worked out once. `reports` are by table."""
+    """A board never changes, so each answer is worked out once. `reports` are by table."""
 
     def __init__(self, tournament: TournamentDocument, reports: Mapping[str, ScoreReport]) -> None:
         self.tournament = tournament
@@ -20,7 +20,7 @@ class Board:
 
     @cached_property
     def standings(self) -> list[Standing]:
-        """By place. Before the start, the latest to enter comes first."""
+        """The entrants, by place. Before the start, the latest to enter comes first."""
         return [] if self.tournament.phase == "cancelled" else [*self._standings.values()]
 
     @cached_property
@@ -69,7 +69,7 @@ class Board:
         return Entry(
             0 if it.phase == "cancelled" else standing.place,
             standing.chips,
-            report.table if report and plays else None,  # A report shows that it has been made.
+            report.table if report and plays else None,  # Only a table with a report exists.
             standing.name,
             self._round_at(table) if table else 0,
             standing.out,
@@ -85,7 +85,7 @@ class Board:
 
     @cached_property
     def _tables(self) -> dict[str, StageTable]:
-        """Each player's latest."""
+        """Each player's latest table."""
         return {player: table for table in self.tournament.tables for player in table.players}
 
     @cached_property
@@ -115,7 +115,10 @@ class Board:
         return standings
 
     def _scores(self, table: StageTable) -> Mapping[str, Score]:
-        """The heat's last round shows only when all have played it, or the slow would gain."""
+        """A table's scores.
+
+        The heat's last round is hidden until all have played it, for fairness.
+        """
         it = self.tournament
         if it.phase == "heat" and len(it.heat) > 1 and table.ready:
             return table.ready

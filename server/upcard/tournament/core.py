@@ -54,7 +54,7 @@ def start_if_due(it: TournamentDocument, now: float, entropy: Entropy) -> None:
 
 
 def start_afresh(it: TournamentDocument, epoch: int, now: float) -> None:
-    """The store may have gone back, so its tables may have had orders of a later version."""
+    """Jump the version ahead after a rollback, since tables may have had later orders."""
     it.epoch = max(it.epoch, epoch)
     it.version = max(it.version, int(now * 1000), epoch)
 
@@ -66,7 +66,7 @@ def forget(it: TournamentDocument, player: str, now: float) -> None:
         entrant.name = UNNAMED
     if player == it.organiser:
         it.title, it.organiser_name, it.league = "", UNNAMED, it.league and ""
-        if it.phase == "open" or it.paused:  # Nobody is left to give the word.
+        if it.phase == "open" or it.paused:  # Only the organiser could start or resume it.
             cancel(it, now)
 
 

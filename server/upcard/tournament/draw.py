@@ -8,12 +8,13 @@ from math import ceil
 from upcard.tournament.state import StageTable, TournamentDocument
 from upcard_protocol.model import BOXES
 
-RECENT_ROUNDS = 3  # A finalist made a bet of their own in one of the heat's last so many.
+# A finalist must have bet for themselves in one of the heat's last so many rounds.
+RECENT_ROUNDS = 3
 TABLE_ID_BYTES = 10
 
 
 def heat(it: TournamentDocument) -> list[StageTable]:
-    """The fewest tables, as evenly filled as can be."""
+    """Seat the heat at the fewest tables, as evenly filled as can be."""
     players = _by_lot(it, "heat seat", it.entrants)
     count = ceil(len(players) / BOXES)
     return [StageTable(_table_id(it, f"heat {at}"), players[at::count]) for at in range(count)]

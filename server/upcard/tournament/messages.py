@@ -7,7 +7,7 @@ from upcard_protocol.tournaments import TournamentAction
 
 
 class Look(Struct):
-    """It changes nothing, but as after any message, a tournament whose time has come starts."""
+    """Only read the tournament. As after any message, it starts if its time has come."""
 
 
 class Enter(Struct):
@@ -31,7 +31,7 @@ class Expel(Struct):
 
 class Reported(Struct):
     reports: list[ScoreReport]
-    epoch: int  # The store's, when they were read. They may be from a history that it has lost.
+    epoch: int  # The store's epoch when they were read. Reports from an earlier one are ignored.
 
 
 class Released(Struct):

@@ -21,13 +21,13 @@ class Entrant(Row):
     name: str
     gave_up: bool = False
     disqualified: bool = False
-    place: int = 0  # Once it has finished.
+    place: int = 0  # This is set when the tournament finishes.
 
 
 class StageTable(Row):
     id: str
-    players: list[str]  # From the first seat.
-    ready: dict[str, Score] | None = None  # Before the last round.
+    players: list[str]  # In the order of their seats.
+    ready: dict[str, Score] | None = None  # The scores before the last round.
     result: dict[str, Score] | None = None
 
 
@@ -40,7 +40,7 @@ class TournamentDocument(Struct, array_like=True, tag=3, gc=False):
     rounds: int
     clocks: Clocks
     made_at: float
-    epoch: int  # The store's, when it was last known not to have gone back.
+    epoch: int  # The store's epoch when this was last known not to have gone back.
     key: bytes = b""  # A hash of the request's `key`.
     league: str | None = None
     league_id: str | None = None  # The same for one organiser's leagues of one name.
@@ -53,7 +53,7 @@ class TournamentDocument(Struct, array_like=True, tag=3, gc=False):
     phase: TournamentPhase = "open"
     paused: bool = False
     entrants: dict[str, Entrant] = {}  # In the order that they came.
-    removed: list[str] = []  # Before the start.
+    removed: list[str] = []  # The players who were removed before the start.
     lots: bytes = (
         b""  # Drawn at the start. The seats, the tables' ids and every lot follow from it.
     )

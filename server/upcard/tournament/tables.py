@@ -14,7 +14,7 @@ from upcard_protocol.model import LeaveReason
 
 
 def orders_for(it: TournamentDocument, table: StageTable | None) -> Orders:
-    """None stands for a table that it doesn't know, as one from a start that the store lost."""
+    """A table's orders. `table` is None for an unknown one, as from a start that the store lost."""
     if table is None or table.result is not None or not it.running:
         return Orders(it.version, over=True)
     dismissed: dict[str, LeaveReason] = {}
@@ -25,7 +25,7 @@ def orders_for(it: TournamentDocument, table: StageTable | None) -> Orders:
 
 
 def is_early(it: TournamentDocument, report: ScoreReport) -> bool:
-    """Whether a table is its final, from before the store took the tournament back to the heat."""
+    """Whether a report is from a final that was made before the store went back to the heat."""
     return it.phase == "heat" and report.final
 
 
@@ -39,7 +39,7 @@ def new_stage_table(
     now: float,
     entropy: Entropy,
 ) -> TableState:
-    """Its players are seated already, as if they had dropped. An erased one has no visit."""
+    """A new table, with its players seated as if they had dropped. An erased one has no visit."""
     contestants, members = {}, {}
     for seat, player in enumerate(table.players):
         name = it.entrants[player].name if visits[player] else UNNAMED

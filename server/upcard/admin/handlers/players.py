@@ -60,7 +60,7 @@ class Players:
         return found
 
     async def _mark_connected(self, players: list[PlayerSummary]) -> None:
-        """An account has when its player last left. One who is connected is seen now."""
+        """Show connected players as seen now. An account has only when its player last left."""
         now = self._store.now()
         unseen = {it.player: it for it in players if it.seen < time_of(now - PRECISION_SECONDS)}
         for player in await self._census.connected([*unseen]) if unseen else ():

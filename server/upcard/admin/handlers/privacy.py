@@ -44,7 +44,7 @@ class Privacy:
         shown = await lookup.player_of(self._casino, account.player)
         charts = await get(store, CHARTS, account.player)
         history = await PlayerRounds.open(self._logs, account)
-        if archive := self._logs.archive:  # An outage can be answered only before any byte.
+        if archive := self._logs.archive:  # A 503 can be sent only before the first byte.
             await archive.check_readable()
         action = actions.new_action(store, "export", reason, account)
         await actions.begin(store, action)

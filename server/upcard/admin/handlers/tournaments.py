@@ -135,7 +135,7 @@ class OperatorTournaments:
 
     @asynccontextmanager
     async def _recording(self, action: Action) -> AsyncIterator[None]:
-        """An outage leaves it unconfirmed."""
+        """Record an action, and then its outcome. An outage leaves it unconfirmed."""
         await actions.begin(self._store, action)
         try:
             yield

@@ -24,7 +24,7 @@ class SignedIn(Protocol):
 
 
 class Caller:
-    """One is made for each query."""
+    """The sender of one query, with the means to pay for its work."""
 
     def __init__(self, wire: Wire, address: str, session: SignedIn | None, budget: Budget) -> None:
         self.address = address
@@ -55,11 +55,11 @@ class Caller:
         await self._budget.spend(self.address, self.player if self._session else "", cost)
 
     def charge(self, cost: float) -> None:
-        """For work that is done already. The next query from this address waits for it."""
+        """Pay for work that is done already. The next query from this address waits for it."""
         self._budget.charge(self.address, self.player, cost)
 
     async def pay_for_step(self, cost: float) -> None:
-        """For a handler's loop. Every few steps it pays, and lets others go first."""
+        """Pay for one step of a handler's loop. Every few steps, this lets others go first."""
         self._unpaid += cost
         if self._unpaid >= SLICE_SECONDS:
             cost, self._unpaid = self._unpaid, 0.0

@@ -72,7 +72,7 @@ class Coaching:
         await keep_chart(self._store, caller.player, rules.name, chart)
         self._news.tell(caller.player, News("strategy"))
         if query.upload:
-            caller.session.upload = None  # Only now, since a store outage makes the client retry.
+            caller.session.upload = None  # It is kept until now, for a retry after an outage.
         return self._strategy(rules, chart, assumptions)
 
     @answers(GetHint, cost_ms=0.5)

@@ -42,7 +42,7 @@ class PasswordLogins:
     async def log_in(self, caller: Caller, query: LogIn) -> LoggedIn:
         with self._attempt(caller, query.device) as source:
             account, token = await self._logins.log_in(query.login, query.password, source)
-        if len(account.tokens) == MOST_TOKENS:  # The oldest may have made way for it.
+        if len(account.tokens) == MOST_TOKENS:  # The oldest token may just have been revoked.
             self._news.recheck(account.player)
         return LoggedIn(token)
 

@@ -29,7 +29,7 @@ from upcard_protocol.replies import (
     Unwatched,
 )
 
-ENTRANT_COST = 0.000002  # In seconds, for each in a tournament that is read.
+ENTRANT_COST = 0.000002  # In seconds, for each entrant of a tournament that is read.
 READ_COST = 0.0001
 
 
@@ -58,7 +58,7 @@ class TournamentDesk:
         it = (await self._find(caller, query.code, fresh=False)).tournament
         if account.player not in it.entrants:
             refuse_if_on_break(account, self._store.now())
-        if it.phase == "open":  # First, so that no crash leaves it out of their history.
+        if it.phase == "open":  # The index comes first, so that no crash hides it from their list.
             await self._store.index_add(indexes.of_player(account.player), indexes.entry(it))
         board = await self._tournaments.ask(it.code, Enter(account.player, account.name))
         return await self._watch(caller, board)
@@ -116,9 +116,9 @@ class TournamentDesk:
         return await organising.list_tournaments(self._store, caller.player, *page)
 
     async def _find(self, caller: Caller, typed: str, fresh: bool = True) -> Board:
-        """An address that has guessed too often can't tell a right code from a wrong one.
+        """Find a tournament by its code. An address that has guessed too often is refused any code.
 
-        Those whom a tournament already knows are spared, so a prank can't lock a room out.
+        Its entrants and organiser are spared, so that a prank can't lock a room out.
         """
         guesses = self._limits.wrong_codes
         try:

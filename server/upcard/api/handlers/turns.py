@@ -12,7 +12,7 @@ _Result = TypeVar("_Result")
 
 
 class Turns:
-    """A player has one job in their address's line, and an address has one in the process's."""
+    """A player's jobs queue behind each other, and so do an address's, so nobody can hog it."""
 
     def __init__(self, budget: Budget) -> None:
         self._budget = budget

@@ -8,7 +8,7 @@ from upcard_protocol.requests import MAX_UPLOAD_BYTES, Upload
 
 
 class UploadedFile(NamedTuple):
-    ticket: str  # New with each piece, so that two files can't be mixed or a piece be missed.
+    ticket: str  # Each piece gets a new one, so that none can be missed or mixed up.
     data: bytes
 
 

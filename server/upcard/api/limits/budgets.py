@@ -13,12 +13,12 @@ from upcard.bucket import TokenBucket
 # In seconds.
 LANE_BURST = 0.003  # The most work that a lane lets through at once, and so delays others by.
 PLAYER_BURST = 0.1
-LONGEST_PAUSE = 0.2  # A longer pause counts as this, so that one rest does not make a person.
+LONGEST_PAUSE = 0.2  # A longer pause counts as this, so a bot gains little by resting once.
 HUMAN_PAUSE = 0.04  # An average pause below this earns no extra turns.
 REMEMBERED = 30
 TIMER_GRAIN = 0.001
 
-PAUSE_WEIGHT = 0.25  # Of the latest pause, in the moving average.
+PAUSE_WEIGHT = 0.25  # The weight of the latest pause in the moving average.
 
 
 class _Share(TokenBucket, gc=False):
@@ -33,19 +33,19 @@ class _Share(TokenBucket, gc=False):
         return self.pause
 
     def is_idle(self, now: float) -> bool:
-        """An average that one pause would give back is not worth remembering."""
+        """Whether to forget this share. A long average pause is remembered for a while."""
         return self.full_at < now - (REMEMBERED if self.pause > LONGEST_PAUSE * PAUSE_WEIGHT else 0)
 
 
 class _Lane:
-    """A share that many players wait for, each in a line of their own."""
+    """The share of one address, or of all. Each waiting player has a queue of their own."""
 
     __slots__ = ("_pauses", "bucket", "lines")
 
     def __init__(self, share: float) -> None:
         self.bucket = TokenBucket(share, LANE_BURST)
         self.lines: dict[str, deque[tuple[float, asyncio.Future[None]]]] = {}  # In turn order.
-        self._pauses: dict[str, float] = {}  # Of the waiting players who may have an extra turn.
+        self._pauses: dict[str, float] = {}  # The pauses of those who may have an extra turn.
 
     async def spend(self, player: str, cost: float, pause: float) -> None:
         loop = asyncio.get_running_loop()
@@ -89,7 +89,10 @@ class Budget:
         self._overall = [_Lane(overall)] if overall else []
 
     def try_spend(self, address: str, player: str, cost: float, now: float) -> bool:
-        """Pay if that takes no waiting. It is the path of every command, and skips `overall`."""
+        """Pay if that takes no waiting.
+
+        Every command comes here, so it skips the `overall` share.
+        """
         lane, share = self._lanes[address], self._shares[player]
         if (
             share.full_at - now > self._burst_seconds
@@ -112,7 +115,7 @@ class Budget:
             self._shares[player].charge(loop.time(), cost)
 
     async def bill(self, player: str, cost: float) -> None:
-        """Spend of the player's own share alone, and wait out any debt there."""
+        """Pay from the player's own share alone, and wait until it is out of debt."""
         if player:
             now, share = asyncio.get_running_loop().time(), self._shares[player]
             share.charge(now, cost)
@@ -127,7 +130,7 @@ class Budget:
             lane.bucket.charge(now, cost)
 
     def waiting(self, address: str) -> int:
-        """How many requests wait there from before a `hello`, which no other limit bounds."""
+        """How many of an address's requests wait before a `hello`. Nothing else bounds those."""
         return len(self._lanes[address].lines.get("", ()))
 
     def forget_idle(self, now: float) -> None:
@@ -139,7 +142,7 @@ class Budget:
 
 
 class Unlimited(Budget):
-    """For a server without rate limits."""
+    """The budget of a server that has no rate limits."""
 
     async def spend(self, address: str, player: str, cost: float) -> None:
         pass

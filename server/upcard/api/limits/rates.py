@@ -17,7 +17,7 @@ from upcard_protocol.codes import ErrorCode, Refusal
 
 COMMANDS_WEIGHT = 2  # By default that allows five commands a second on each of 500 connections.
 ALL_QUERIES_SHARE = 0.4
-ANALYSIS_SHARE = 0.5  # Of the analysis process, for one player or address.
+ANALYSIS_SHARE = 0.5  # The share of the analysis process that one player or address may take.
 EXPLAIN_EVERY_SECONDS = 60
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ class RateLimit:
 
     @contextmanager
     def spent_on(self, key: str) -> Iterator[None]:
-        """Take one, unless the store fails: retrying through an outage must not use them up."""
+        """Take a token, and give it back if the store fails, so that retries are free."""
         self.take(key)
         try:
             yield
@@ -162,7 +162,7 @@ def address_in(scope: Scope) -> str:
 
 
 def address_of(host: str) -> str:
-    """What limits count by. One IPv6 customer has a whole /64."""
+    """The address that limits count by. For IPv6 it is the /64, which one customer has whole."""
     try:
         address = ipaddress.IPv6Address(host)
     except ValueError:

@@ -89,7 +89,7 @@ def site_routes(context: Context) -> list[BaseRoute]:
         return file_response(request, html, "text/html", headers)
 
     async def client(request: Request) -> Response:
-        """It exports the module of one bundle, whose own imports then stay in that bundle."""
+        """Re-export a module of the current bundle, so that versions are never mixed."""
         name = f"client/{request.path_params['name']}"
         if name not in files:
             return PlainTextResponse("Not Found", 404)
@@ -108,7 +108,10 @@ def base_path_of(scope: Scope) -> str:
 
 
 def _joined_sheets(files: Mapping[str, bytes]) -> bytes:
-    """The sheets that `index.css` imports, as one download. It is served as deep as they lie."""
+    """The sheets that `index.css` imports, as one file.
+
+    Its URL is as deep as theirs, for `url()`.
+    """
     names = re.findall(r'@import "(.+)";', files["web/css/index.css"].decode())
     return b"".join(files[f"web/css/{name}"] for name in names)
 

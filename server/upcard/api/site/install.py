@@ -17,7 +17,7 @@ from upcard.settings.model import Settings
 
 _SIZES = (180, 192, 512)  # The first is for iOS, which takes it from the page.
 _LOGO_SHARE = 0.56  # A launcher may cut an icon to a circle of 80%, and this square fits in that.
-_OWN_CLOTH, _OWN_ACCENT = "#0d5c3a", "#f0d089"  # As in the logo of ours.
+_OWN_CLOTH, _OWN_ACCENT = "#0d5c3a", "#f0d089"  # The colours of Upcard's own logo.
 _HEADERS = {"Cache-Control": "no-cache"}
 
 

@@ -22,8 +22,8 @@ _BRAND_SHEETS = ("brand/colours.css", "brand/extra.css")
 class Page(NamedTuple):
     """What the page loads at one kind of address."""
 
-    modules: tuple[str, ...]  # Those that it will `import()` at once.
-    sheets: tuple[str, ...] = ()  # Beyond the casino's.
+    modules: tuple[str, ...]  # The modules that it will `import()` at once.
+    sheets: tuple[str, ...] = ()  # The style sheets that it needs besides the casino's.
 
 
 def brand_files(settings: Settings) -> dict[str, bytes]:
@@ -53,7 +53,7 @@ def catalogue_files(languages: Languages) -> dict[str, bytes]:
 
 @cache
 def short_key(key: str) -> str:
-    """FNV-1a, as in web/language/phrases.js. The page has the English, so it isn't sent again."""
+    """A phrase's FNV-1a hash, as in web/language/phrases.js, which saves sending its English."""
     digest = 0x811C9DC5
     for byte in key.encode():
         digest = (digest ^ byte) * 0x01000193 & 0xFFFFFFFF

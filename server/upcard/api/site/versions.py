@@ -20,7 +20,7 @@ from upcard.runtime.context import Context
 from upcard.store import documents
 from upcard.store.interface import ABSENT, TIMEOUT_SECONDS, Unavailable
 
-KEPT_SECONDS = 30 * 86_400  # After a version's page was last sent. A tab may stay open for weeks.
+KEPT_SECONDS = 30 * 86_400  # From when its page was last sent. A tab may stay open for weeks.
 MOST_KEPT = 16
 RENEW_SECONDS = 60  # The store may have been restored, or another server may have made room.
 
@@ -56,7 +56,10 @@ class PageVersions:
         self._renew_at = float("-inf")
 
     async def publish(self) -> None:
-        """Await this before sending the page. An outage delays the page only a little."""
+        """Put this version's files in the store, before its page is sent.
+
+        An outage is not waited out.
+        """
         context = self._context
         if self._published.is_set() and self._renew_at <= context.loop.time():
             self._published.clear()
@@ -106,7 +109,10 @@ class PageVersions:
         return self._others.get(digest)
 
     async def _is_listed(self, digest: str) -> bool:
-        """Read outside the lock, so that requests for made-up digests hold up no real one."""
+        """Whether the store lists a digest.
+
+        This takes no lock, so made-up ones delay no real one.
+        """
         listed = await documents.get(self._context.store, BUNDLE_LISTS, self._page)
         return listed is not None and digest in listed.sent_at
 

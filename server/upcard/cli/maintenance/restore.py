@@ -195,7 +195,7 @@ class _Restore:
     async def _finish(
         self, store: WholeStore, progress: RestoreProgress, records: SurvivingRecords
     ) -> None:
-        """The store now holds the backup."""
+        """Make the store, which now holds the backup, safe to serve."""
         settings, report = self.settings, self.report
         await store.raise_epoch()
         progress.copied = True
@@ -220,5 +220,5 @@ class _Restore:
 
 
 async def _is_whole(store: WholeStore, progress: RestoreProgress) -> bool:
-    """What an interrupted copy has left is all in its source."""
+    """False for what an interrupted copy has left, which is not worth keeping."""
     return progress.copied or await store.format() != HALF_COPIED

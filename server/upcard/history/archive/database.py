@@ -65,7 +65,7 @@ class Database:
     def _forget(self, query: asyncio.Task[list[Any]]) -> None:
         self._queries.discard(query)
         if not query.cancelled():
-            query.exception()  # If its caller has left, nobody else will.
+            query.exception()  # This keeps asyncio from logging an error that nobody awaits.
 
     async def _run(
         self, sql: str, values: Sequence[object], deadline: float, turns: asyncio.Semaphore
@@ -81,7 +81,7 @@ class Database:
                 except BaseException as error:
                     was_cut = isinstance(error, psycopg.Error) and connection.broken
                     await connection.close()  # It may be hung, or know an older schema.
-                    if not (was_cut and was_idle):  # PostgreSQL has restarted since its last use.
+                    if not (was_cut and was_idle):  # Only a stale idle connection is retried.
                         raise
                 else:
                     self._idle.append(connection)
@@ -92,7 +92,7 @@ class Database:
             turns.release()
 
     async def _connect(self) -> AsyncConnection[Any]:
-        """It takes as long as `connect_timeout` allows, which may mean trying several hosts."""
+        """Connect, for as long as `connect_timeout` allows, which may mean trying several hosts."""
         conninfo = psycopg.conninfo.make_conninfo("", **self._options)
         connection = await AsyncConnection.connect(
             conninfo, autocommit=True, cursor_factory=AsyncRawCursor
@@ -115,7 +115,7 @@ class Database:
 async def _execute(
     connection: AsyncConnection[Any], sql: str, values: Sequence[object], deadline: float
 ) -> list[Any] | None:
-    """None if it is too late to start."""
+    """Run a statement, and give its rows. None if the deadline has passed already."""
     if asyncio.get_running_loop().time() >= deadline:
         return None
     sources: list[str | None] = []

@@ -19,7 +19,7 @@ NOBODY = ""
 
 class Link(Struct, array_like=True, tag=2):
     archive: str  # The id in `upcard.archive`.
-    epoch: int = 0  # These two are for jobs/lost_tables.py.
+    epoch: int = 0  # `jobs/lost_tables.py` uses this and `noted_at`.
     noted_at: float = 0
     holder: str | None = None  # The identity of the store that may use it. None until it is known.
     terms: list[int] = field(default_factory=lambda: [0])

@@ -56,7 +56,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(slots=True)
 class _Sides:
-    """The archive's record, then the store's. Read in that order, an owner's is never behind."""
+    """What the archive and the store each say of ownership.
+
+    The archive is read first, so a true owner's link is never behind it.
+    """
 
     archive: ArchiveStatus
     draft: Draft[Link]
@@ -68,7 +71,7 @@ class _Sides:
 
     @property
     def is_up_to_date(self) -> bool:
-        """A beat may be on its way to the archive, or PostgreSQL may have gone back."""
+        """Whether the link has the archive's latest beat, or a later one that the archive lacks."""
         link, beat = self.draft.value, self.archive.beat
         return link is not None and (beat == link.beat or beat <= link.previous_beat)
 
@@ -81,7 +84,7 @@ class _Sides:
 
 class Ownership:
     def __init__(self, store: Store, database: "Database | None") -> None:
-        self.term: int | None = None  # The one in which this process was last admitted.
+        self.term: int | None = None  # The term in which this process was last admitted.
         self._store = store.reserve
         self._database = database
         self._checked_fsync = False
@@ -105,11 +108,11 @@ class Ownership:
                 return self.term
 
     async def beat(self) -> None:
-        """A server's sign of life. The first one links the store, before any round leaves it."""
+        """Show the archive that its owner is live. The first beat links the store to it."""
         try:
             await self._beat()
         except Unavailable as error:
-            if error.part == "store" and self.term is not None:  # Its servers are still live.
+            if error.part == "store" and self.term is not None:  # The owner is still live.
                 heard = "SELECT upcard.start_writing($1)"
                 await self.database.fetch(
                     heard, self.term, seconds=WRITE_SECONDS, purpose="draining"
@@ -167,9 +170,10 @@ class Ownership:
                 return
 
     async def _resume(self, sides: _Sides) -> bool:
-        """A failover may lose the latest beat. But so does a replica that was only detached.
+        """Take the archive up again after the store went back, unless a rival is still beating.
 
-        Then the owner goes on beating. So may an old primary, for a short while after a failover.
+        A failover may lose the latest beat, but a detached replica lacks it too. In that case the
+        true owner goes on beating. So may an old primary, for a short while after a failover.
         """
         seen, link = sides.archive, sides.draft.value
         if link is None or not self._went_back(sides):
@@ -180,7 +184,7 @@ class Ownership:
             return False  # That beat was from another process of this store.
         self.term, self._rival_since = None, self._rival_since or seen.now
         if seen.now - self._rival_since >= RIVAL_SECONDS:
-            await disown(self._store)  # Or it would take the archive at the owner's next restart.
+            await disown(self._store)  # Otherwise this copy would take over at the owner's restart.
         raise NotOwner(COPY)
 
     def _went_back(self, sides: _Sides) -> bool:
@@ -216,7 +220,7 @@ class Ownership:
     async def _falls_silent(
         self, seen: ArchiveStatus, since: float, is_heard: Callable[[ArchiveStatus], bool]
     ) -> bool:
-        """Wait out the rest of `SILENT_SECONDS`. Nobody is heard while PostgreSQL is down."""
+        """Whether nobody is heard for `SILENT_SECONDS`. PostgreSQL's own downtime doesn't count."""
         until, latest = min(max(since, seen.started_at), seen.now) + SILENT_SECONDS, seen
         while latest.now < until:
             await asyncio.sleep(BEAT_SECONDS / 4)
@@ -250,7 +254,10 @@ class Ownership:
         return bool(recorded)
 
     async def _look(self, seconds: float, purpose: "Purpose") -> _Sides:
-        """An archive of an earlier format is upgraded, but only for the store that filled it."""
+        """Read both sides.
+
+        An older archive is upgraded first, but only by the store that filled it.
+        """
         sides = await self._read(seconds, purpose)
         if sides.archive.format == FORMAT:
             return sides
@@ -277,7 +284,7 @@ class Ownership:
             sides.draft.etag = document.etag
             try:
                 sides.draft.value = LINKS.unpack(document.body, key)
-            except Unreadable:  # The archive has all that it held.
+            except Unreadable:  # The archive's record can rebuild a damaged link.
                 sides.draft.value = Link(
                     *(archive.id, archive.epoch, archive.heard_at or 0, archive.holder),
                     *(archive.terms or [0], archive.beat, archive.beat),

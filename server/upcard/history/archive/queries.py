@@ -19,7 +19,7 @@ from upcard.store.scan import tag_of
 if TYPE_CHECKING:
     from upcard.history.archive.database import Purpose
 
-GLANCE_SECONDS = 0.5  # A player is waiting to leave a table.
+GLANCE_SECONDS = 0.5  # This query is short, because a player is waiting to leave a table.
 SEARCH_SECONDS = 3600.0
 ROWS_PER_DELETE = 2000
 TABLES = ("rounds", "undone_rounds", "visits", "undone_visits")
@@ -38,7 +38,10 @@ class Archive:
         self.outbox = Outbox()
 
     async def add(self, rows: Rows) -> None:
-        """Once this returns, they are on PostgreSQL's disk. Adding a row again changes nothing."""
+        """Add rows.
+
+        They are on PostgreSQL's disk once this returns, and a repeat changes nothing.
+        """
         arrays = (msgspec.json.encode(it).decode() for it in msgspec.structs.astuple(rows))
         sql = "SELECT upcard.add($1, $2, $3, $4, $5)"
         await self._fetch(sql, *arrays, seconds=WRITE_SECONDS, purpose="draining")
@@ -76,7 +79,7 @@ class Archive:
         since_ms: int | None,
         until_ms: int | None,
     ) -> list[RoundLog]:
-        """Those with a round that matches."""
+        """The logs that have a round which matches."""
         since, until = (None if it is None else moment(it) for it in (since_ms, until_ms))
         filters = _matching(player, table, round) | {"ended_at >=": since, "ended_at <": until}
         columns = "DISTINCT table_id, player, visit FROM upcard.rounds"
@@ -120,7 +123,7 @@ class Archive:
                 await self._delete(table, "through <", moment(oldest_ms))
 
     async def erase(self, player: str, through_ms: float) -> None:
-        """A drain may have read some of their rounds already. The first step keeps those out."""
+        """Delete a player's rows. The erasure is recorded first, to keep out rows on their way."""
         sql = (
             "INSERT INTO upcard.erasures SELECT $2, $3 FROM upcard.start_writing($1) ON CONFLICT"
             " (player) DO UPDATE SET through = greatest(erasures.through, excluded.through)"
@@ -131,7 +134,7 @@ class Archive:
                 await self._delete(table, "player =", player)
 
     async def _delete(self, table: str, condition: str, value: object) -> None:
-        """A part at a time, so that no transaction is long."""
+        """Delete the matching rows a part at a time, so that no transaction is long."""
         part = f"SELECT ctid FROM upcard.{table} WHERE {condition} $2"
         part += f" ORDER BY {condition.split()[0]} LIMIT {ROWS_PER_DELETE} FOR UPDATE"
         where = f"(SELECT upcard.start_writing($1)) AND ctid = ANY (ARRAY({part}))"
@@ -160,7 +163,7 @@ class Archive:
 
 @contextmanager
 def _reported(message: str, **about: str) -> Iterator[None]:
-    """For work whose callers only try again later, so that a lasting failure would go unseen."""
+    """Log an outage here, since the callers only try again later and it would go unseen."""
     try:
         yield
     except ArchiveUnavailable as error:

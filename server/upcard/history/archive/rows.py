@@ -113,7 +113,7 @@ def _visit_row(player: str, position: int, body: bytes, now_ms: float) -> VisitR
 
 
 def _rewind_row(table: str, body: bytes) -> RewindRow | None:
-    """None for a damaged entry, which can't be trusted to undo anything."""
+    """A rewind's row. None for a damaged entry, which can't be trusted to undo anything."""
     try:
         rewind = _unpack_rewind(body, "")
         _check(table, rewind.first | rewind.next)
@@ -123,14 +123,14 @@ def _rewind_row(table: str, body: bytes) -> RewindRow | None:
 
 
 def _spelled_out(log: RoundLog, number: int, body: bytes) -> RoundRow:
-    """The server pays for this once a round, so it builds nothing that the row doesn't hold."""
+    """A round's row. This runs for every round, so it builds nothing that the row doesn't hold."""
     entry = unpack_entry(body, "")
     held, dealer, hole_down = lay_out(entry.log)
     initial = staked = returned = side_staked = side_returned = 0
     hands, outcomes, last_box = "", "", None
     for index, (who, box, kind, amount, paid, outcome) in enumerate(entry.wagers):
         if entry.players[who]:
-            continue  # Another player's.
+            continue  # This wager is another player's.
         staked += amount
         returned += paid
         if kind < _INSURANCE:
@@ -178,11 +178,14 @@ def _hex(body: bytes) -> str:
 
 
 def _was_doubled(log: bytes, hand: int) -> bool:
-    """No place has the number of a move, so a match can't straddle two operations."""
+    """Search the log's bytes for a double. No place has a move's number, so a match is aligned."""
     return log.count(MOVE[hand]["double"]) + log.count(SERVER_MOVE[hand]["double"]) > 0
 
 
 def _check(text: str, bits: int) -> None:
-    """PostgreSQL would refuse the whole batch. `bits` is the row's numbers, joined by `|`."""
+    """Refuse a value that would fail the whole batch.
+
+    `bits` is the row's numbers, joined by `|`.
+    """
     if "\0" in text or not 0 <= bits <= _LARGEST:
         raise ValueError

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 SETUP_SECONDS = 60.0
 SETUP_LOCK = int.from_bytes(b"Upcd")
 
-# By way of JSON, because earlier formats have fewer columns.
+# The row is read as JSON, so that this also works on an archive that is yet to be upgraded.
 _STATUS = """
 SELECT to_jsonb(a) || jsonb_build_object(
     'heard_at', extract(epoch FROM (to_jsonb(a) ->> 'heard_at')::timestamptz),
@@ -28,7 +28,7 @@ FROM upcard.archive a
 
 
 class ArchiveStatus(Struct):
-    """Its times are PostgreSQL's, in seconds."""
+    """The archive's row about itself. Its times are by PostgreSQL's clock, in seconds."""
 
     id: str
     format: int
@@ -75,7 +75,7 @@ async def upgrade(database: "Database") -> None:
 
 
 async def _set_up(database: "Database", needed: str, tables: str) -> None:
-    """In one transaction, and once, however many processes start together."""
+    """Run the scripts in one transaction, and only once, however many processes start together."""
     steps = f"IF {needed} THEN\n{tables}\n{_script('functions.sql')}\nEND IF;"
     block = f"DO $setup$ BEGIN PERFORM pg_advisory_xact_lock({SETUP_LOCK}); {steps} END $setup$"
     await database.fetch(block, seconds=SETUP_SECONDS, purpose="draining")

@@ -93,7 +93,7 @@ def _csv_row(cells: Iterable[object]) -> str:
 
 
 def _id(text: str) -> str:
-    """Once in a long while, a random id spells a number."""
+    """An id as a cell. A random one can spell a number, and then an apostrophe keeps it text."""
     return f"'{text}" if re.fullmatch(r"\d+(e\d+)?", text) else text
 
 

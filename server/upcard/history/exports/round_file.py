@@ -14,7 +14,7 @@ from upcard.history.exports.round_csv import csv_rounds
 from upcard_protocol.codec import UNREADABLE
 from upcard_protocol.history import LoggedRound
 
-MAX_LINE = 100_000  # Characters. The longest round has under a fifth of that.
+MAX_LINE = 100_000  # In characters. The longest round takes under a fifth of this.
 
 T = TypeVar("T")
 

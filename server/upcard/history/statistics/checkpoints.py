@@ -15,12 +15,12 @@ from upcard.store import documents
 from upcard_protocol.history import SessionStatistics
 from upcard_protocol.model import Rules
 
-CHECKPOINT_ROUNDS = 250  # Under a millisecond to count. Each checkpoint queries the archive.
+CHECKPOINT_ROUNDS = 250  # So many take under 1 ms to count. Fewer would query the archive more.
 ENTRIES_PER_READ = CHECKPOINT_ROUNDS + 50
 
 
 class _Checkpoint(Struct, array_like=True, tag=2):
-    session: tuple[int, int, int]  # A later session's is higher, whatever the clocks say.
+    session: tuple[int, int, int]  # This sorts later sessions higher, whatever the clocks say.
     through: int  # The last round that is counted.
     tally: SessionTally
 

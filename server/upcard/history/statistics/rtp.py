@@ -22,7 +22,7 @@ FEWEST_FOR_A_SIDE_BET = 2000  # Much of a side bet's return comes of rare result
 
 class SideBetRtp(Struct):
     bet: str
-    rounds: int  # Those in which somebody made it.
+    rounds: int  # The rounds in which somebody made this bet.
     stakes: int
     actual_percent: float
     interval_percent: tuple[float, float] | None
@@ -62,7 +62,7 @@ def rtp_of(rules: RuleSet, samples: Samples, theoretical: float) -> Rtp:
 async def measure_rtp(
     logs: RoundLogs, since_ms: int | None, until_ms: int | None, on_damage: OnDamage = log_damage
 ) -> list[Rtp]:
-    """One for each rule set. A name whose rules were changed has one for each version."""
+    """The RTP of each rule set. A name whose rules were changed has one for each version."""
     samples: defaultdict[RuleSet, Samples] = defaultdict(Samples)
     once = _OncePerRound(logs.store)
     async for table, player, number, entry in logged_entries(
@@ -75,7 +75,7 @@ async def measure_rtp(
 
 
 class _OncePerRound:
-    """Each player's log has all of a shared round, and the first player's stands for it.
+    """Picks one copy of a shared round, which every player's log has: the first player's.
 
     Only where that player has been deleted must a round be remembered, so memory stays small.
     """

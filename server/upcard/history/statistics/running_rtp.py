@@ -34,7 +34,7 @@ class _RtpSums(Struct, array_like=True, tag=2):
     games: list[tuple[RuleSet, dict[str, list[str]]]]  # As text: the squares outgrow 64 bits.
 
     def __post_init__(self) -> None:
-        for bets in self.samples().values():  # Sums that give no figure are damage too.
+        for bets in self.samples().values():  # Sums that give no RTP count as damaged.
             for sample in (bets[MAIN], *bets.values()):
                 if sample.stakes <= 0:
                     raise ValueError("a sample has no stakes")
@@ -51,7 +51,7 @@ _SUMS = Kind("rtp", _RtpSums, hint=True)  # If it is damaged, the sums start aga
 
 
 async def read_rtp(store: Store, analyst: Analyst) -> RunningRtp:
-    """One for each rule set, as in `measure_rtp`."""
+    """The running RTP of each rule set, in the form that `measure_rtp` gives."""
     if (sums := await documents.get(store, _SUMS, "all")) is None:
         return RunningRtp(None, [])
     games = []
@@ -68,7 +68,7 @@ async def keep_saving(store: Store, unsaved: Unsaved) -> None:
 
 
 async def save(store: Store, unsaved: Unsaved) -> None:
-    """Where a write's outcome is unknown its rounds are dropped, so that none counts twice."""
+    """Add this process's sums to the store. After an outage they are dropped, never added twice."""
     taken: Unsaved = defaultdict(Samples)
 
     def add(draft: Draft[_RtpSums]) -> None:

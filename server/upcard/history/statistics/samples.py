@@ -41,7 +41,10 @@ class RoundSums(Struct):
         return 100 + 100 * self.gains / self.stakes
 
     def interval(self, fewest: int = FEWEST_FOR_AN_INTERVAL) -> tuple[float, float] | None:
-        """That of a ratio of two sums, since stakes differ from round to round."""
+        """The RTP's 95% interval.
+
+        The RTP is a ratio of two sums, since stakes differ between rounds.
+        """
         if self.rounds < fewest:
             return None
         stakes, gains = self.stakes, self.gains
@@ -56,7 +59,7 @@ class RoundSums(Struct):
 
 
 class Samples(defaultdict[str, RoundSums]):
-    """One rule set's: the main game, and each side bet apart."""
+    """The sums of one rule set: for the main game, and for each side bet apart."""
 
     def __init__(self) -> None:
         super().__init__(RoundSums)

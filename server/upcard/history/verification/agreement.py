@@ -34,16 +34,17 @@ class Agreement:
     """Each round comes once a player, has a seed of its own, and carries on from the one before."""
 
     def __init__(self) -> None:
-        self._copies: dict[_RoundId, tuple[list[str], bytes]] = {}  # Whose, and their digests.
+        self._copies: dict[_RoundId, tuple[list[str], bytes]] = {}  # Players and digests.
         self._seeds: dict[bytes, _RoundId] = {}
-        self._left: dict[_Start, int] = {}  # A pair that has met is dropped from these two.
+        # These two hold a balance until its neighbour is checked.
+        self._left: dict[_Start, int] = {}
         self._carried: dict[_Start, int] = {}
         self._shoes: dict[
             _RoundId, tuple[_ShoeContents, _ShoeContents]
         ] = {}  # As it started, and as it was left.
 
     def check(self, logged: LoggedRound) -> None:
-        """For a round that `verify` has passed. Raises `Mismatch`."""
+        """Check a verified round against those before it. Raises `Mismatch`."""
         self._check_copies(logged)
         id = (logged.table, logged.round)
         first = self._seeds.setdefault(bytes.fromhex(logged.commitment), id)

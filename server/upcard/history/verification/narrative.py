@@ -108,5 +108,5 @@ def _split(hands: list[_ToldHand], index: int) -> None:
 
 
 def printable(line: str) -> str:
-    """A file from someone else must not steer the terminal."""
+    """Escape control characters, so that someone else's file can't steer the terminal."""
     return "".join(it if it.isprintable() else repr(it)[1:-1] for it in line)

@@ -99,7 +99,7 @@ def replay_script(fields: dict[str, Any], where: str, folder: Path, max_stake: i
 
 
 def replay_logged(logged: LoggedRound, where: str) -> Replay:
-    """It takes the log's cards and decisions on trust, and nothing else. `verify` checks those."""
+    """Replay a logged round from its cards and decisions. Only `verify` checks those."""
     logged.cards = [card and _card(card, where) for card in logged.cards]
     try:
         played = prepared(logged, cards_on_trust(logged))

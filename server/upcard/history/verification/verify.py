@@ -25,7 +25,7 @@ def verify(logged: LoggedRound) -> None:
     _check_seeds(logged)
     _same("decks", logged.decks, logged.rules.decks, "`rules` has")
     _same("hole_card", logged.hole_card, logged.rules.hole_card, "`rules` has")
-    _rules(logged)  # First, since `decks` sizes the shuffle.
+    _rules(logged)  # The rules are checked first, since `decks` sizes the shuffle.
     _check_remaining(logged)
     played = prepared(logged, cards_on_trust(logged) if is_withheld(logged) else _shoe(logged))
     played.run()
@@ -63,7 +63,10 @@ def _shoe(logged: LoggedRound) -> Iterable[str]:
 
 
 def prepared(logged: LoggedRound, cards: Iterable[str]) -> Reenactment:
-    """Ready to run, once its rules and bets are known to be ones that a table would take."""
+    """A reenactment that is ready to run.
+
+    Raises `Mismatch` for rules or bets that no table takes.
+    """
     rules = _rules(logged)
     bets = [(hand.player, _stake(hand)) for hand in logged.hands if hand.initial_stake]
     players = {player for player, _ in bets}

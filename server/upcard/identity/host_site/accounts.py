@@ -24,7 +24,7 @@ LONGEST_NAME = 64
 
 class SubLink(Struct, array_like=True, omit_defaults=True, tag=2):
     player: str | None  # None once they are erased.
-    no_gifts: bool = False  # It outlasts an erasure, or each would bring new starting credits.
+    no_gifts: bool = False  # This outlasts an erasure, or each erasure would earn starting credits.
 
 
 def sub_id(sub: str) -> str:
@@ -40,7 +40,7 @@ SUBS = Kind("sub", SubLink, rebuild=_rebuild_link)
 
 
 async def release_link(store: Store, id: str) -> None:
-    """Cut a link whose account is erased. One with no account may be about to get it."""
+    """Cut a link whose account is erased. A link with no account stays, as one may be coming."""
 
     async def release(draft: Draft[SubLink]) -> None:
         player = draft.value.player if draft.value else None
@@ -62,7 +62,7 @@ class SiteAccounts:
         return account if account and account.sub == sub else None
 
     async def find_or_create(self, sub: str) -> Account:
-        """A new account has `starting_credits`, and no token."""
+        """The account of a `sub`. A new one has `starting_credits`, and no token."""
         store = self._store
         while True:
             link = await read(store, SUBS, sub_id(sub))
@@ -90,7 +90,7 @@ class SiteAccounts:
     async def sign_in(
         self, sub: str, name: object, iat: float | None = None, exp: float = 0
     ) -> str:
-        """A token for the account, which resumes for `resume_hours`. The rest are JWT claims."""
+        """Give a token that resumes for `resume_hours`. The arguments are a JWT's claims."""
         site_name = _usable(name)
 
         def change(draft: Draft[Account]) -> tuple[Account, str]:
@@ -109,7 +109,7 @@ class SiteAccounts:
 
 
 def _usable(claim: object) -> str | None:
-    """Some providers give a user's e-mail address as their name."""
+    """The name in a JWT, if it can be shown. Some providers give an e-mail address as the name."""
     if not isinstance(claim, str) or has_email_address(tidied(claim)):
         return None
     name = tidied(claim[:LONGEST_NAME])

@@ -35,7 +35,7 @@ class JwtChecker:
             name = given.get(self._settings.jwt_name_claim)
             claims = msgspec.convert(given | {"name": name}, JwtClaims)
             claims.sub.encode()  # JSON can spell half a surrogate pair, which is no text.
-            if claims.exp <= now:  # The library's leeway would stretch this too.
+            if claims.exp <= now:  # PyJWT's leeway is meant for `nbf` and `iat` only.
                 raise jwt.ExpiredSignatureError("Signature has expired")
         except (jwt.PyJWTError, ValueError, TypeError, OverflowError) as error:
             log.info("A JWT was refused: %.200s", error)
@@ -62,7 +62,7 @@ class JwtChecker:
     def _by_any(
         self, keys: list[jwt.PyJWK], token: str, header: dict[str, Any]
     ) -> dict[str, Any] | None:
-        """Each key allows its own algorithm alone, whatever the header asks for."""
+        """The claims, if any of the keys signed them. Each key allows only its own algorithm."""
         for key in keys:
             if key.algorithm_name == header["alg"] and header.get("kid") in (None, key.key_id):
                 try:

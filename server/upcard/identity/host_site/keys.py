@@ -11,7 +11,7 @@ ALGORITHMS = (
     *("ES256", "ES384", "ES512", "EdDSA"),
 )
 FRESH_SECONDS = 300  # How long a withdrawn key may still be accepted.
-PAUSE_SECONDS = 1.0  # The least between fetches, however many JWTs name an unknown key.
+PAUSE_SECONDS = 1.0  # The least time between fetches, however many JWTs ask for one.
 TIMEOUT_SECONDS = 3.0
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ class SiteKeys:
         return monotonic() - self._tried_at > FRESH_SECONDS
 
     async def refresh(self) -> bool:
-        """False if the key server gave no keys in time. Callers at one time share a fetch."""
+        """Fetch the keys. False if none came in time. Callers at one time share a fetch."""
         if self._fetch is None or self._fetch.done():
             self._fetch = asyncio.create_task(self._fetch_keys())
         done, _ = await asyncio.wait([self._fetch], timeout=PAUSE_SECONDS + TIMEOUT_SECONDS)

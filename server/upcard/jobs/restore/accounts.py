@@ -45,7 +45,10 @@ async def remake_account(
 
 
 async def put_back_credentials(store: Store, credentials: CredentialsNote) -> bool:
-    """Whether that changed an account. The note is stored last, so a kill leaves it to do."""
+    """Put credentials back, and say whether that changed an account.
+
+    The note is stored last, so that a kill before then leaves the work to be done again.
+    """
 
     async def change(draft: Draft[Account]) -> tuple[Account | None, list[str]]:
         if (account := draft.value) is None or account.is_abandoned:

@@ -41,7 +41,8 @@ class SurvivingRecords:
 
     def __init__(self, backup: Store) -> None:
         self.backup = backup
-        self.accounts: dict[str, Account] = {}  # Those that a decision needs and the backup lacks.
+        # Accounts that a decision needs, but the backup lacks.
+        self.accounts: dict[str, Account] = {}
         self.damaged: set[str] = set()
         self.known_until = 0.0  # The last sign of life in any record.
         self._decisions: dict[str, Decided] = {}
@@ -54,7 +55,10 @@ class SurvivingRecords:
         return found if isinstance(found, CredentialsNote) else None
 
     async def add_store(self, store: Store) -> None:
-        """The backup is a source too: it has what an interrupted restore had begun."""
+        """Gather a store's decisions.
+
+        The backup is read too, for those of an interrupted restore.
+        """
         for prefix in PREFIXES:
             async for keys in batches(store.document_keys(prefix), BATCH):
                 found = zip(keys, await asyncio.gather(*map(store.load, keys)), strict=True)
@@ -149,7 +153,7 @@ async def _players(store: Store) -> AsyncIterator[str]:
 
 
 async def _knows(store: Store, player: str) -> bool:
-    """An account that has been deleted leaves its record."""
+    """Whether a store has the player's account, or any record that it once had."""
     found = await store.load(ACCOUNTS.key(player)) or await store.load(CREDENTIALS.key(player))
     return bool(found or (await page(store, player, None, 1))[0])
 

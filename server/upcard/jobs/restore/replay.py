@@ -79,10 +79,13 @@ class _Replayer:
         return self._result
 
     async def _replay(self, action: Action) -> None:
-        """The record ends as it was, so a payment's key gets the answer that it got before."""
+        """Apply one action again.
+
+        Its record ends as it was, so a payment's key gets the same answer.
+        """
         own = await get(self._store, ACTIONS, action.id)
         if own and own.outcome != "unconfirmed":
-            return  # A payment that the backup caught half done, which the next one concluded.
+            return  # The backup caught this payment half done, and a later one has concluded it.
         if action.outcome == "unconfirmed" and action.kind not in PAYMENTS:
             action.concluded_at = time_of(action)  # Its outcome was unknown, but it was wanted.
         if action.outcome != "refused" and action.kind not in ("export", "erase", "remove_entrant"):
@@ -116,7 +119,7 @@ class _Replayer:
             await delete_account(logs, self._tables, player)
 
     async def _is_overruled(self, action: Action) -> bool:
-        """A store that was served before this restore may have a later unban, for example."""
+        """Whether the store has a later action that undoes this one, such as an unban."""
         if action.player is None or action.kind not in OVERRULED_BY:
             return False
         return any(

@@ -54,7 +54,7 @@ class OwedAnnouncements:
         self.scan_soon()
 
     async def publish(self) -> None:
-        """Every process does this, whichever is the sender."""
+        """Tell the sender of this process's new announcements."""
         for key in list(self._announced):
             await self._store.publish(CHANNEL, key.encode())
             self._hear(key.encode())
@@ -64,7 +64,7 @@ class OwedAnnouncements:
         self._scan_at = 0.0
 
     def forget(self) -> None:
-        """Another process is the sender."""
+        """Drop all that is held, because another process is the sender."""
         self._expected, self._owed, self._scan_at = {}, {}, 0.0
 
     async def of(self, topic: Topic, since: float) -> dict[str, StoredAnnouncement]:

@@ -13,7 +13,7 @@ class Delivery(NamedTuple):
     type: str
     at: float  # When the oldest thing that it tells of happened.
     data: object
-    subject: object  # What makes it this delivery, even if a name in it changes between tries.
+    subject: object  # Its id is a hash of this, which stays the same if a name changes.
     has_more: bool  # Another may be waiting behind it.
 
     @property

@@ -18,7 +18,7 @@ class WebhookProgress(Struct, array_like=True, tag=3):
 
 
 async def _from_the_start(store: Store, id: str) -> WebhookProgress:
-    """After damage, nobody knows what was delivered."""
+    """Rebuild damaged progress. Nobody knows what was delivered, so everything is sent again."""
     return WebhookProgress(0)
 
 
@@ -30,7 +30,7 @@ class TakenOver(Exception):
 
 
 async def begin(store: Store) -> None:
-    """All that happens after the first call of this is owed."""
+    """Note when webhooks were first turned on. All that happens after that is delivered."""
 
     def make(draft: Draft[WebhookProgress]) -> None:
         draft.value = draft.value or WebhookProgress(store.now(), owed_from=store.now())
@@ -39,7 +39,7 @@ async def begin(store: Store) -> None:
 
 
 async def lead(store: Store, servers: set[str]) -> Draft[WebhookProgress] | None:
-    """None while another live server is the sender."""
+    """Become or stay the sender, and give the progress. None while another live server is it."""
     draft = await documents.read(store, PROGRESS, "all")
     if draft.value is None:  # The store has gone back to before webhooks were turned on.
         await begin(store)

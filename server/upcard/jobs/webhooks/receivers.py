@@ -14,7 +14,7 @@ import msgspec
 from upcard.settings.model import Settings
 from upcard.settings.webhooks import webhook_key
 
-MOST_ANSWER_BYTES = 65_536  # Reading an answer only lets its connection be used again.
+MOST_ANSWER_BYTES = 65_536  # An answer is read only so that its connection can be reused.
 
 Callback = Callable[[dict[str, Any]], Awaitable[object]]
 Deliver = Callable[[str, bytes], Awaitable[None]]
@@ -22,7 +22,7 @@ Deliver = Callable[[str, bytes], Awaitable[None]]
 
 
 class NotAccepted(Exception):
-    """Its text never has the URL, which may hold a secret."""
+    """A delivery was not received. The text never has the URL, which may hold a secret."""
 
 
 class TooLarge(NotAccepted):

@@ -22,7 +22,7 @@ class OwedRounds:
     def __init__(self, logs: RoundLogs) -> None:
         self._logs = logs
         self._most = MOST_ROUNDS
-        self._cursor = ""  # After the page that was last read.
+        self._cursor = ""  # The cursor after the page that was last read.
         self._caught_up_at = 0.0
 
     async def next(self, draft: Draft[WebhookProgress]) -> Delivery | None:
@@ -59,12 +59,16 @@ class OwedRounds:
         await save(draft)
 
     def shrink(self, draft: Draft[WebhookProgress]) -> None:
-        """The receiver takes no body as large as the last."""
+        """Halve the size of a page, because the receiver found the last too large."""
         assert draft.value
         self._most = max(1, draft.value.in_flight // 2)
 
     async def _read(self, progress: WebhookProgress, limit: int) -> RoundsPage:
-        """A restore, a copy or a new archive numbers the rounds again, in another order."""
+        """Read the next page.
+
+        A restore, a copy or a new archive makes the cursor invalid, and then the feed is read again
+        from a time.
+        """
         logs = self._logs
         if progress.cursor:
             with suppress(BadInput):

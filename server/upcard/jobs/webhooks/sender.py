@@ -51,7 +51,7 @@ class WebhookSender:
         self._epoch = self._store.epoch
 
     async def start(self) -> None:
-        """Call it before anyone plays."""
+        """Start sending. Call this before anyone plays, or their first rounds would be missed."""
         await progress.begin(self._store)
         self._context.metrics.webhook_backlog = self._backlog
         self._context.background.supervise("announcements", self._announcements.listen)
@@ -86,7 +86,7 @@ class WebhookSender:
         return draft
 
     async def _send_next(self, queue: _Queue, draft: Draft[WebhookProgress]) -> bool:
-        """Whether another may be waiting."""
+        """Send a queue's next delivery. Gives whether another may be waiting."""
         delivery = await queue.owed.next(draft)
         queue.oldest = delivery.at if delivery else None
         if delivery is None:

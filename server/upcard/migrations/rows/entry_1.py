@@ -99,7 +99,7 @@ class LogEntry(Struct, array_like=True, tag=1, gc=False):
 class Checkpoint(Struct, array_like=True, tag=1):
     session: Raw
     through: int
-    tally: Raw  # Format 2 added to its end.
+    tally: Raw  # Format 2 only added fields at the end.
 
 
 def migrate(old: LogEntry) -> list[object]:

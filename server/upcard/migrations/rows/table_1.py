@@ -67,7 +67,8 @@ class TableState(Struct, array_like=True, tag=1):
 
 def migrate(old: TableState) -> table_2.TableState:
     shared = old.owner is None
-    clocks = (15, 10, 20) if shared else ()  # It stored none. These last for the open round.
+    # Format 1 stored no clocks. These last for the open round.
+    clocks = (15, 10, 20) if shared else ()
     return table_2.TableState(
         id=old.id,
         access="private" if not shared else "listed" if old.listed else "unlisted",

@@ -5,7 +5,7 @@ from upcard.odds.charts.words import ACE, ChartRow, RowRange, folded, hands_of, 
 from upcard_protocol.codes import Value
 
 Given = dict[tuple[ChartRow, int], Entry]
-"""By hand and upcard."""
+"""A file's entries, by hand and upcard."""
 Doubt = tuple[Entry, str, dict[str, Value]]
 """The cell, the fault's code and its values."""
 

@@ -41,7 +41,7 @@ class Entry(NamedTuple):
 
 
 def entries_of(text: str, where: str) -> list[Entry]:
-    """The separator is the first that shows a header."""
+    """The cells of a file. Its separator is the first one that makes a header appear."""
     for separator in filter(text.__contains__, SEPARATORS):
         rows = filled_rows(text, separator, where)
         for top, (_, row) in enumerate(rows):
@@ -157,7 +157,7 @@ def _label_places(body: _NumberedRows, upcards: list[int]) -> tuple[int, list[in
 
 
 def _is_header_of_lines(row: list[str], below: _NumberedRows) -> bool:
-    """A sentence can have the same words, but it has no upcard under them."""
+    """Whether a row heads a file with one line for each cell. It must have an upcard below it."""
     roles = _roles(row)
     if not {"move", "upcard", "hand"} <= roles.keys():
         return False

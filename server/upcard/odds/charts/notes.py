@@ -88,7 +88,7 @@ def sentence(assumption: Assumption) -> str:
 
 
 def _spelled(values: dict[str, Value]) -> dict[str, Value]:
-    """With each list as text. `texts` are the file's own words, so they are quoted."""
+    """The values, with each list as text. `texts` are the file's own words, so they are quoted."""
     return {
         name: ", ".join(map(repr, value) if name == "texts" else value)
         if isinstance(value, list)

@@ -42,7 +42,7 @@ class Reading(NamedTuple):
 
     @property
     def assumed(self) -> list[str]:
-        """In English."""
+        """What was assumed, as English sentences."""
         return [sentence(it) for it in self.assumptions]
 
 

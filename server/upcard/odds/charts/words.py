@@ -87,21 +87,21 @@ def card_of(text: str) -> int | None:
 
 
 def upcard_of(text: str) -> int | None:
-    """From a heading such as `7`, `Ace`, `dealer 7` or `10/J/Q/K`."""
+    """The upcard that a heading names, such as `7`, `Ace`, `dealer 7` or `10/J/Q/K`."""
     name = re.sub(r"^(dealers?|upcard|vs\.?|d)[ -]?", "", folded(text))
     first, *others = (_CARDS.get(part) for part in re.split(" ?[/,-] ?", name))
     return first if all(other == first for other in others) else None
 
 
 def kind_of(text: str) -> HandKind | None:
-    """From a heading such as `Soft`, `Hard totals` or `Pair splitting`."""
+    """The kind of hand that a heading names, such as `Soft`, `Hard totals` or `Pair splitting`."""
     nouns = "totals?|hands?|splitting|strategy|table"
     found = re.fullmatch(rf"(?:# ?)*(?:players? |your )?({_KIND})(?: (?:{nouns}))?:?", folded(text))
     return _KINDS[found[1]] if found else None
 
 
 def hands_of(label: str, kind: HandKind | None = None) -> RowRange | None:
-    """`kind` is what a heading or a column of its own says that the row is."""
+    """The hands that a row's label names. `kind` is from a heading, or a column of its own."""
     text = folded(label).strip("()[]")
     if text in ("bj", "blackjack"):
         return RowRange("soft", range(21, 22))

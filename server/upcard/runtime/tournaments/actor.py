@@ -94,7 +94,7 @@ class TournamentActor(Actor[TournamentDocument, Asked, Answers]):
         return False
 
     def hear(self, notification: bytes | None) -> None:
-        """No commit sends one: each step loads the tournament, which is large, only once."""
+        """A tournament sends no notifications, since every process loads it at each step anyway."""
 
     def decide(self, it: TournamentDocument, batch: list[Asked], fresh: bool) -> Change[Answers]:
         context, before, was_finished = self.context, pack(it), it.phase == "finished"
@@ -137,7 +137,7 @@ class TournamentActor(Actor[TournamentDocument, Asked, Answers]):
                 asked.done.set_exception(refusal.copy())
 
     def is_needed(self) -> bool:
-        return True  # The steps close it.
+        return True  # `_keep_stepping` decides when the actor closes.
 
     def close(self) -> None:
         super().close()
@@ -156,7 +156,7 @@ class TournamentActor(Actor[TournamentDocument, Asked, Answers]):
             self.close()
 
     async def _step(self) -> bool:
-        """Whether there will be more to do, even if nobody asks."""
+        """Take one step. Gives whether there will be more to do, even if nobody asks."""
         self._hurry.clear()
         refusal = None
         try:

@@ -68,7 +68,7 @@ class Audience:
         self._final: FinalFeed | None = None
 
     def add(self, watcher: Watcher) -> TournamentState:
-        """Gives their first message."""
+        """Add a watcher, and give the first message to send them."""
         self.connected[watcher.outlet] = watcher
         state = self._news_for(watcher)
         assert state is not None
@@ -99,7 +99,7 @@ class Audience:
         if self._public is None or self._public[0] is not board:
             public = public_state(board)
             if self._public and self._public[1] == public:
-                public = self._public[1]  # So that comparing it for each watcher costs nothing.
+                public = self._public[1]  # The same object compares equal at no cost.
             else:
                 self._leaders = {}
             self._public = board, public

@@ -31,14 +31,14 @@ from upcard.tournament.state import StageTable, TournamentDocument
 from upcard.tournament.tables import is_early, new_stage_table, orders_for
 from upcard_protocol.codes import ErrorCode, Refusal
 
-TABLES_AT_ONCE = 20  # So that a step holds up no move for long.
+TABLES_AT_ONCE = 20  # Reading more at once would delay players' moves.
 
 Ask = Callable[[TournamentMessage], Awaitable[TournamentDocument]]
 
 
 class Director:
     def __init__(self, context: Context, tables: Tables, ask: Ask) -> None:
-        self.reports: dict[str, ScoreReport] = {}  # The latest of each table. They feed the board.
+        self.reports: dict[str, ScoreReport] = {}  # Each table's latest, which feeds the board.
         self.calling: set[str] = set()  # Tables that have asked to be looked at.
         self.last_read = 0  # How many tables the latest step read.
         self._context = context
@@ -46,7 +46,7 @@ class Director:
         self._ask = ask
 
     async def step(self) -> TournamentDocument:
-        """Gives the tournament as the step found it."""
+        """Take one step, and give the tournament as the step found it."""
         # The calls are taken first, or a table could be newer than the tournament that judges it.
         calling, self.calling, epoch = self.calling, set(), self._context.store.epoch
         it = await self._ask(Look())
@@ -92,7 +92,10 @@ class Director:
     async def _seat(
         self, it: TournamentDocument, table: StageTable, epoch: int
     ) -> TableState | None:
-        """As for a join, each account lists the table first, which gives the number of its log."""
+        """Make a stage's table.
+
+        As in a join, each account lists it first, and numbers the visit.
+        """
         context, store = self._context, self._context.store
 
         def list_table(draft: Draft[Account]) -> int:
@@ -148,7 +151,7 @@ class Director:
                 raise
 
     def _has_stalled(self, state: TableState) -> bool:
-        """A table with nobody connected has no actor to run its clock: it is new, or one died."""
+        """Whether a table has no actor to run its clock: it is new, or its process died."""
         is_new, now = state.version == 0, self._context.store.now()
         return (is_new or is_overdue(state, now)) and state.id not in self._tables.live()
 

@@ -14,7 +14,7 @@ from upcard_protocol.events import Event
 from upcard_protocol.model import Countdown
 from upcard_protocol.replies import FinalTable
 
-FINAL_TABLE_SECONDS = 0.25  # The rest after each of its states has gone to everyone.
+FINAL_TABLE_SECONDS = 0.25  # The pause after each state has gone to every watcher.
 
 
 class FinalFeed:
@@ -49,10 +49,10 @@ class FinalFeed:
         self._ended = True
         if self._actor and self._actor.spectator is self:
             self._actor.spectator = None
-            self._actor.wake()  # It may have no other reason to stay.
+            self._actor.wake()  # The actor exits if it has nothing else to do.
 
     def __call__(self, table: TableState, events: list[Event], countdown: Countdown | None) -> None:
-        """The state is in the store now, and may not be later, so it is encoded here or never."""
+        """Encode a stored state at once, since the actor will go on to change it in place."""
         self._events += events
         changed = (table.version, countdown is None) != self._shown
         if not (changed or self._newcomers) or self._actor is None:
@@ -85,4 +85,4 @@ class FinalFeed:
         await asyncio.sleep(FINAL_TABLE_SECONDS)
         self._resting = False
         if self._actor and not self._ended:
-            self._actor.wake()  # For whatever has happened meanwhile.
+            self._actor.wake()  # It sends whatever happened during the pause.

@@ -12,14 +12,14 @@ from upcard.store.scan import for_each, index_members
 from upcard.tournament.state import TOURNAMENTS, TournamentDocument
 
 ALL = "tournaments:{all}"
-LIVE = "tournaments:{live}"  # Those that are not yet released.
-DUE = "tournaments:{due}"  # Those that wait for a start time, the soonest first.
+LIVE = "tournaments:{live}"  # The tournaments that are not yet released.
+DUE = "tournaments:{due}"  # The tournaments that wait for a start time, the soonest first.
 
 _LAST_MILLISECOND = 10**14 - 1
 
 
 def of_player(player: str) -> str:
-    """Those that they organise or have entered."""
+    """The index of the tournaments that a player organises or has entered."""
     return f"entered:{{{player}}}"
 
 
@@ -28,7 +28,7 @@ def of_league(league_id: str) -> str:
 
 
 def entry(it: TournamentDocument) -> str:
-    """The newest sorts first."""
+    """A tournament's entry in an index. The newest sorts first."""
     return f"{_LAST_MILLISECOND - int(it.made_at * 1000):014}-{it.code}"
 
 
@@ -41,7 +41,7 @@ def code_of(entry: str) -> str:
 
 
 async def add(store: Store, it: TournamentDocument) -> None:
-    """`ALL` comes last, so that its entry shows that the others were written."""
+    """Add a tournament to its indexes. `ALL` is last, so its entry shows that all were written."""
     await for_each(_lasting(it), lambda index: store.index_add(index, entry(it)))
     await _add_to_agenda(store, it)
     await store.index_add(ALL, entry(it))
@@ -53,12 +53,12 @@ async def mend(store: Store, it: TournamentDocument) -> None:
 
 
 async def remove(store: Store, it: TournamentDocument) -> None:
-    """`LIVE` and `DUE` are left to those who read them."""
+    """Take a tournament out of its indexes. The readers of `LIVE` and `DUE` clean those."""
     await for_each([ALL, *_lasting(it)], lambda index: store.index_remove(index, entry(it)))
 
 
 async def read(store: Store, entries: Iterable[str]) -> AsyncIterator[TournamentDocument]:
-    """One at a time, since each may be large. One that is gone or damaged is passed over."""
+    """Read tournaments one at a time, since each may be large. A damaged one is passed over."""
     for listed in entries:
         found = await documents.get_readable(store, TOURNAMENTS, [code_of(listed)])
         if (it := found.get(code_of(listed))) and entry(it) == listed:

@@ -31,7 +31,10 @@ class Tournaments:
         context.on_report = self._hear_table
 
     def actor(self, code: str) -> TournamentActor:
-        """It takes a step at once, and stays for as long as it has work or watchers."""
+        """The tournament's actor.
+
+        A new one steps at once, and stays while it has work or watchers.
+        """
         actor = self._actors.get(code)
         if actor is None:
             actor = TournamentActor(code, self._context, self._tables, self._actors.pop)
@@ -58,7 +61,7 @@ class Tournaments:
         return state_for(await self.ask(code, message), player, self._context.store.now())
 
     async def watch(self, code: str, watcher: Watcher) -> TournamentState:
-        """In place of whatever that connection watched before."""
+        """Have a connection watch this tournament, in place of any other."""
         while not (actor := self.actor(code)).has_board:
             await self.ask(code, Look())
         self.unwatch(watcher.outlet)
@@ -82,7 +85,10 @@ class Tournaments:
             await asyncio.sleep(SOON_SECONDS / 2)
 
     async def _see_to_start(self, entry: str) -> None:
-        """One that is too few by then is started by the entry that makes it two."""
+        """Wake a tournament that is due.
+
+        With too few entrants, it starts when the second enters.
+        """
         store, code = self._context.store, indexes.code_of(entry)
         has_passed = entry < indexes.due_entry(store.now())
         with suppress(Unreadable):
@@ -101,11 +107,14 @@ class Tournaments:
             self._context.background.spawn(self._answer_table(report))
 
     async def _answer_table(self, report: ScoreReport) -> None:
-        """If this fails, the table calls again."""
+        """Act on a table's report where no actor is running.
+
+        If this fails, the table reports again.
+        """
         store, epoch = self._context.store, self._context.store.epoch
         with suppress(Unreadable, Refusal):
             draft = await documents.read(store, TOURNAMENTS, report.code)
-            if draft.value is None and report.hosting is None:  # The store has lost it.
+            if draft.value is None and report.hosting is None:  # The tournament is lost.
                 await self._tables.ask(report.table, Direct(report.code, Orders(over=True), epoch))
                 return
             if store.epoch != epoch:

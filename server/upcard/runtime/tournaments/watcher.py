@@ -12,7 +12,7 @@ PAUSE_SECONDS = 0.01
 
 
 class Outlet(Protocol):
-    """A connection's way out. Nothing waits for the client."""
+    """Where a watcher's frames are written. No write waits for the client."""
 
     open: bool
     codec: Codec
@@ -30,7 +30,7 @@ class Watcher:
 
 
 async def slices(connected: dict[Outlet, Watcher]) -> AsyncIterator[Iterable[Watcher]]:
-    """A few at a time, so that a move never waits behind a thousand frames, here or on the Wi-Fi.
+    """The watchers, a few at a time, so that no move waits behind a thousand frames.
 
     One who stops watching meanwhile is left out.
     """

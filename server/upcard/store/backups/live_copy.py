@@ -85,7 +85,7 @@ async def _last_read(nodes: list["_TrackedNode"], copy: "_Copy", pause: bool) ->
 
     if pause:
         await ask_all("CLIENT", "PAUSE", PAUSE_MS, "WRITE")
-    await ask_all("PING")  # Its answer comes after the news of every earlier change.
+    await ask_all("PING")  # Redis answers this only after it has named every earlier change.
     asked = [node.take_busy_keys() for node in nodes]
     replies = await asyncio.gather(*map(copy.read, nodes, asked))
     await ask_all("PING")
@@ -121,7 +121,7 @@ class _Copy:
         return dict(zip(keys, replies, strict=True))
 
     async def write(self, replies: Replies) -> set[bytes]:
-        """Gives the streams that may have more entries."""
+        """Write what was read to the target. Gives the streams that may have more entries."""
         items = iter(replies.items())
         while batch := list(islice(items, KEYS_AT_ONCE)):
             await asyncio.gather(*(self._write(key, *reply) for key, reply in batch))
@@ -156,7 +156,7 @@ class _TrackedNode:
     """A connection in RESP3, on which the news of changes keeps its order among the replies."""
 
     def __init__(self, url: RedisUrl, address: Address) -> None:
-        self.changed: set[bytes] = set()  # Since they were last read.
+        self.changed: set[bytes] = set()  # The keys that changed since they were last read.
         self._busy: set[bytes] = set()
         self._url = url
         self._address = address
@@ -183,7 +183,7 @@ class _TrackedNode:
             self._note(keys)
 
     def take_busy_keys(self) -> set[bytes]:
-        """Those that changed earlier are read again too, since they are likely to be next."""
+        """The keys that have changed lately, since those are the likeliest to change next."""
         if len(self._busy) > MOST_KEYS_IN_LAST_READ:
             self._busy = set()
         self._busy, self.changed = self._busy | self.changed, set()

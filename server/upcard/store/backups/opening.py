@@ -53,7 +53,7 @@ async def open_backup(
             raise BadInput(f"{file} is not a backup: it is neither an SQLite nor an RDB file.")
         async with in_folder(folder) as store:
             check_format(await store.format() or 0, file, Use.FILL if unfinished else Use.INSPECT)
-            shutil.rmtree(scratch)  # Its files are open, and so a kill leaves no copy behind.
+            shutil.rmtree(scratch)  # The open files stay readable, and a kill leaves no copy.
             yield store
 
 

@@ -45,7 +45,7 @@ def read_rdb(file: Path) -> Iterator[tuple[int, bytes, Value]]:
 
 
 def _check_sum(data: mmap.mmap) -> None:
-    """With `rdbchecksum no` it is zero."""
+    """Raise `ValueError` if the checksum is wrong. With `rdbchecksum no` it is zero."""
     stated = int.from_bytes(data[-CHECKSUM_BYTES:], "little")
     with memoryview(data)[:-CHECKSUM_BYTES] as rest:
         if rest[-1] != END or stated not in (0, anycrc.Model("CRC64-REDIS").calc(rest)):
@@ -81,7 +81,10 @@ class _RdbReader:
         return _from_lzf(self.take(packed))
 
     def skip(self, layout: str, times: int = 1) -> None:
-        """Each word is `length`, `string` or a number of bytes."""
+        """Pass over some fields.
+
+        Each word of `layout` is `length`, `string` or a count of bytes.
+        """
         for word in layout.split() * times:
             self.take(int(word)) if word.isdigit() else getattr(self, word)()
 
@@ -103,7 +106,7 @@ def _from_lzf(packed: bytes) -> bytes:
             count, at = count + packed[at], at + 1
         count, back, at = count + 2, ((control & 0x1F) << 8 | packed[at]) + 1, at + 1
         start = len(out) - back
-        out += (out[start : start + count] * (count // back + 1))[:count]  # It may overlap itself.
+        out += (out[start : start + count] * (count // back + 1))[:count]  # The run may repeat.
     return bytes(out)
 
 

@@ -28,7 +28,7 @@ from upcard.store.sqlite.folder import DATABASE, locked
 
 class RestoreProgress(Struct, array_like=True, tag=3):
     kept: str | None = None  # The file that has what the store held.
-    damaged: bool = False  # That file is no backup, but a database that SQLite finds damaged.
+    damaged: bool = False  # Whether `kept` is a damaged database, and not a backup.
     copied: bool = False  # The backup is all in the store.
 
 
@@ -36,7 +36,7 @@ PROGRESS = Kind("restore", RestoreProgress)
 
 
 async def progress_of(store: WholeStore) -> RestoreProgress | None:
-    """None unless a restore was cut short."""
+    """How far a restore had got when it was cut short. None if there was none."""
     if await store.format() != HALF_COPIED:
         return None
     return await documents.get(store, PROGRESS, tag_of(PROGRESS_KEY))
@@ -86,7 +86,7 @@ def salvage(database: Path, prefix: str) -> list[tuple[str, bytes]]:
     found = []
     sql = "SELECT key, CAST(body AS BLOB) FROM documents WHERE key >= ?1 AND key < ?1 || '~'"
     with suppress(sqlite3.Error), closing(sqlite3.connect(database)) as connection:
-        connection.execute("PRAGMA writable_schema = ON")  # It then reads a file that is cut short.
+        connection.execute("PRAGMA writable_schema = ON")  # This lets SQLite read a truncated file.
         for row in connection.execute(sql, [prefix]):
             found.append(row)
     return found

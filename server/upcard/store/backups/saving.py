@@ -38,7 +38,7 @@ async def save_backup(
 
 @contextmanager
 def _whole_or_absent(file: Path) -> Iterator[Path]:
-    """Gives an empty file in a folder of its own, which takes the name once it is on disk."""
+    """Gives an empty draft, which is renamed to `file` only once it is whole and on disk."""
     with TemporaryDirectory(prefix=f".{file.name}.", dir=file.parent) as folder:
         draft = Path(folder, "backup")
         draft.touch(OWNER_ONLY)

@@ -27,7 +27,7 @@ IS_ALLOWED = "#!lua flags=no-writes\nreturn redis.acl_check_cmd(unpack(ARGV))"
 
 
 async def check_version(connection: NodeConnection) -> bool:
-    """Gives whether the node is in a Cluster."""
+    """Refuse an old Redis or a Sentinel. Gives whether the node is in a Cluster."""
     hello, address = fields(await connection.ask("HELLO", 2)), connection.address
     version = hello["version"].decode()
     if int(version.partition(".")[0]) < 7:

@@ -5,7 +5,7 @@ from time import monotonic
 
 
 class RedisClock:
-    """An offset from this machine's monotonic clock, so its own time of day has no say."""
+    """It keeps an offset from the monotonic clock, so this machine's time of day is not used."""
 
     def __init__(self) -> None:
         self._offset = 0.0

@@ -37,7 +37,7 @@ async def identify(topology: Topology, connection: NodeConnection, *, writes: bo
         places = [known if known and known.startswith(place) else place]
         moved = known and not places[0].startswith(known) and not promoted
     here = b"\n".join(places)
-    if moved:  # It is derived, so that processes which find the move together agree.
+    if moved:  # The new identity is a hash, so that processes which find the move together agree.
         identity = hashlib.sha256(identity.encode() + here).hexdigest()[:32]
     if writes and here != known:
         await connection.ask(*when_full("HSET", KEY, "id", identity, "places", here))
@@ -45,6 +45,6 @@ async def identify(topology: Topology, connection: NodeConnection, *, writes: bo
 
 
 async def _place(connection: NodeConnection, database: int) -> bytes:
-    """Where Redis hides its directory, this is only the start of the place."""
+    """The database, port and directory. The directory is left out where Redis hides it."""
     port, directory = (await connection.info("server"))["tcp_port"], await connection.setting("dir")
     return f"{database} {port} ".encode() + (directory + b" " if directory else b"")

@@ -14,7 +14,7 @@ from upcard.store.redis.nodes.connection import fields
 from upcard.store.redis.nodes.topology import Topology
 from upcard.store.redis.notifications.subscriptions import Subscriptions, mark_of
 
-RECONNECT_SECONDS = 1.0  # For servers to come back to a Redis that has just restarted.
+RECONNECT_SECONDS = 1.0  # How long servers get to come back to a Redis that has restarted.
 
 
 class Peers:
@@ -49,7 +49,7 @@ class Peers:
             )
 
     async def servers(self) -> set[str]:
-        """A frozen or cut-off server stays subscribed, so each must have a recent barrier too."""
+        """The live servers. A frozen one stays subscribed, so each needs a recent barrier too."""
         record = self._topology.record_key(self._topology.owner(self._servers))
         assert record is not None
         found = fields(await self._router.request(READ, record, ("HGETALL", record)))

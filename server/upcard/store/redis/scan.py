@@ -51,7 +51,7 @@ async def _scan_node(
 
 
 async def slot_layout(topology: Topology) -> dict[Address, bytes]:
-    """Each primary's own account of its epoch, its slots, and those on their way in or out."""
+    """What each primary says of its epoch, its slots, and the slots that are migrating."""
     if not topology.is_cluster:
         return {topology.url.address: b""}
     layout = {}

@@ -18,7 +18,7 @@ class Forbidden(BadInput):
 
 
 async def save_snapshot(url: RedisUrl, file: BinaryIO) -> None:
-    """redis-py can't stream a reply, nor read one that ends with a mark, so this has a socket."""
+    """Stream the RDB into `file`. This opens its own socket, since redis-py can't stream."""
 
     async def receive(reading: Awaitable[bytes]) -> bytes:
         if data := await asyncio.wait_for(reading, SILENCE_SECONDS):

@@ -92,7 +92,7 @@ async def _read_format(store: RedisStore, url: RedisUrl, use: Use) -> int | None
 async def _recheck_format(connection: NodeConnection, barrier: Barrier) -> None:
     (found,) = await connection.exchange([("GET", FORMAT_KEY)])
     if found is None:
-        await barrier.ask(writes=False)  # It raises the epoch.
+        await barrier.ask(writes=False)  # The barrier finds the loss, and raises the epoch.
         raise Emptied(connection.address)
     # The other nodes of a Cluster answer with a redirection.
     if not isinstance(found, ResponseError) and found != b"%d" % FORMAT:

@@ -69,7 +69,7 @@ class RedisStore:
         self._subscriptions = Subscriptions(topology, self._mark, bool(watermarks.replicas))
         self.peers = Peers(topology, self._router, self._subscriptions)
         self._identity = ""
-        self._identified_as_of: int | None = None  # The topology's count of changes.
+        self._identified_as_of: int | None = None  # The value of `topology.changes` at the time.
 
     @property
     def epoch(self) -> int:
@@ -220,7 +220,7 @@ class RedisStore:
         if all(isinstance(it, Full) for it in failures):
             self._watermarks.probed()
         if failures:
-            raise min(failures, key=lambda it: isinstance(it, Full))  # An outage says more.
+            raise min(failures, key=lambda it: isinstance(it, Full))  # Report an outage first.
 
     async def set_clock(self) -> None:
         """A Cluster's time is that of the node with the format key."""
@@ -262,7 +262,8 @@ class RedisStore:
     def _forward_notification(self, request: RedisRequest) -> None:
         """A commit ran on the node that its slot is moving to, but listeners move last.
 
-        Should this fail, they are told of a gap when they do move.
+        So send the notification to the old node too. If that fails, listeners are told of a gap
+        when they move.
         """
         if not isinstance(request.operation, Commit):
             return

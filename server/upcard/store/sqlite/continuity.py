@@ -52,7 +52,7 @@ class TransactionCount:
 
     def committed(self) -> None:
         if self._lock is not None:
-            with suppress(OSError):  # A copy that lags does no harm.
+            with suppress(OSError):  # It does no harm if the lock file's count is behind.
                 os.pwrite(self._lock, self._count.to_bytes(COUNT_BYTES), 0)
 
 

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 DATABASE = "upcard.sqlite3"
 LOCK = "server.lock"
-OLDEST_SQLITE = (3, 27)  # The first with VACUUM INTO.
+OLDEST_SQLITE = (3, 27)  # The first version that has VACUUM INTO.
 OWNER_ONLY = 0o600  # Snapshots hold seeds that are not yet revealed.
 APPLICATION_ID = int.from_bytes(b"Upcd")
 
@@ -73,7 +73,7 @@ def open_folder(
 
 
 def save_folder(folder: Path, file: Path) -> None:
-    """Safe beside a server. `file` must be missing or empty."""
+    """Copy the database to `file`, which must be missing or empty. It is safe beside a server."""
     try:
         with closing(_connect(folder / DATABASE)) as database:
             database.execute("VACUUM INTO ?", [str(file.absolute())])

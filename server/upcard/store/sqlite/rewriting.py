@@ -19,7 +19,7 @@ EVENTS = ("INSERT", "UPDATE", "DELETE")
 
 
 def purge_steps(database: Connection) -> Iterator[bool]:
-    """It pauses only outside a transaction."""
+    """Yields after each step. No transaction is open then, so commits can go in between."""
     for table, key in PRIMARY_KEYS.items():
         yield from _drop_spare(database, table, key)
         _make_spare(database, table, key)

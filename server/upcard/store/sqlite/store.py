@@ -17,7 +17,7 @@ from upcard.store.sqlite.statements import KeyedTable, rows
 from upcard.store.sqlite.worker import Worker
 
 KEYS_PER_STEP = 500
-ENTRIES_PER_STEP = 20_000  # Looked through, in the index alone, while other reads wait.
+ENTRIES_PER_STEP = 20_000  # How many serials one query scans, while other reads wait.
 ROOM_TO_RECOVER = 1 << 20
 
 
@@ -53,7 +53,7 @@ class SqliteStore:
 
     @property
     def reserve(self) -> "SqliteStore":
-        """A full disk has no room to lend."""
+        """SQLite has no reserve: on a full disk, every write fails."""
         return self
 
     def now(self) -> float:
@@ -88,7 +88,10 @@ class SqliteStore:
         return await self._reader.run(statements.read_log, key, positions, limit, newest_first)
 
     async def numbering(self) -> int | None:
-        """Names this database's serials. A backup has the same, a copy or a restore new ones."""
+        """An id for this run of serials.
+
+        A backup keeps it, and a copy or restore gets a new one.
+        """
         ((numbering,),) = await self._reader.run(rows, "SELECT max(numbering) FROM history")
         return cast(int | None, numbering)
 

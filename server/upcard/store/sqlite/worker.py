@@ -21,7 +21,7 @@ class Job(Call, gc=False):
 
 class Worker:
     def __init__(self, database: sqlite3.Connection, count: TransactionCount | None = None) -> None:
-        """The worker that writes keeps the `count`."""
+        """Only the worker that writes is given the `count` of transactions."""
         self.failures = 0
         self._database = database
         self._count = count

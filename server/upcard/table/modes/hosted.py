@@ -18,7 +18,7 @@ def ask_for(table: TableState, host: str, command: StartTournament, batch: Batch
 
 
 def start_if_due(table: TableState, batch: Batch) -> None:
-    """It waits for the round that has wagers, and is called off if too few are left by then."""
+    """Start the host's tournament once no round has wagers, unless too few players are left."""
     wanted = table.next_tournament
     if wanted is None or table.has_wagers():
         return

@@ -52,9 +52,11 @@ class Contestant(Row):
     name: str
     seat: int
     purse: Purse = field(default_factory=lambda: Purse(STARTING_CHIPS))
-    score: Score = field(default_factory=Score)  # It lags the purse, so it shows no sealed bet.
-    timed_out_in: int | None = None  # The latest such round.
-    absent_at: int | None = None  # Their `seq`. They are not waited for until it moves.
+    # It changes only as a round ends, to hide sealed bets.
+    score: Score = field(default_factory=Score)
+    timed_out_in: int | None = None  # The latest round in which they timed out.
+    # Their `seq` when they fell silent. They are skipped until it rises.
+    absent_at: int | None = None
 
 
 class TournamentPlay(Shared, tag="tournament"):
@@ -64,14 +66,14 @@ class TournamentPlay(Shared, tag="tournament"):
     rounds: int
     contestants: dict[str, Contestant]
     played: int = 0
-    organiser: str | None = None  # Only where it is hosted.
+    organiser: str | None = None  # Only a hosted table knows this.
     code: str = ""  # A hosted table draws its own.
     clocks: Clocks | None = None  # A hosted table keeps its own.
     final: bool = False
     alone: bool = True  # It is the stage's only table, so it ends when one player is left.
     orders: Orders = field(default_factory=Orders)
-    first_seat: int = 0  # The one that has box 0.
-    last_first_seat: int = 0  # In the latest round that was dealt.
+    first_seat: int = 0  # The seat that has box 0.
+    last_first_seat: int = 0  # The `first_seat` of the latest round that was dealt.
     ended: bool = False
     cancelled: bool = False
 
@@ -121,7 +123,10 @@ class TournamentPlay(Shared, tag="tournament"):
         super().advance(table, batch)
 
     def take_bets(self, table: TableState, batch: Batch) -> None:
-        """One clock runs from the round's opening. Bets are taken before that, but wait."""
+        """Deal, or set the deadline for bets.
+
+        A table that is held takes bets, but does not deal.
+        """
         if not self.ended and self._end_if_over(table, batch):
             table.mode.advance(table, batch)
         elif self.ended or self._waiting_for():
@@ -258,7 +263,10 @@ class TournamentPlay(Shared, tag="tournament"):
         return "last_round" if is_last and self.orders.holds_last_round else None
 
     def _end_if_over(self, table: TableState, batch: Batch) -> bool:
-        """A round that has been dealt is always played to its end first."""
+        """End the play here if it is over, and say whether it did.
+
+        A dealt round is finished first.
+        """
         cancelled = table.status != "open" or self.orders.over
         goes_on = self.played < self.rounds and len(self._still_in()) > self.alone
         if table.deal is not None or (goes_on and not cancelled):
@@ -300,14 +308,17 @@ def play_of(table: TableState) -> TournamentPlay | None:
 
 
 def reports_of(table: TableState) -> list[ScoreReport]:
-    """Those of tournaments that have ended here and not yet answered, and of the current one."""
+    """The table's reports: of ended tournaments that have not answered, and of this one."""
     play = play_of(table)
     is_new = play is not None and all(it.code != play.code for it in table.reports)
     return [*table.reports, play.report(table)] if play and is_new else [*table.reports]
 
 
 def news_of(table: TableState) -> tuple[object, ...]:
-    """It changes whenever a tournament has something to record, and is empty if none will."""
+    """A value that changes whenever the table has something new to report.
+
+    Empty if it never will.
+    """
     play, ended = play_of(table), [it.code for it in table.reports]
     return (
         (*ended, play.code, play.played == play.rounds - 1)

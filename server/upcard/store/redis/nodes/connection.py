@@ -28,7 +28,7 @@ def fields(reply: list[Any]) -> dict[str, Any]:
 
 
 def pack(commands: Sequence[Command]) -> bytes:
-    """redis-py would pass each key through Python. (hiredis's stub allows only one item.)"""
+    """Encode commands with hiredis, which is much faster than redis-py's own code."""
     return b"".join(hiredis.pack_command(tuple(it)) for it in commands)  # type: ignore[arg-type]
 
 
@@ -46,8 +46,8 @@ class NodeConnection:
         await self.close()
 
     async def is_open(self) -> bool:
-        """For an idle connection: anything to read on it means that Redis has hung up."""
-        if monotonic() - self._answered_at < BUSY_SECONDS:  # Looking costs more than a commit does.
+        """Whether an idle connection still works. Anything to read means that Redis hung up."""
+        if monotonic() - self._answered_at < BUSY_SECONDS:  # The check costs more than a commit.
             return bool(self._socket.is_connected)
         try:
             return self._socket.is_connected and not await self._socket.can_read()
@@ -67,12 +67,12 @@ class NodeConnection:
         return dict(line.split(":", 1) for line in lines if ":" in line)
 
     async def setting(self, name: str) -> bytes | None:
-        """None where Redis hides its settings, as managed ones often do."""
+        """A value from CONFIG GET, or None where Redis hides it, as managed ones often do."""
         (reply,) = await self.exchange([("CONFIG", "GET", name)])
         return None if isinstance(reply, ResponseError) else fields(reply).get(name)
 
     async def replicas(self) -> list[Address]:
-        """Redis lists a running backup as a replica too, but with port 0."""
+        """The node's replicas. Redis lists a running backup too, with port 0, which is left out."""
         info = await self.ask("INFO", "replication")
         found = re.findall(r"ip=([^,]+),port=([1-9]\d*),", info.decode())
         return [Address(host, int(port)) for host, port in found]

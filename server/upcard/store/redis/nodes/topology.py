@@ -124,5 +124,5 @@ class Topology:
         self._migrating.clear()
 
     def _address(self, host: Any, port: int) -> Address:
-        """A node that gives no host means the one that we reached it by."""
+        """A node that gives no host name has the same host as the node that was asked."""
         return Address(host.decode() if host else self._source.address.host, port)

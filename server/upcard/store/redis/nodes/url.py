@@ -40,7 +40,7 @@ class RedisUrl:
             raise BadInput(f"The Redis URL is malformed. Write it as {FORM}.") from None
 
     def connection(self, address: Address) -> Connection:
-        """One that is not yet connected, and has no timeouts or retries of its own."""
+        """A new connection, not yet open, with no timeouts or retries of its own."""
         connection: Connection = self._kind(
             **address._asdict(),
             **self._options,
