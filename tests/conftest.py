@@ -1,9 +1,12 @@
 import asyncio
+import gc
+import os
 from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
 
+from tests.support import analyses
 from tests.support.archive import archive_url, open_archived, postgres  # noqa: F401
 from tests.support.casino import Casino
 from tests.support.forking import SPAWN, fork
@@ -25,6 +28,22 @@ def pytest_configure(config):
         config.addinivalue_line("markers", marker)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Modules and tests last for the whole run, so looking for garbage among them is waste."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000)
+        gc.enable()
+
+
+def pytest_sessionfinish():
+    gc.freeze()
+
+
 def pytest_itemcollected(item):
     if is_slow(item):
         item.add_marker("slow")
@@ -39,6 +58,15 @@ def pytest_asyncio_loop_factories(item):
 def forked_servers():
     """The tests start hundreds of servers, and most of a start is its imports."""
     with patch(SPAWN, fork):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_analyses(tmp_path_factory, worker_id):
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "analyses"
+    folder.mkdir(exist_ok=True)
+    with patch.dict(os.environ, {analyses.FOLDER: str(folder)}):
         yield
 
 

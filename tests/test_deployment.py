@@ -10,8 +10,8 @@ import msgspec
 import pytest
 from ruamel.yaml import YAML
 
+from tests.support import ROOT
 from tests.support.admin import KEY
-from tests.support.casino import ROOT
 from upcard.settings.model import Settings
 from upcard.settings.reading import load_settings
 from upcard.store.redis.checks import DURABLE

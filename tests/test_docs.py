@@ -1,11 +1,11 @@
 """The manual's links lead somewhere, and the README leads to every page."""
 
 import re
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
+from tests.support import ROOT
+
 MANUAL = sorted(ROOT.glob("docs/*.md"))
 PAGES = [*MANUAL, *ROOT.glob("*.md"), *ROOT.glob("protocol/*.md"), *ROOT.glob("examples/*/*.md")]
 

@@ -8,7 +8,7 @@ import tomllib
 
 import pytest
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from tests.support.environments import installed, output
 from upcard_loadtest.servers.processes import RedisProcess, ServerProcess
 from upcard_loadtest.servers.sandbox import cache_folder

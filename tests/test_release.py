@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from tests.support.commands import run_upcard
 from tests.support.environments import output
 from upcard_loadtest.servers import release

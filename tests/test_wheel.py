@@ -6,7 +6,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from tests.support.wire import at_private_table
 from upcard_loadtest.servers.processes import ServerProcess
 

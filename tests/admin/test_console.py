@@ -212,6 +212,7 @@ async def test_the_casinos_page_tells_of_a_deposit_a_mute_and_a_ban(visit, embed
     await player.go(f"/table/{host.table}")
     await player.sit(2)
     await operator.do("PUT", f"/players/{id}/mute", {"reason": HOSTILE})
+    await expect(player.messages).to_contain_text(f"You can't chat. Reason: {HOSTILE}")
     line = player.page.get_by_role("textbox")
     await line.fill("Hello")
     await line.press("Enter")

@@ -8,7 +8,13 @@ import psutil
 import pytest
 
 from tests.api.test_queries_coaching import hint
+from tests.support import analyses
 from tests.support.wire import PATIENCE, at_private_table
+
+
+@pytest.fixture(autouse=True)
+def unshared_analyses(monkeypatch):
+    monkeypatch.delenv(analyses.FOLDER)
 
 
 async def at_insurance(server, stack):

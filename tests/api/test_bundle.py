@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from upcard.api.site.bundle import read_folder
 
 FOLDERS = ("server/upcard/web", "server/upcard/admin/console", "protocol/upcard_protocol/js")

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from tests.support.operating import eventually
 from tests.support.wire import Player, at_private_table, at_shared_table, refusal
 from upcard.errors import BadInput

@@ -8,7 +8,8 @@ import pytest
 import trustme
 
 from tests.faults.support import books_balance, readiness_becomes, samples_in, serve
-from tests.support.casino import ROOT, Casino
+from tests.support import ROOT
+from tests.support.casino import Casino
 from tests.support.operating import (
     LOSS,
     WIN,

@@ -1,11 +1,11 @@
 import json
 import re
-from pathlib import Path
 
 import msgspec
 import pytest
 from msgspec.structs import replace
 
+from tests.support import ROOT
 from upcard.errors import BadInput
 from upcard.game.rules import RuleSet
 from upcard.settings.reading import load_settings
@@ -125,7 +125,7 @@ def test_unknown_name_lists_the_built_in_ones():
 
 
 def test_manuals_example_and_table_of_keys_are_true(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/rules.md").read_text()
+    manual = (ROOT / "docs/rules.md").read_text()
     config = tmp_path / "upcard.toml"
     config.write_text(manual.split("```")[1].removeprefix("toml"))
     assert load_settings(config, {}).rules["single-deck"].side_bets.pairs.mixed == 12

@@ -14,9 +14,8 @@ from click.testing import CliRunner
 
 from tests.store.helpers import contents
 from tests.store.manual import recipes, shell
-from tests.support import pinned
+from tests.support import ROOT, pinned
 from tests.support.archive import drain_all, logs_of, new_database, sql
-from tests.support.casino import ROOT
 from tests.support.redis_topologies import Cluster, ask
 from upcard.cli import main
 from upcard.errors import BadInput

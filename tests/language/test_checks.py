@@ -4,18 +4,17 @@ import ast
 import json
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from scripts.catalogues import blanks, faults, phrases_in, rewrite
+from tests.support import ROOT
 from upcard.errors import BadInput
 from upcard.odds.charts.notes import ASSUMPTIONS, FAULTS
 from upcard_protocol.codes import ErrorCode
 
 pytestmark = pytest.mark.slow
 
-ROOT = Path(__file__).parents[2]
 WEB = ROOT / "server/upcard/web"
 
 SKIPPING = [

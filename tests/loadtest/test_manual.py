@@ -3,7 +3,7 @@ import re
 
 from websockets.asyncio.client import connect
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 
 
 async def test_the_json_session_in_the_docs_plays_a_round(memory):

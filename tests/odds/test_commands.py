@@ -11,7 +11,8 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
-from tests.support.casino import ROOT, upcard
+from tests.support import ROOT
+from tests.support.casino import upcard
 from upcard.cli import main
 from upcard.game.rules import RuleSet
 from upcard.odds.charts.file import chart_csv, parse_chart

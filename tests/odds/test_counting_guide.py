@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 import msgspec
 import pytest
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from tests.support.wire import Player
 from upcard.odds.counting import STANDARD_INDICES, STANDARD_SPREAD, running_count, true_count
 from upcard_protocol.chart import COLUMNS, chart_move

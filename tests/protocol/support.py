@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from upcard_protocol.autoplay import AutoPlay
 from upcard_protocol.client import Client, Spectator
 from upcard_protocol.codes import Refusal

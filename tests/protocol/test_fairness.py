@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.protocol.support import CHART, TEN, WIN
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from upcard.game.dealer import Dealer
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet

@@ -7,8 +7,7 @@ import pytest
 
 from tests.protocol.support import TEN, WIN, eventually, recorded, refused
 from tests.protocol.tap import tapped
-from tests.support import memory_store
-from tests.support.casino import ROOT
+from tests.support import ROOT, memory_store
 from upcard_loadtest.servers.relay import Relay
 from upcard_protocol import link
 from upcard_protocol.client import Client

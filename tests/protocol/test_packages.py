@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.protocol.support import WIN
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from tests.support.environments import installed, output
 
 pytestmark = pytest.mark.timeout(900)  # The first run downloads packages.

@@ -8,7 +8,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from tests.protocol.support import CHART, TEN, eventually, recorded, refused
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from tests.support.wire import Player
 from upcard_protocol.client import Client
 from upcard_protocol.codec import JSON

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from tests.support.environments import output
 from upcard_loadtest.servers.processes import Process, free_port
 from upcard_loadtest.servers.release import install_release

@@ -4,7 +4,7 @@ import asyncio
 import runpy
 
 from tests.protocol.support import CHART, TEN, eventually, recorded, refused
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from upcard_protocol.model import Stake
 
 CUP = {"title": "Cup", "rules": "american", "rounds": 5}

@@ -3,7 +3,7 @@ import re
 import secrets
 from contextlib import asynccontextmanager
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from tests.support.redis_topologies import ask
 from upcard.store.health import Health
 from upcard.store.interface import Unavailable

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from tests.support.redis_topologies import ask
 
 

@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 
 from tests.store.helpers import assert_counted, count_once, documented_acl_user, until
 from tests.store.manual import recipes, shell
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from tests.support.redis_topologies import ask, info
 from upcard.store.interface import ABSENT
 from upcard_loadtest.servers.processes import LOOPBACK

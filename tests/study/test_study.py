@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from upcard.odds.advice import basic_strategy
 from upcard.simulation.plan import Chunk, Simulation
 from upcard.simulation.real import RealEngine

@@ -6,8 +6,7 @@ from pathlib import Path
 from subprocess import CompletedProcess
 from tempfile import TemporaryDirectory
 
-from tests.support import forking
-from tests.support.forking import ROOT
+from tests.support import ROOT, forking
 from upcard_loadtest.servers.processes import RedisProcess, ServerProcess
 
 

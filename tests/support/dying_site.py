@@ -7,8 +7,9 @@ import sys
 from pathlib import Path
 
 import tests.support.stacked_server  # noqa: F401
+from tests.support import ROOT
 
-SITE = Path(__file__).parents[2] / "examples/host-site"
+SITE = ROOT / "examples/host-site"
 ORDER = Path(os.environ["DIE"])
 
 

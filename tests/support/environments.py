@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 
 
 def output(*command, cwd=None, env=None):

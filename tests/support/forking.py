@@ -9,11 +9,11 @@ import runpy
 import sys
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 
+from tests.support import ROOT, analyses
+from upcard.odds.analyst import Analyst
 from upcard_loadtest.servers.processes import spawn
 
-ROOT = Path(__file__).parents[2]
 SPAWN = "upcard_loadtest.servers.processes.spawn"
 CASINOS = "tests.support.stacked_server"
 SHORTER_WAITS = {
@@ -22,20 +22,9 @@ SHORTER_WAITS = {
     "upcard.process.server": {"UNREADY_SECONDS": 0.1},
     "upcard.runtime.tournaments.actor": {"STEP_SECONDS": 0.1},
 }
-IMPORTED = [
-    __name__,
-    "pytest",  # Each fork runs the test runner's script as a module.
-    "upcard.cli.serve",
-    "upcard.cli.audit",
-    "upcard.cli.maintenance.backup",
-    "upcard.cli.maintenance.restore",
-    "upcard.history.archive.database",
-    "upcard.odds.analysis",
-    *SHORTER_WAITS,
-]
 
 _context = multiprocessing.get_context("forkserver")
-_context.set_forkserver_preload(IMPORTED)
+_context.set_forkserver_preload(["tests.support.preloaded"])
 
 
 class Fork(_context.Process):
@@ -88,5 +77,7 @@ def _run(arguments, stdout, stderr, env, cwd, waits):
         for name, seconds in names.items():
             assert getattr(import_module(module), name) > seconds
             setattr(import_module(module), name, seconds)
+    if analyses.FOLDER in env:
+        Analyst._run = analyses.sharing(Analyst._run)
     sys.argv = arguments
     runpy.run_module(arguments[0], run_name="__main__", alter_sys=True)

@@ -1,13 +1,15 @@
 """Which tests `scripts/test --quick` leaves out.
 
 A test is slow if it starts a process, waits in real time or computes for half a second. Most such
-tests show it by their folder, fixtures or parameters. The rest are marked by hand.
+tests show it by their folder, fixtures or parameters. The rest have `@pytest.mark.slow`.
 """
 
-from pathlib import Path
+from tests.support import ROOT
 
-TESTS = Path(__file__).parents[1]
-FOLDERS = [TESTS / it for it in ("faults", "loadtest/bench", "loadtest/chaos", "simulation", "web")]
+TESTS = ROOT / "tests"
+FOLDERS = tuple(
+    f"{TESTS / it}/" for it in ("faults", "loadtest/bench", "loadtest/chaos", "simulation", "web")
+)
 FIXTURES = {
     *("redis", "standalone", "cluster", "failover", "postgres", "playwright"),
     *("redis_casino", "each_casino", "load_casino", "real_server"),
@@ -18,7 +20,7 @@ PARAMETERS = ("redis", "standalone", "cluster", "javascript")
 def is_slow(item):
     parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
     return (
-        any(item.path.is_relative_to(folder) for folder in FOLDERS)
+        str(item.path).startswith(FOLDERS)
         or not FIXTURES.isdisjoint(item.fixturenames)
         or any(isinstance(it, str) and it in PARAMETERS for it in parameters)
     )

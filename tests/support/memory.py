@@ -22,10 +22,12 @@ import httpx
 import pytest
 from argon2 import PasswordHasher
 
+from tests.support.analyses import in_this_process, sharing
 from tests.support.memory_store import Disk, MemoryStore
 from tests.support.virtual_loop import LOOPBACK
 from upcard.identity import passwords
 from upcard.jobs.audit import audit_store
+from upcard.odds.analyst import Analyst
 from upcard.process.application import running
 from upcard.process.server import serving
 from upcard.process.transport import listen
@@ -121,6 +123,7 @@ async def memory(monkeypatch, caplog, request):
     monkeypatch.setattr("os.urandom", seeded)
     monkeypatch.setattr("random._urandom", seeded)  # For `secrets`.
     monkeypatch.setattr(passwords, "_hasher", PasswordHasher(1, 8, 1))  # A real one takes 0.1 s.
+    monkeypatch.setattr(Analyst, "_run", sharing(in_this_process))
     for name, module in list(sys.modules.items()):
         if name.startswith("upcard") and hasattr(module, "monotonic"):
             monkeypatch.setattr(module, "monotonic", asyncio.get_running_loop().time)

@@ -9,8 +9,8 @@ from collections import Counter
 import pytest
 from jsonschema import Draft202012Validator
 
+from tests.support import ROOT
 from tests.support.admin import Operator
-from tests.support.casino import ROOT
 from tests.support.wire import refusal
 from tests.tournament.entrants import Entrant, gather_field, play_out, stored
 from upcard.jobs.expiry import DAY_SECONDS

@@ -6,7 +6,8 @@ import sys
 import pytest
 from playwright.async_api import expect
 
-from tests.support.casino import ROOT, Casino
+from tests.support import ROOT
+from tests.support.casino import Casino
 from tests.web.chromium import HURRY
 from tests.web.frames import FramedPlayer
 from upcard_loadtest.servers.processes import LOOPBACK, Process, free_port

@@ -3,7 +3,6 @@
 import re
 import shutil
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import pytest
 from playwright.async_api import expect
@@ -11,13 +10,14 @@ from starlette.applications import Starlette
 from starlette.routing import Mount
 
 import upcard
+from tests.support import ROOT
 from tests.support.casino import Casino
 from tests.support.host import hosted, served
 from upcard_loadtest.servers.processes import LOOPBACK, Process, free_port
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
-MANUAL = (Path(__file__).parents[2] / "docs/embedding.md").read_text()
+MANUAL = (ROOT / "docs/embedding.md").read_text()
 
 
 async def play_under(visit, origin, base):

@@ -10,8 +10,9 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import expect
 
+from tests.support import ROOT
 from tests.support.admin import Operator
-from tests.support.casino import ROOT, Casino
+from tests.support.casino import Casino
 from tests.support.site import BY_SECRET, site_jwt
 from tests.support.wire import Player as WirePlayer
 from tests.web.frames import PARENT, FramedPlayer, blocking_browser, parent_site

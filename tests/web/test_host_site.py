@@ -11,7 +11,8 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import expect
 
-from tests.support.casino import ROOT, Casino
+from tests.support import ROOT
+from tests.support.casino import Casino
 from tests.support.operating import eventually
 from tests.support.wire import Player as WirePlayer
 from tests.support.wire import refusal

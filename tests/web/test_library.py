@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from tests.web.player import LAN_NAME
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")

@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 
 MODULE = (ROOT / "server/upcard/web/tournament/seats.js").as_uri()
 

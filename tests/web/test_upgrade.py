@@ -8,8 +8,9 @@ from types import SimpleNamespace
 import pytest
 from playwright.async_api import expect
 
+from tests.support import ROOT
 from tests.support.admin import KEY, Operator
-from tests.support.casino import ROOT, Casino
+from tests.support.casino import Casino
 from tests.support.site import BY_SECRET, site_jwt
 from tests.web.chromium import program
 from upcard_loadtest.servers.processes import LOOPBACK, Process, ServerProcess, free_port

@@ -6,8 +6,8 @@ from datetime import UTC
 import pytest
 
 from tests.history.visiting import ANN, BOB, Visited, follow, ordered, rows_of
+from tests.support import ROOT
 from tests.support.archive import drain_all, draining, new_database, sql, until_drained
-from tests.support.casino import ROOT
 from tests.support.operating import keys
 from tests.support.rule_sets import VARIANTS
 from upcard.errors import BadInput

@@ -7,9 +7,8 @@ import subprocess
 import pytest
 
 from tests.history.visiting import follow
-from tests.support import pinned
+from tests.support import ROOT, pinned
 from tests.support.archive import connect, drain_all, new_database, sql
-from tests.support.casino import ROOT
 from upcard.errors import BadInput
 from upcard.history.archive.errors import NotOwner
 from upcard.history.archive.link import LINKS

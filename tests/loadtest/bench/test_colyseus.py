@@ -6,7 +6,7 @@ import msgpack
 import pytest
 from redis import Redis
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from tests.support.environments import output
 from upcard_loadtest.bench.arena import Arena
 from upcard_loadtest.bench.figures import Findings, Sizes

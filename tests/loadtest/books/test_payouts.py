@@ -1,6 +1,6 @@
 import json
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from upcard_loadtest.books.payouts import dealer_draws, payout, showdown
 from upcard_protocol.model import Rules
 

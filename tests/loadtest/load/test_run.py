@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 from click.testing import CliRunner
 
-from tests.support.casino import ROOT
+from tests.support import ROOT
 from tests.support.load_tool import upcard_load
 from upcard_loadtest.bots.bot import PlayPeriod
 from upcard_loadtest.bots.game import find_game
