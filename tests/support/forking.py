@@ -16,6 +16,7 @@ from upcard_loadtest.servers.processes import spawn
 
 SPAWN = "upcard_loadtest.servers.processes.spawn"
 CASINOS = "tests.support.stacked_server"
+FORKED = ("upcard", "tests.support.")
 SHORTER_WAITS = {
     "upcard.history.archive.ownership": {"BEAT_SECONDS": 0.2, "SILENT_SECONDS": 2.5},
     "upcard.jobs.drain": {"TICK_SECONDS": 0.2},
@@ -46,7 +47,7 @@ class Fork(_context.Process):
 
 def fork(command, log, env, user=None, cwd=None, hurried=()):
     """In place of `spawn`. A module whose name starts with `hurried` gets the shorter waits."""
-    is_ours = command[:2] == [sys.executable, "-m"] and command[2].startswith(("upcard", CASINOS))
+    is_ours = command[:2] == [sys.executable, "-m"] and command[2].startswith(FORKED)
     has_other_code = env.get("PYTHONPATH") not in (os.environ.get("PYTHONPATH"), str(ROOT))
     if has_other_code or not is_ours:
         return spawn(command, log, env, user, cwd)

@@ -7,17 +7,21 @@ from tests.web.player import Player
 
 CHEAP = [
     # Layout and hit-testing are real, but with no memory for tiles nothing is painted.
-    *("--disable-gpu", "--force-gpu-mem-available-mb=1", "--force-device-scale-factor=0.5"),
+    *("--disable-gpu", "--force-gpu-mem-available-mb=0", "--force-device-scale-factor=0.5"),
     *("--in-process-gpu", "--enable-features=NetworkServiceInProcess2"),
+    "--process-per-site",  # A second tab finds the page's modules loaded and compiled.
     "--js-flags=--no-opt --no-maglev --min-semi-space-size=32",  # No page lives long enough.
 ]
 LOOPBACK_ONLY = ["--host-resolver-rules=MAP *.test 127.0.0.1", "--no-proxy-server"]
 
 # With reduced motion, each step of an animation comes at once, and a countdown is seldom redrawn.
+# The controls don't rest after a decision either, until a test of double clicks sets `rests`.
 HURRY = """if (matchMedia("(prefers-reduced-motion)").matches) {
     const [once, repeat] = [setTimeout, setInterval];
-    const isAnimating = () => new Error().stack.includes("animator.js");
-    setTimeout = (act, ms, ...rest) => once(act, isAnimating() ? 0 : ms, ...rest);
+    const isHurried = (stack) =>
+        stack.includes("animator.js") || (!window.rests && /rest .*\\n.*decide /.test(stack));
+    setTimeout = (act, ms, ...rest) =>
+        once(act, isHurried(new Error().stack) ? 0 : ms, ...rest);
     setInterval = (act, ms) => repeat(act, Math.max(ms, 2000));
 }"""
 FIRST_VISIT = """if (window === top && location.protocol === "http:") {

@@ -17,6 +17,7 @@ from tests.web.chromium import CHEAP
 from upcard_loadtest.servers.processes import free_port
 
 PATIENCE_SECONDS = 90
+SMALL_WINDOW = {"width": 400, "height": 600}  # Painting it is most of what these browsers do.
 # The middle of an enabled button of that name, if nothing covers it.
 PLACE_OF = """((name) => {
     const button = [...document.querySelectorAll("button:enabled")].find(
@@ -132,6 +133,7 @@ class Firefox(Driver):
         self._ids = itertools.count()
         self._call("session.new", capabilities={})
         self._tab = self._call("browsingContext.getTree")["contexts"][0]["context"]
+        self._call("browsingContext.setViewport", context=self._tab, viewport=SMALL_WINDOW)
 
     def _call(self, method, **params):
         self._link.send(json.dumps({"id": next(self._ids), "method": method, "params": params}))
@@ -178,6 +180,7 @@ class WebKit(Driver):
         self._port = port
         self._path = "/session"
         self._path += "/" + self._call("", capabilities={})["sessionId"]
+        self._call("/window/rect", **SMALL_WINDOW)
 
     def _call(self, command, **params):
         link = HTTPConnection("127.0.0.1", self._port, timeout=PATIENCE_SECONDS)

@@ -28,6 +28,7 @@ async def test_a_held_key_or_a_double_click_is_one_move_and_quick_clicks_all_cou
         await expect(american.button("Stand")).to_be_enabled()
 
     keyboard, mouse = american.page.keyboard, american.page.mouse
+    await american.page.evaluate("window.rests = true")
     house.stack("6S 6H TS TH TD 9C  5S 5H KS KH KD 8C  9S")
     await american.bet(1, 2, 3, 4, 5)
     await is_playing("Hand 1")

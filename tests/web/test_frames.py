@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from contextlib import AsyncExitStack
 from types import SimpleNamespace
 from urllib.parse import quote
 
@@ -50,24 +51,35 @@ async def context(playwright, tmp_path_factory):
         yield context
 
 
+@pytest_asyncio.fixture(scope="module", loop_scope="session")
+async def regular(context, sites):
+    """One tab passes from test to test. Another keeps the frames' processes, and their caches."""
+    hosts = ("127.0.0.1", LAN_NAME)
+    files = [f"http://{host}:{sites.server.port}/21/client/codes.js" for host in hosts]
+    sites.pages["/keep"] = "".join(f'<iframe src="{it}"></iframe>' for it in files).encode()
+    await context.pages[0].goto(f"http://site.test:{sites.port}/keep")
+    return FramedPlayer(await context.new_page(), [])
+
+
 @pytest_asyncio.fixture(loop_scope="session")
-async def frame(context, sites):
+async def frame(context, regular, sites):
     """Opens the parent, which answers with `jwt`. Only 127.0.0.1 counts as secure, as HTTPS."""
-    players, complaints = [], []
 
     async def frame(path, jwt, host="127.0.0.1", parent="site.test", page=None):
-        players.append(player := FramedPlayer(await context.new_page(), complaints))
+        await scripts.aclose()
         if jwt is not SILENT:
-            await player.parent.add_init_script(f"window.jwt = {json.dumps(jwt)}")
+            script = await regular.parent.add_init_script(f"window.jwt = {json.dumps(jwt)}")
+            await scripts.enter_async_context(script)
         src = quote(f"http://{host}:{sites.server.port}/21{path}")
-        await player.parent.goto(f"http://{parent}:{sites.port}{page or f'/?src={src}'}")
-        return player
+        await regular.parent.goto(f"http://{parent}:{sites.port}{page or f'/?src={src}'}")
+        return regular
 
-    yield frame
-    for player in players:
-        await player.parent.close()
+    regular.complaints.clear()
+    async with AsyncExitStack() as scripts:
+        yield frame
+    await regular.parent.goto("about:blank")
     await context.clear_cookies()
-    assert complaints == []
+    assert regular.complaints == []
 
 
 async def deal(player, sites, cards=WIN):
@@ -77,7 +89,8 @@ async def deal(player, sites, cards=WIN):
     await expect(player.button("Stand")).to_be_enabled()
 
 
-async def test_the_parent_hears_of_a_round_only_once_the_player_has_seen_it(frame, sites):
+async def test_the_parent_hears_of_a_round_only_once_the_player_has_seen_it(frame, regular, sites):
+    entries = await regular.parent.evaluate("history.length")
     player = await frame("/", site_jwt("ann"))
     await player.hears("ready", sub="ann")
     await player.hears("balance", account=1_000_000, tables=0)
@@ -114,7 +127,9 @@ async def test_the_parent_hears_of_a_round_only_once_the_player_has_seen_it(fram
     assert set(totals) == {1_000_000, 997_500, 1_002_500}
     await player.hears("balance", account=1_002_500, tables=0)
     assert len(await player.heard("round_ended")) == len(await player.heard("exit")) == 1
-    assert await player.parent.evaluate("history.length") <= 2  # A new tab starts blank.
+    assert (
+        await player.parent.evaluate("history.length") <= entries + 1 < 50
+    )  # Chromium keeps no more.
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", LAN_NAME])

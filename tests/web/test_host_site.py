@@ -77,22 +77,35 @@ def site(tmp_path_factory):
         yield site
 
 
+@pytest_asyncio.fixture(scope="module", loop_scope="session")
+async def profiles():
+    """Idle browser profiles, which have the page in their caches."""
+    yield (profiles := [])
+    for profile in profiles:
+        await profile.close()
+
+
 @pytest_asyncio.fixture(loop_scope="session")
-async def join(browser, site):
-    contexts, complaints = [], []
+async def join(profiles, browser, site):
+    used, complaints = [], []
 
     async def join(name, url=site.origin):
-        contexts.append(await browser.new_context(reduced_motion="reduce", **DESKTOP))
-        await contexts[-1].add_init_script(HURRY)
-        member = Member(await contexts[-1].new_page(), complaints)
+        if not profiles:
+            profiles.append(await browser.new_context(reduced_motion="reduce", **DESKTOP))
+            await profiles[0].add_init_script(HURRY)
+        used.append(profiles.pop())
+        member = Member(await used[-1].new_page(), complaints)
         await member.parent.goto(url)
         await member.sign_in(name)
         await member.holds("1,000", "0")
         return member
 
     yield join
-    for context in contexts:
-        await context.close()
+    for profile in used:
+        for page in profile.pages:
+            await page.close()
+        await profile.clear_cookies()
+    profiles += used
     assert complaints == []
 
 

@@ -11,7 +11,7 @@ from upcard_protocol.codes import ErrorCode
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
-async def test_time_outs_and_a_missed_bet_are_told(visit, casino):
+async def test_time_outs_a_missed_bet_and_the_dealers_bet_are_told(visit, casino):
     server = casino.serve(bet_seconds=0.5, offer_seconds=0.5, decision_seconds=0.5)
     first, second = await share_a_table(visit, server.http)
     await second.box(2).click(click_count=2)
@@ -40,6 +40,14 @@ async def test_time_outs_and_a_missed_bet_are_told(visit, casino):
         "The dealer declined insurance for you on boxes 3 and 4. "
         "The dealer hit for you on box 4. The dealer stood for you on box 4."
     )
+
+    # In a tournament, the dealer bets for the silent. Blackjacks leave no move to be told of.
+    await first.press("OK")
+    for _ in range(30):
+        casino.stack("9S 9S KH 9D 9D AC")
+    start = "async ({client}) => void (await client.startTournament('american', 30))"
+    await first.call("session/connection.js", start)
+    await expect(first.messages).to_contain_text("Bets closed, so the dealer bet 10 chips for you.")
 
 
 async def test_leaving_a_live_hand_asks_first_and_the_lobby_gives_its_result(visit, house):

@@ -70,7 +70,9 @@ async def test_american_offers_each_move_on_five_boxes(american, house):
     await american.press("Hit")
     await american.sees("Hand 1", "17")
     await american.is_offered("Hit", "Stand")
+    await american.page.evaluate("window.rests = true")
     await american.button("Stand").dblclick()  # It must not stand on the next hand too.
+    await american.page.evaluate("window.rests = false")
 
     await american.press("Double", "Split")
     await american.is_offered("Hit", "Stand", "Double")  # Eights again, but one split is all.

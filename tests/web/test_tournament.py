@@ -217,7 +217,9 @@ async def test_a_room_plays_from_the_qr_code_to_the_podium_through_kills(
     assert audit.returncode == 0, audit.stdout
 
 
-async def test_a_hosts_tournament_keeps_its_result_past_the_next_hand(visit, house, company):
+async def test_a_hosts_tournament_keeps_its_result_past_the_next_hand_and_has_a_rematch(
+    visit, house, company
+):
     ann = await visit("/", **PHONE)
     await ann.button("Host a table").first.click()
     await ann.press("Open the table")
@@ -249,3 +251,10 @@ async def test_a_hosts_tournament_keeps_its_result_past_the_next_hand(visit, hou
     await ann.page.reload()
     await ann.press("Results")
     await expect(ann.dialog("Results").get_by_role("list", name="Podium")).to_contain_text("Bo")
+
+    await bo.join(table)
+    await bo.sit(1)
+    await ann.press("Rematch")
+    await expect(ann.dialog("Results")).to_be_hidden()
+    await expect(bar_of(ann)).to_contain_text("Round 1 of")
+    await expect(chips_of(ann)).to_have_text("1,000")
