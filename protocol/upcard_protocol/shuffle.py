@@ -41,20 +41,19 @@ def shuffled(
     # HMAC, as in RFC 2104. Spelled out, it takes two thirds of the time of `hmac.digest`.
     key = (server_seed if len(server_seed) <= 64 else sha256(server_seed).digest()).ljust(64, b"\0")
     inner, outer = key.translate(_INNER_PAD) + label, key.translate(_OUTER_PAD)
-    swapped: dict[int, int] = {}  # Only the places that no longer hold their starting card.
-    dealt, left = 0, len(layout)
+    shoe, dealt, left = bytearray(layout), 0, len(layout)
     for block in count():
         for word in _words(sha256(outer + sha256(b"%b%d" % (inner, block)).digest()).digest()):
             if word >= surely_fair and word >= _WORD_RANGE - _WORD_RANGE % left:
                 continue  # It would favour the low places.
             place = dealt + word % left
-            yield layout[swapped.get(place, place)]
-            swapped[place] = swapped.get(dealt, dealt)
+            yield DECK[shoe[place]]
+            shoe[place] = shoe[dealt]
             dealt, left = dealt + 1, left - 1
             if not left:
                 if not earlier:
                     return
-                layout, earlier, swapped, dealt, left = earlier, (), {}, 0, len(earlier)
+                shoe, earlier, dealt, left = bytearray(earlier), b"", 0, len(earlier)
 
 
 def whole_shoe(decks: int) -> str:
@@ -77,10 +76,13 @@ def left_after(decks: int, penetration: float, remaining: str, dealt: Iterable[s
 
 
 @lru_cache(16)  # Whole shoes are nearly all that is asked for twice.
-def _layouts(decks: int, remaining: str | None) -> tuple[Sequence[str], Sequence[str]]:
-    """The cards that remain and those that don't, each as the first copies in a whole shoe."""
-    copies = list(zip(DECK, map(int, remaining or whole_shoe(decks)), strict=True))
+def _layouts(decks: int, remaining: str | None) -> tuple[bytes, bytes]:
+    """The cards that remain and those that don't, each as the first copies in a whole shoe.
+
+    A card is its index in `DECK`.
+    """
+    copies = list(zip(range(len(DECK)), map(int, remaining or whole_shoe(decks)), strict=True))
     return (
-        [card for deck in range(decks) for card, left in copies if deck < left],
-        [card for deck in range(decks) for card, left in copies if deck < decks - left],
+        bytes([card for deck in range(decks) for card, left in copies if deck < left]),
+        bytes([card for deck in range(decks) for card, left in copies if deck < decks - left]),
     )

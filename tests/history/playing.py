@@ -13,6 +13,7 @@ from upcard.game.side_bets import pay_tables
 from upcard.history.log_entry import log_entries, unpack_entry
 from upcard.history.logged_round import logged_round
 from upcard.settings.rule_files import find_rules
+from upcard.table.deal import Deal, FinishedRound
 from upcard_protocol.events import Dealt, Ended
 from upcard_protocol.model import Stake
 from upcard_protocol.shuffle import shuffled
@@ -89,10 +90,12 @@ class Game:
             it.balance = it.before + it.bought_in if void else it.balance
             balances[name] = (it.before, it.bought_in, it.balance, it.carried)
             it.carried = it.balance
-        deal = (1_800_000_000_000 + 1000 * self.number, self.rules, server_seed, seeds, round)
         self.server_seed, self.last = server_seed, round
-        withheld = sha256(server_seed).digest() if void and self.went_back else b""
-        entries = log_entries(*deal, balances, void, self.tournament, withheld)
+        deal = Deal(self.number, self.rules, server_seed, seeds, round, void)
+        if void and self.went_back:
+            deal.server_seed, deal.withheld = b"", sha256(server_seed).digest()
+        time_ms = 1_800_000_000_000 + 1000 * self.number
+        entries = log_entries(FinishedRound(deal, time_ms, self.tournament, balances, {}))
         self.entries = {name: pack(entry) for name, entry in entries}
         return [
             logged_round(self.table, name, self.number, unpack_entry(entry, ""))

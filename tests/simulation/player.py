@@ -23,9 +23,12 @@ class Wire:
         self._world, self._player, self._process = world, player, process
 
     def send(self, reply):
+        self.write(MSGPACK.encode(reply), False)
+
+    def write(self, frame, text):
         try:
             if self.open and self._process.store.alive:
-                self._player.receive(MSGPACK.decode_reply(MSGPACK.encode(reply)))
+                self._player.receive(MSGPACK.decode_reply(frame))
         except AssertionError as finding:  # The actor would take it for a fault of its own.
             self._world.fail(finding)
 

@@ -66,7 +66,8 @@ class Room:
         table = self.state
         inputs = (self.settings, self.entropy, self._shuffle, self.connected, self.cold_start)
         batch = Batch(self.now, *inputs, Memo())
-        self.snapshot = core.apply(table, [Loaded(0), *messages], batch) or self.snapshot
+        if core.apply(table, [Loaded(0), *messages], batch):
+            self.snapshot = core.take_snapshot(table, batch.memo)
         self.roster = batch.roster or self.roster
         stored = self.state
         assert snapshot_of(stored) == snapshot_of(TABLES.unpack(snapshot_of(table), "t"))

@@ -30,7 +30,7 @@ class PlayerSession:
 
     __slots__ = (
         *("_actor", "_casino", "_ended", "_last_break", "_left", "_name"),
-        *("close", "codec", "send", "token", "upload", "who"),
+        *("close", "codec", "send", "token", "upload", "who", "write"),
     )
 
     def __init__(
@@ -40,6 +40,7 @@ class PlayerSession:
         self.token = token
         self.codec = wire.codec
         self.send = wire.send
+        self.write = wire.write
         self.close = wire.close
         self.upload: UploadedFile | None = None
         self._casino = casino

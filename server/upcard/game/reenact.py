@@ -38,7 +38,9 @@ class Funds:
 
 
 class Reenactment(Dealer):
-    """Whether a hand is offered insurance, or a resplit and no hit, depends on a balance. Where
+    """A dealer who takes each answer from a round's recorded decisions.
+
+    Whether a hand is offered insurance, or a resplit and no hit, depends on a balance. Where
     that is not known exactly, the hand is asked only if the decisions show that it was.
 
     An `unfinished` round stops after its last decision, and any other must end there.

@@ -3,14 +3,12 @@
 Its key names the table and the player, and its position is the round's number.
 """
 
-from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
 
 from upcard.formats import Unpacker, pack
 from upcard.game.operations import CARD, HOLE
-from upcard.game.round import Round
 from upcard.game.rules import RuleSet
 from upcard.game.wagers import WagerKind
 from upcard.identity.account import log_key
@@ -34,11 +32,8 @@ _OUTCOMES = {outcome: index for index, outcome in enumerate(OUTCOMES)}
 LoggedWager = tuple[int, int, int, int, int, int]
 """The fields of a `Wager`, with indexes for its player, kind and outcome."""
 
-Balances = tuple[int, int, int, int]
-"""A `LogEntry`'s `balance_before`, `bought_in`, `balance_after` and `carried`."""
 
-
-class LogEntry(Struct, array_like=True, tag=2, omit_defaults=True, gc=False):
+class LogEntry(Struct, array_like=True, tag=2, gc=False):
     """In a void round the wagers are as they stood, and all that they staked or won was undone."""
 
     time_ms: int
@@ -67,58 +62,45 @@ class LogEntry(Struct, array_like=True, tag=2, omit_defaults=True, gc=False):
 def log_appends(table: str, rounds: list[FinishedRound]) -> list[Append]:
     """What a table's commit adds to its players' logs."""
     appends = []
-    for it in rounds:
-        deal = it.deal
-        played = (it.time_ms, deal.rules, deal.server_seed, deal.client_seeds, deal.round)
-        marks = (deal.void, it.tournament, deal.withheld, deal.remaining)
-        entries = log_entries(*played, it.balances, *marks)
-        for player, entry in entries:
-            appends.append((log_key(table, player, it.visits[player]), deal.number, pack(entry)))
+    for finished in rounds:
+        for player, entry in log_entries(finished):
+            key = log_key(table, player, finished.visits[player])
+            appends.append((key, finished.deal.number, pack(entry)))
     return appends
 
 
-def log_entries(
-    time_ms: int,
-    rules: RuleSet,
-    server_seed: bytes,
-    client_seeds: list[str],
-    round: Round,
-    balances: Mapping[str, Balances],
-    void: bool = False,
-    tournament: bool = False,
-    withheld: bytes = b"",
-    remaining: str | None = None,
-) -> list[tuple[str, LogEntry]]:
-    """An entry for each player in `balances`. What the entries share is worked out once."""
+def log_entries(finished: FinishedRound) -> list[tuple[str, LogEntry]]:
+    """An entry for each player of a round. What the entries share is worked out once."""
+    deal, round = finished.deal, finished.deal.round
     seeds, players, wagers, entries = [], [], [], []
-    for seed in client_seeds:  # The first digit of the padding says whether its length is odd.
+    for seed in deal.client_seeds:  # The first digit of the padding says whether its length is odd.
         seeds.append(bytes.fromhex(("1" if len(seed) % 2 else "00") + seed))
     for it in round.wagers():
         if it.player not in players:
             players.append(it.player)
         who = players.index(it.player)
         wagers.append((who, it.box, _KINDS[it.kind], it.amount, it.returned, _OUTCOMES[it.outcome]))
-    log = _without_hole_card(round.log) if withheld and round.hole_down else round.log
-    for player, (before, bought_in, after, carried) in balances.items():
+    log = _without_hole_card(round.log) if deal.withheld and round.hole_down else round.log
+    for player, (before, bought_in, after, carried) in finished.balances.items():
         named = players.copy()
         if player in named:
             named[named.index(player)] = OWN
         entry = LogEntry(
-            time_ms,
-            rules,
-            b"" if withheld else server_seed,
+            finished.time_ms,
+            deal.rules,
+            deal.server_seed,
             seeds,
             named,
             wagers,
             log,
-            void,
-            tournament,
+            deal.void,
+            finished.tournament,
             before,
             bought_in,
             after,
             carried,
-            withheld,
-            bytes.fromhex(remaining) if remaining else b"",
+            deal.withheld,
+            bytes.fromhex(deal.remaining) if deal.remaining else b"",
         )
         entries.append((player, entry))
     return entries

@@ -8,7 +8,7 @@ import asyncio
 import struct
 
 from websockets.exceptions import ProtocolError
-from websockets.frames import Close, CloseCode
+from websockets.frames import Close, CloseCode, apply_mask  # type: ignore[attr-defined]
 
 from upcard.api.wire import MAX_UNREAD_BYTES, TOO_BIG, Wire
 from upcard.bucket import TokenBucket
@@ -23,7 +23,6 @@ CLOSE_SECONDS = 2  # For the client's half of a closing handshake.
 # Fragments and control frames count towards no limit on messages, so they have their own.
 EXTRAS_PER_SECOND, EXTRAS_AT_ONCE = 10, 500
 
-_number = int.from_bytes
 _short_header = struct.Struct("!BB").pack
 _medium_header = struct.Struct("!BBH").pack
 _long_header = struct.Struct("!BBQ").pack
@@ -127,7 +126,7 @@ class WebSocket(Wire, asyncio.Protocol):
                     start += 2 if size == 126 else 8
                     if start - 4 > end:
                         break
-                    size = _number(data[at + 2 : start - 4])
+                    size = int.from_bytes(data[at + 2 : start - 4])
                     if size > MAX_HELLO_BYTES:
                         raise _Fault(CloseCode.MESSAGE_TOO_BIG, TOO_BIG)
                 elif size < 0:
@@ -135,8 +134,7 @@ class WebSocket(Wire, asyncio.Protocol):
                 if start + size > end:
                     break
                 at = start + size
-                mask = (data[start - 4 : start] * (size // 4 + 1))[:size]
-                payload = (_number(data[start:at]) ^ _number(mask)).to_bytes(size)
+                payload = apply_mask(data[start:at], data[start - 4 : start])
                 if (first == 0x82 or first == 0x81) and self._fragments is None and self.open:
                     self._deliver(payload, first == 0x81)
                 elif not self._take_extra(first, payload):

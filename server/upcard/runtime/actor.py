@@ -1,20 +1,19 @@
 """The actor: it takes one document's messages in batches.
 
-    messages -> (load) -> decide -> commit -> tell
+    messages -> (load) -> decide -> encode -> commit -> tell
 
 Nobody hears of a change before it is stored. The commit is a compare-and-set, and is the only
 lock: any number of processes may run the same document. On a conflict, or when the outcome is
 unknown, the actor throws away what it holds and loads again.
 
-An actor has no task, because waking one costs about as much as dealing a card. Each step of its
-loop calls the next, or asks to be called when the store has answered.
+An actor has no task, because waking one costs about as much as dealing a card. The scheduler starts
+each batch, and the store calls back with the outcome of its commit.
 """
 
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from functools import partial
 from time import monotonic
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -24,6 +23,7 @@ from upcard.errors import Unreadable
 from upcard.formats import Kind
 from upcard.runtime.context import Context
 from upcard.runtime.recovery import Rollbacks, commit_unlogged
+from upcard.runtime.scheduler import Stages, run_together
 from upcard.store import documents
 from upcard.store.interface import ABSENT, Append, Document, LogRefused, Unavailable
 
@@ -43,11 +43,11 @@ class Change(Struct, Generic[E], gc=False):
     """What a core made of a batch."""
 
     effects: E  # For `tell`.
-    body: bytes | None  # None where there is nothing to commit.
+    needs_commit: bool
     appends: Sequence[Append] = ()
     notification: bytes | None = None
-    needs_fresh_state: bool = False  # With no commit, nothing would show that it was out of date.
     makes_room: bool = False  # A full store should take it.
+    needs_fresh_state: bool = False  # Load first, as there is no commit to find the state stale.
 
 
 class Actor(ABC, Generic[S, M, E]):
@@ -88,6 +88,13 @@ class Actor(ABC, Generic[S, M, E]):
         """
 
     @abstractmethod
+    def snapshot(self, state: S, /) -> bytes:
+        """The body of the document, for a change that needs a commit."""
+
+    def prepare(self, state: S, change: Change[E], /) -> None:
+        """Encode whatever else goes with that commit, or follows it."""
+
+    @abstractmethod
     def tell(self, state: S, effects: E, /) -> None:
         """The state is in the store. Carry out the effects."""
 
@@ -118,7 +125,7 @@ class Actor(ABC, Generic[S, M, E]):
         self._mailbox.append(message)
         if not self.busy:
             self.busy = True
-            self.context.soon(self._begin)
+            self.context.scheduler.soon(self._take_batch)
         return len(self._mailbox) + len(self.held_over) < MAILBOX_SIZE
 
     def wake(self) -> None:
@@ -126,7 +133,7 @@ class Actor(ABC, Generic[S, M, E]):
         self._woken = True
         if not self.busy:
             self.busy = True
-            self.context.soon(self._begin)
+            self.context.scheduler.soon(self._take_batch)
 
     def refresh(self) -> None:
         """Load before the next batch: the stored document may have changed."""
@@ -145,7 +152,8 @@ class Actor(ABC, Generic[S, M, E]):
         del self._batch[start:]
 
     async def room(self) -> None:
-        if self.busy or len(self.held_over) >= MAILBOX_SIZE:  # Or else the mailbox has emptied.
+        """Wait until the mailbox has room. That of an actor that is not busy is empty."""
+        if self.busy or len(self.held_over) >= MAILBOX_SIZE:
             self._waiting_for_room += (waiter := self.context.loop.create_future(),)
             await waiter
 
@@ -160,26 +168,31 @@ class Actor(ABC, Generic[S, M, E]):
 
     # The loop.
 
-    def _begin(self) -> None:
-        self._batch, self._mailbox, self._woken = self._mailbox, [], False
+    def _take_batch(self) -> Stages:
+        self._batch, self._mailbox, self._woken = self._mailbox, self._batch, False
         if self.held_over:
             self._batch[:0] = self.held_over
         if self._must_load or self.rollbacks.epoch != self.context.store.epoch:
             self._state = None
         elif self._offered and self._state is not None:
             self._take_offer(self._state)
-        self._decide(fresh=False)
+        return self._attempt(fresh=False)
 
-    def _decide(self, fresh: bool) -> None:
+    def _attempt(self, fresh: bool) -> Stages:
         try:
             state, self._fresh = self._state, fresh
             change = None if state is None else self.decide(state, self._batch, fresh)
-            if change is not None and change.body is not None:
-                self._commit(change)
-            elif change is None or (change.needs_fresh_state and not fresh):
+            if state is None or change is None or (change.needs_fresh_state and not fresh):
                 self._reload()
+            elif not change.needs_commit:
+                self._tell(state, change)
             else:
-                self._tell(change)
+                yield  # The scheduler runs each of these stages for all actors in turn.
+                body = self.snapshot(state)
+                yield
+                self.prepare(state, change)
+                yield
+                self._commit(body, change)
         except Exception as error:
             self._give_up(error)
 
@@ -193,12 +206,13 @@ class Actor(ABC, Generic[S, M, E]):
             if etag is None:
                 self.context.metrics.conflicts += 1
                 self._state = None
-                if self._offered and not self._fresh:  # A load's own messages need another load.
+                # After a load, `decide` adds messages of its own, which only another load repeats.
+                if self._offered and not self._fresh:
                     self._take_offer(None if change.appends else state)
-                self._decide(fresh=False)
+                run_together(self._attempt(fresh=False))
             else:
                 self._etag = etag
-                self._tell(change)
+                self._tell(state, change)
         except asyncio.CancelledError:
             self.close()
         except LogRefused as refusal:
@@ -207,11 +221,10 @@ class Actor(ABC, Generic[S, M, E]):
         except Exception as error:
             self._give_up(error)
 
-    def _tell(self, change: Change[E]) -> None:
-        assert self._state is not None
-        self.rollbacks.version, self.rollbacks.went_back = self._state.version, False
+    def _tell(self, state: S, change: Change[E]) -> None:
+        self.rollbacks.version, self.rollbacks.went_back = state.version, False
         if self._on_exit is not None:
-            self.tell(self._state, change.effects)
+            self.tell(state, change.effects)
             self._end()
 
     def _end(self) -> None:
@@ -219,7 +232,7 @@ class Actor(ABC, Generic[S, M, E]):
         if self._waiting_for_room and len(self.held_over) < MAILBOX_SIZE:
             self._make_room()
         if self._mailbox or self._woken:
-            self.context.soon(self._begin)
+            self.context.scheduler.soon(self._take_batch)
         elif self.is_needed() or self.held_over:
             self.busy = self._on_exit is None
         else:
@@ -227,15 +240,18 @@ class Actor(ABC, Generic[S, M, E]):
 
     # The store.
 
-    def _commit(self, it: Change[E]) -> None:
-        store = self.context.store.reserve if it.makes_room else self.context.store
-        write: Callable[..., Awaitable[bytes | None]] = store.commit
+    def _commit(self, body: bytes, it: Change[E]) -> None:
+        context = self.context
+        store = context.store.reserve if it.makes_room else context.store
         if self.rollbacks.went_back:
-            write = partial(commit_unlogged, store, self.context.logs)
-        self._change, self._sent_at = it, monotonic()
-        commit = write(self.key, self._etag, it.body, it.appends, it.notification)
-        future = commit if isinstance(commit, asyncio.Future) else asyncio.ensure_future(commit)
-        future.add_done_callback(self._committed)
+            write = (self.key, self._etag, body, it.appends, it.notification)
+            commit: Awaitable[bytes | None] = commit_unlogged(store, context.logs, *write)
+        else:
+            commit = store.commit(self.key, self._etag, body, it.appends, it.notification)
+        if not isinstance(commit, asyncio.Future):
+            commit = asyncio.ensure_future(commit)
+        commit.add_done_callback(self._committed)
+        self._change, self._sent_at, context.scheduler.last_commit = it, monotonic(), commit
 
     def _take_offer(self, held: S | None) -> None:
         assert self._offered is not None
@@ -265,7 +281,7 @@ class Actor(ABC, Generic[S, M, E]):
         except Exception as error:
             self._give_up(error)
         else:
-            self._decide(fresh=True)
+            run_together(self._attempt(fresh=True))
 
     def _give_up(self, error: Exception) -> None:
         """Refuse all that is waiting, rather than have each wait for its own time-out."""

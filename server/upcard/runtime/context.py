@@ -13,6 +13,7 @@ from upcard.history.statistics.samples import Samples
 from upcard.runtime.background import Background
 from upcard.runtime.clock import ClockGuard
 from upcard.runtime.metrics import Metrics
+from upcard.runtime.scheduler import Scheduler
 from upcard.settings.model import Settings
 from upcard.store.health import Health
 from upcard.store.interface import Store
@@ -39,25 +40,15 @@ class Context:
     health: Health = field(init=False)
     clock: ClockGuard = field(init=False)
     logs: RoundLogs = field(init=False)
-    _due: list[Callable[[], None]] = field(init=False, default_factory=list)
+    scheduler: Scheduler = field(init=False)
 
     def __post_init__(self) -> None:
         self.health = Health(self.store)
         self.clock = ClockGuard(self.store, self.settings)
         self.logs = RoundLogs(self.store, self.archive)
+        self.scheduler = Scheduler(self.loop)
 
     def may_judge_idleness(self) -> bool:
         """After an outage, or a jump of the clock, players get a while to show they are there."""
         idle_seconds = self.settings.idle_seconds
         return self.clock.steady_for(idle_seconds) and self.health.steady_for(idle_seconds / 5)
-
-    def soon(self, step: Callable[[], None]) -> None:
-        """Like `loop.call_soon`, with one handle for all. A step must not raise."""
-        if not self._due:
-            self.loop.call_soon(self._take_steps)
-        self._due.append(step)
-
-    def _take_steps(self) -> None:
-        steps, self._due = self._due, []
-        for step in steps:
-            step()

@@ -20,7 +20,7 @@ from upcard.table.snapshot import TABLES
 from upcard.table.state import TableState
 
 RETRY_SECONDS = 1.0
-DAMAGED_SECONDS = 4.0  # Longer, but a command that waits on it still gets its answer within 5 s.
+DAMAGED_SECONDS = 4.0  # The pause for a damaged account. A command is still answered within 5 s.
 RELIST_SECONDS = 10.0
 REPORT_SECONDS = 10.0
 
@@ -35,7 +35,7 @@ class FollowUps:
     __slots__ = ("_context", "_listed_as", "_relist_at", "_reported", "transfers")
 
     def __init__(self, context: Context) -> None:
-        self.transfers: tuple[str, ...] = ()  # The ids of those that this process is seeing to.
+        self.transfers: tuple[str, ...] = ()  # The ids of the transfers that this actor is running.
         self._context = context
         self._listed_as: str | None = None
         self._relist_at = 0.0
@@ -46,8 +46,6 @@ class FollowUps:
             if transfer.id not in self.transfers:
                 self.transfers += (transfer.id,)
                 self._context.background.spawn(self._transfer(state.id, player, transfer, mailbox))
-        for finished in batch.finished:
-            self._after_round(state, finished)
         if state.mode.for_chips or state.reports:
             self._report(state)
         if state.listed:
@@ -74,14 +72,15 @@ class FollowUps:
             mailbox.post(TransferAnswered(player, transfer, receipt.accepted, receipt.visit))
         self.transfers = tuple(other for other in self.transfers if other != transfer.id)
 
-    def _after_round(self, state: TableState, finished: FinishedRound) -> None:
+    def after_round(self, state: TableState, finished: FinishedRound) -> None:
         context, deal = self._context, finished.deal
         if deal.void:
             context.metrics.voids += 1
         elif not finished.tournament:
             context.returns[deal.rules].add(deal.round)
-            context.metrics.staked[deal.rules.name] += deal.round.staked()
-            context.metrics.returned[deal.rules.name] += deal.round.returned()
+            for wager in deal.round.wagers():
+                context.metrics.staked[deal.rules.name] += wager.amount
+                context.metrics.returned[deal.rules.name] += wager.returned
         if deal.number % checkpoints.CHECKPOINT_ROUNDS == 0:
             for player, member in state.members.items():
                 if member.bought_in:

@@ -9,8 +9,7 @@ What to do about it is for the document's core. A table's answer is in `table/re
 
 import logging
 from collections.abc import Sequence
-
-from msgspec import Struct
+from dataclasses import dataclass
 
 from upcard.history.logs import RoundLogs
 from upcard.store.interface import Append, LogRefused, Store
@@ -18,7 +17,8 @@ from upcard.store.interface import Append, LogRefused, Store
 log = logging.getLogger(__name__)
 
 
-class Rollbacks(Struct, gc=False):
+@dataclass(slots=True)
+class Rollbacks:
     epoch: int = 0  # The store's epoch when the document was loaded.
     version: int = 0  # The latest version that is known to have been stored.
     went_back: bool = False  # Sign 2 or 3 was seen, and nothing has been stored since.
@@ -50,8 +50,9 @@ async def commit_unlogged(
     key: str,
     expected: bytes,
     body: bytes,
-    appends: list[Append],
+    appends: Sequence[Append],
     notification: bytes | None,
 ) -> bytes | None:
     """Commit a document that went back, without the entries that its logs kept."""
-    return await store.commit(key, expected, body, await logs.not_yet_logged(appends), notification)
+    unlogged = await logs.not_yet_logged(list(appends))
+    return await store.commit(key, expected, body, unlogged, notification)

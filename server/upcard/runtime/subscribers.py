@@ -3,7 +3,7 @@
 from asyncio import Future
 from collections.abc import Callable, Collection
 from time import monotonic
-from typing import Any, Protocol
+from typing import Protocol, cast
 
 from msgspec import Raw
 from msgspec.structs import replace
@@ -20,10 +20,11 @@ from upcard.table.view import Commitments, info_of, view_of, you_of
 from upcard_protocol.codec import Codec
 from upcard_protocol.codes import CloseCode, Refusal
 from upcard_protocol.events import Departed, Event
-from upcard_protocol.model import Countdown, LeaveReason, View
+from upcard_protocol.model import Countdown, LeaveReason, View, You
 from upcard_protocol.replies import ChatLine, Reply, State
 
 SEAT_TAKEN = "Another connection has your place at this table."
+_GAP = b"\xc1"  # Stands for `you` in a state that is encoded for everyone.
 
 
 class Subscriber(Protocol):
@@ -34,6 +35,9 @@ class Subscriber(Protocol):
 
     @property
     def send(self) -> Callable[[Reply], None]: ...
+
+    @property
+    def write(self) -> Callable[[bytes, bool], None]: ...
 
     @property
     def close(self) -> Callable[[CloseCode, str], None]: ...
@@ -67,7 +71,7 @@ class Subscribers:
         self.connected: dict[int, Subscriber] = {}  # By connection id.
         self._table = table
         self._context = context
-        self._newcomers: set[int] | None = None  # Those whose next state must have `info`.
+        self._newcomers: set[int] | None = None  # Connections that are yet to be sent `info`.
         self._commitments = Commitments()
         self._told_version: int | None = None
         self._terms: object = None
@@ -81,7 +85,7 @@ class Subscribers:
         """Have the next `tell` send the state even if its version is the same."""
         self._told_version = None
 
-    def prepare(self, table: TableState, request: Command, events: list[Event]) -> Any:
+    def prepare(self, table: TableState, request: Request, events: list[Event]) -> bytes | None:
         """The state that acknowledges a private table's move, or None if more must be said.
 
         It is encoded before the commit, since the table has left the processor's caches by the
@@ -91,14 +95,15 @@ class Subscribers:
             return None
         if self._terms != (table.rules, table.limits, table.status, table.chosen, table.rewound_to):
             return None
-        player, view = request.who.player, view_of(table, None, self._commitments)
+        sender: Subscriber = request.asker[0]
+        player, view = sender.who.player, view_of(table, None, self._commitments)
         you = you_of(table, player, table.members[player], self._context.settings, 0)
-        return Raw(request.asker[0].codec.encode(State(table.id, table.version, events, view, you)))
+        return sender.codec.encode_large(State(table.id, table.version, events, view, you))
 
-    def send_prepared(self, request: Request, state: Any, version: int) -> None:
+    def send_prepared(self, request: Request, frame: bytes, version: int) -> None:
         (sender, _, asked_at), request.asker, self._told_version = request.asker, None, version
         if sender.who.connection_id in self.connected:
-            sender.send(state)
+            sender.write(frame, sender.codec.text)
         self._context.metrics.action_latency.observe(monotonic() - asked_at)
 
     def tell(
@@ -195,14 +200,14 @@ class Subscribers:
         events: list[Event],
         now: float,
     ) -> None:
-        """What all have in common is encoded once for each encoding."""
-        encoded: dict[str, tuple[Raw, Raw]] = {}
+        """The state is encoded once for each encoding, and each player's `you` is put into that."""
+        state = State(table.id, table.version, events, view, cast(You, Raw(_GAP)))
+        encoded: dict[str, list[bytes]] = {}
         for subscriber in audience:
             codec = subscriber.codec
-            if (parts := encoded.get(codec.subprotocol)) is None:
-                parts = Raw(codec.encode(events)), Raw(codec.encode(view))
-                encoded[codec.subprotocol] = parts
-            self._show(subscriber, table, view, events, now, parts)
+            if (around_you := encoded.get(codec.subprotocol)) is None:
+                around_you = encoded[codec.subprotocol] = codec.encode_large(state).rsplit(_GAP, 1)
+            self._show(subscriber, table, view, events, now, around_you)
 
     def _show_if_connected(self, it: Subscriber, table: TableState, view: View, now: float) -> None:
         if it.who.connection_id in self.connected:
@@ -215,7 +220,7 @@ class Subscribers:
         view: View,
         events: list[Event],
         now: float,
-        encoded: tuple[Any, Any] | None = None,
+        around_you: list[bytes] | None = None,
     ) -> None:
         who, settings, info = subscriber.who, self._context.settings, None
         member = table.members.get(who.player) or table.member(who.player)
@@ -236,9 +241,12 @@ class Subscribers:
         if view.countdown and table.deal is None:
             own = own_countdown(table, who.player, member, view.countdown)
             if own is not view.countdown:
-                view, encoded = replace(view, countdown=own), None
-        events, view = encoded or (events, view)
-        subscriber.send(State(table.id, table.version, events, view, you, info))
+                view, around_you = replace(view, countdown=own), None
+        if around_you and info is None:
+            codec = subscriber.codec
+            subscriber.write(codec.encode(you).join(around_you), codec.text)
+        else:
+            subscriber.send(State(table.id, table.version, events, view, you, info))
 
     def _displace(self, subscriber: Subscriber) -> None:
         self.remove(subscriber)

@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Callable
 
+from msgspec import Struct
+
 from upcard.formats import pack
 from upcard.history.log_entry import log_appends
 from upcard.history.logs import RoundLogs
@@ -16,6 +18,7 @@ from upcard.runtime.timers import Timers
 from upcard.store.interface import Append, CommitNotification, Unavailable
 from upcard.table import core, host, idleness
 from upcard.table.batch import Batch, Memo
+from upcard.table.deal import FinishedRound
 from upcard.table.messages import (
     AwaitTransfers,
     Close,
@@ -24,6 +27,7 @@ from upcard.table.messages import (
     Loaded,
     Message,
     Remove,
+    Request,
     Retire,
     Sweep,
     TransferAnswered,
@@ -46,12 +50,22 @@ Spectator = Callable[[TableState, list[Event], Countdown | None], None]
 log = logging.getLogger(__name__)
 
 
-class TableActor(Actor[TableState, Message, Batch]):
+class PreparedMove(Struct, gc=False):
+    """All that is kept of a private table's move while its commit is in flight."""
+
+    request: Request
+    frame: bytes  # The state that acknowledges it.
+    finished: list[FinishedRound]
+
+
+Effects = Batch | PreparedMove
+
+
+class TableActor(Actor[TableState, Message, Effects]):
     __slots__ = (
         "_follow_ups",
         "_heard",
         "_memo",
-        "_prepared",
         "_timers",
         "spectator",
         "subscribers",
@@ -64,7 +78,6 @@ class TableActor(Actor[TableState, Message, Batch]):
         self.subscribers = Subscribers(id, context)
         self.spectator: Spectator | None = None
         self._memo = Memo()
-        self._prepared: object = None  # The reply to the batch whose commit is in flight.
         self._heard: dict[int, list[Event]] = {}  # From other processes, by version.
         self._follow_ups = FollowUps(context)
         self._timers: Timers | None = None  # Only a shared table has them.
@@ -92,8 +105,8 @@ class TableActor(Actor[TableState, Message, Batch]):
 
     def decide(
         self, table: TableState, messages: list[Message], fresh: bool
-    ) -> Change[Batch] | None:
-        context, self._prepared = self.context, None
+    ) -> Change[Effects] | None:
+        context = self.context
         batch = Batch(
             context.store.now(),
             context.settings,
@@ -106,33 +119,43 @@ class TableActor(Actor[TableState, Message, Batch]):
         round = table.round
         taken = self._after_a_load(table, messages) if fresh else messages
         try:
-            snapshot = core.apply(table, taken, batch) if taken else None
+            is_changed = core.apply(table, taken, batch) if taken else False
         except core.Failure as failure:
             self._isolate(failure, messages, round)
             return None
-        if snapshot is None:  # Another process may have freed the box that was refused.
-            return Change(batch, None, needs_fresh_state=batch.refused and table.shared)
-        change = Change(batch, snapshot)
-        if batch.finished or batch.rewind or batch.roster:
-            change.appends = appends_of(table, batch, context.logs)
-        move = taken[0]
-        if type(move) is Command and len(taken) == 1 and batch.events and not table.mode.shared:
-            # No other process follows a private table's play.
-            self._prepared = self.subscribers.prepare(table, move, batch.events)
-        else:
-            change.notification = pack(Changed(table.version, batch.events))
-            change.makes_room = CLEARING_OUT.issuperset(map(type, taken))
-        return change
+        if not is_changed:  # Another process may have freed the box that was refused.
+            return Change(batch, False, needs_fresh_state=batch.refused and table.shared)
+        if len(taken) == 1 and type(taken[0]) is Command and batch.events and not table.mode.shared:
+            return Change(batch, True)  # No other process follows a private table's moves.
+        notification = pack(Changed(table.version, batch.events))
+        makes_room = CLEARING_OUT.issuperset(map(type, taken))
+        return Change(batch, True, notification=notification, makes_room=makes_room)
 
-    def tell(self, table: TableState, batch: Batch) -> None:
-        self.held_over = batch.waiting or ()
-        if self._prepared is not None and not self._heard:
-            self.subscribers.send_prepared(batch.answers[0][0], self._prepared, table.version)
+    def snapshot(self, table: TableState) -> bytes:
+        return core.take_snapshot(table, self._memo)
+
+    def prepare(self, table: TableState, change: Change[Effects]) -> None:
+        batch = change.effects
+        assert type(batch) is Batch
+        if batch.finished or batch.rewind or batch.roster:
+            change.appends = appends_of(table, batch, self.context.logs)
+        if change.notification is None and batch.answers and not self._heard:
+            ((request, answer),) = batch.answers
+            if answer == "done" and (
+                frame := self.subscribers.prepare(table, request, batch.events)
+            ):
+                change.effects = PreparedMove(request, frame, batch.finished)
+
+    def tell(self, table: TableState, effects: Effects) -> None:
+        if isinstance(effects, PreparedMove):
+            self.held_over = ()
+            self.subscribers.send_prepared(effects.request, effects.frame, table.version)
         else:
-            self._tell_subscribers(table, batch)
-        self._prepared = None
-        if batch.finished or batch.transfers or table.mode.shared:
-            self._follow_ups.start(table, batch, self)
+            self.held_over = effects.waiting or ()
+            self._tell_subscribers(table, effects)
+            self._follow_ups.start(table, effects, self)
+        for finished in effects.finished:
+            self._follow_ups.after_round(table, finished)
 
     def _tell_subscribers(self, table: TableState, batch: Batch) -> None:
         events = batch.events
@@ -154,7 +177,7 @@ class TableActor(Actor[TableState, Message, Batch]):
         if self._timers:
             self._timers.follow(None)
             self.subscribers.retell()
-        if isinstance(error, Unavailable):  # Nobody would send these again.
+        if isinstance(error, Unavailable):  # A closed connection can't repeat its `Disconnect`.
             self.held_over = [it for it in messages if isinstance(it, Disconnect)]
         refusal = refusal_for(error)
         for message in messages:

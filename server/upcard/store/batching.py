@@ -1,8 +1,6 @@
 """Group commit: whatever is asked for while one batch is in flight makes up the next.
 
-A quiet server has batches of one, sent at once. A busy one spaces its writes a few milliseconds
-apart, because a batch has a fixed cost, at both ends, of some thirty commits. One coarse timer
-watches all deadlines, because a timer for each call costs more than the call.
+One coarse timer watches all deadlines, because a timer for each call costs more than the call.
 """
 
 import asyncio
@@ -18,9 +16,6 @@ from upcard.store.interface import TIMEOUT_SECONDS, Unavailable
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.1
-SPACING_SECONDS = 0.0003  # The pause that each write adds after its batch.
-LONGEST_SPACING_SECONDS = 0.010
-TIMER_GRAIN_SECONDS = 0.001
 PATIENCE_SECONDS = TIMEOUT_SECONDS - 2 * TICK_SECONDS
 
 
@@ -51,9 +46,8 @@ C = TypeVar("C", bound=Call)
 class Batcher(Generic[C]):
     """`send` settles each call of a batch, or raises `Unavailable` for all of them."""
 
-    def __init__(self, send: Callable[[list[C]], Awaitable[None]], spaced: bool = False) -> None:
+    def __init__(self, send: Callable[[list[C]], Awaitable[None]]) -> None:
         self._send = send
-        self._spacing = SPACING_SECONDS if spaced else 0.0
         self._waiting: list[C] = []
         self._in_flight: list[C] = []
         self._wanted = asyncio.Event()
@@ -86,9 +80,6 @@ class Batcher(Generic[C]):
             self._wanted.clear()
             self._in_flight = [call for call in self._waiting if not call.future.done()]
             self._waiting = []
-            next_at = monotonic() + min(
-                self._spacing * len(self._in_flight), LONGEST_SPACING_SECONDS
-            )
             try:
                 if self._in_flight:
                     await self._send(self._in_flight)
@@ -98,8 +89,6 @@ class Batcher(Generic[C]):
                 for call in self._in_flight:
                     call.fail(Unavailable(str(error)))
             self._in_flight = []
-            if (pause := next_at - monotonic()) > TIMER_GRAIN_SECONDS:
-                await asyncio.sleep(pause)
 
     async def _expire_calls(self) -> None:
         while True:

@@ -20,7 +20,7 @@ class Unfinished(BadInput):
 def etags() -> Iterator[bytes]:
     """Etags count up from a random 128-bit start, so no two processes give the same one."""
     start = secrets.randbits(8 * ETAG_BYTES - 1)
-    return (number.to_bytes(ETAG_BYTES) for number in itertools.count(start))
+    return map(int.to_bytes, itertools.count(start), itertools.repeat(ETAG_BYTES))
 
 
 def positions_between(after: int, before: int | None) -> range:

@@ -21,11 +21,11 @@ Shuffle = Callable[[int, bytes, str, int, Sequence[str], str | None], Iterable[s
 class Memo(Struct, gc=False):
     """What the core keeps between batches, only to save work. A new one is always right."""
 
-    table: object = None  # The one that the rest is about.
-    snapshot_hash: int = 0  # Keyed, and of 64 bits. The bytes would add 7% to an idle player.
+    table: object = None  # The table that the other fields describe.
+    snapshot_hash: int = 0  # Python's keyed 64-bit hash. The bytes would add 7% to an idle player.
     roster: object = None
     packed_roster: bytes = b""
-    dealer: Dealer | None = None  # It has the shoe's place.
+    dealer: Dealer | None = None  # The open round's, which knows how far the shoe is dealt.
     has_current_terms: bool = False
 
 
@@ -47,7 +47,7 @@ class Batch(Struct, gc=False):
     # The effects that wait for that commit.
     events: list[Event] = []
     answers: list[tuple[Request, Answer]] = []
-    waiting: list[Request] = []  # For a transfer. They go into the next batch.
+    waiting: list[Request] = []  # Held up by a transfer. They lead the next batch.
     transfers: list[tuple[str, Transfer]] = []  # Open ones, for the players' accounts to answer.
     refused: bool = False
     timed_out: bool = False

@@ -26,10 +26,10 @@ def apply(
     """A buy-in only begins here. It is applied by `finish_buy_in`, once the account has paid."""
     if command.seq > member.seq + 1:
         raise Refusal(ErrorCode.BAD_SEQ, f"The next `seq` is {member.seq + 1}, not {command.seq}.")
-    if isinstance(command, _ANSWERS):
-        _answer(table, player, command, batch)
-    elif type(command) is requests.Bet:
+    if type(command) is requests.Bet:
         _bet(table, player, member, command, batch)
+    elif isinstance(command, _ANSWERS):
+        _answer(table, player, command, batch)
     else:
         _arrange(table, player, member, command, batch)
     seats.acted(member, batch.now)

@@ -56,18 +56,18 @@ class Failure(Exception):
         self.message = message
 
 
-def apply(table: TableState, messages: Sequence[Message], batch: Batch) -> bytes | None:
-    """Change the table in place, and give the snapshot to commit. None if nothing has changed."""
+def apply(table: TableState, messages: Sequence[Message], batch: Batch) -> bool:
+    """Change the table in place. True if it now has a new version, to be committed."""
     memo = batch.memo
     if memo.table is not table:
-        _meet(table, memo)
+        _note_stored(table, memo)
     for message in messages:
         _take(table, message, batch)
     if table.mode.shared:
         _note_roster(table, batch)
-    # An event is a change, which spares most moves the comparison.
-    if not (batch.events or batch.roster or hash(snapshot_of(table)) != memo.snapshot_hash):
-        return None
+    is_changed = batch.events or batch.roster or _has_applied_a_command(batch)
+    if not is_changed and hash(snapshot_of(table)) == memo.snapshot_hash:
+        return False
     if not table.balances():
         blamed = rounds.Malfunction if batch.events else AssertionError
         raise Failure(messages[-1]) from blamed("Credits were made or lost.")
@@ -75,12 +75,22 @@ def apply(table: TableState, messages: Sequence[Message], batch: Batch) -> bytes
     table.changed_at = int(batch.now)
     if batch.roster:
         table.roster_version = 0 if batch.roster == _PACKED_NOBODY else table.version
+    return True
+
+
+def take_snapshot(table: TableState, memo: Memo) -> bytes:
+    """The snapshot to commit, with which the next batch's will be compared."""
     snapshot = snapshot_of(table)
     memo.snapshot_hash = hash(snapshot)
     return snapshot
 
 
-def _meet(table: TableState, memo: Memo) -> None:
+def _has_applied_a_command(batch: Batch) -> bool:
+    """That advances a `seq`, so like an event it spares the comparison of snapshots."""
+    return any(type(request) is Command and answer == "done" for request, answer in batch.answers)
+
+
+def _note_stored(table: TableState, memo: Memo) -> None:
     """Note what is stored of a table that has just been read."""
     if not table.balances():
         raise Unreadable(f"The table {table.id} does not balance.")

@@ -1,4 +1,4 @@
-"""A round at a table: from the bets, through the dealer, to the log. Or to a void."""
+"""A round at a table: from the bets, through the dealer, to its log entries, settled or void."""
 
 from collections.abc import Iterable
 from hashlib import sha256

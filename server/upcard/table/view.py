@@ -54,22 +54,24 @@ def view_of(table: TableState, countdown: Countdown | None, commitments: Commitm
 
 
 def you_of(table: TableState, player: str, member: Member, settings: Settings, now: float) -> You:
-    prompt = table.deal.round.prompts.get(player) if table.deal else None
+    deal, mode, seat = table.deal, table.mode, member.seat
+    prompt = deal.round.prompts.get(player) if deal else None
     you = You(member.seq, member.purse.balance, prompt, member.last_stakes)
-    mode, seat = table.mode, member.seat
     if not mode.shared:
         return you
     if mode.for_chips:
         you.balance, you.credits = mode.purse(table, player).balance, member.purse.balance
     if type(seat) is Seated:
-        you.early_moves, you.freed_boxes = seat.early_moves, seat.freed_boxes
+        if seat.early_moves or seat.freed_boxes:
+            you.early_moves, you.freed_boxes = seat.early_moves, seat.freed_boxes
         if any(seat.boxes.values()) and not mode.fixed_seats:
             last_chance = settings.missed_rounds - 1
             you.boxes_at_risk = sorted(box for box, it in seat.boxes.items() if it >= last_chance)
     elif type(seat) is Watching:
         you.freed_boxes = seat.freed_boxes
-    may_lose_something = member.purse.balance or type(seat) is Seated
-    if may_lose_something and not (prompt or member.bet or table.has_hand(player)):
+    if prompt or member.bet or (deal and table.has_hand(player)):
+        return you
+    if member.purse.balance or type(seat) is Seated:  # Others lose nothing by being sent home.
         due = idleness.idle_at(table, player, member, settings)
         you.idle_ms = None if due is None else max(0, int((due - now) * 1000))
     return you

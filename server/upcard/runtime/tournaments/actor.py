@@ -110,10 +110,13 @@ class TournamentActor(Actor[TournamentDocument, Asked, Answers]):
                 answers.append((asked, refusal))
         core.start_if_due(it, now, context.entropy)
         if pack(it) == before:
-            return Change(answers, None)
+            return Change(answers, False)
         it.version, it.changed_at = it.version + 1, now
         has_finished = it.phase == "finished" and not was_finished
-        return Change(answers, pack(it), [_announcement(it, now)] if has_finished else ())
+        return Change(answers, True, [_announcement(it, now)] if has_finished else ())
+
+    def snapshot(self, it: TournamentDocument) -> bytes:
+        return pack(it)
 
     def tell(self, it: TournamentDocument, answers: Answers) -> None:
         before = self._stored

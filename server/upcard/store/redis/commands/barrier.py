@@ -49,7 +49,7 @@ class Watermarks:
         self.replicas = replicas  # None waits for all that are online.
         self.may_be_lossy = may_be_lossy
         self.process_id = f"s{secrets.token_hex(8)}"
-        self.enrolled = False  # Until it is, this process is in no record.
+        self.enrolled = False  # Whether the nodes' records count this process's batches.
         self.confirmed: dict[bytes, tuple[int, int]] = {}  # For each record, a count and an epoch.
         self.epoch = self.cold_start = 0
         self.rose_at = 0.0  # When either of those last rose.

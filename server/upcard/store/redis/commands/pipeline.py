@@ -39,8 +39,8 @@ class NodePipeline:
         self._check = check
         self._answered = answered
         self._opened_as_of: int | None = None  # The topology's count of demotions.
-        self._confirmed_as_of: int | None = None  # Its count of changes.
-        self.batcher = Batcher(self._send, spaced=writes)
+        self._confirmed_as_of: int | None = None  # The topology's count of changes.
+        self.batcher = Batcher(self._send)
 
     async def close(self) -> None:
         await self.batcher.close()
@@ -49,8 +49,9 @@ class NodePipeline:
     async def _send(self, batch: list[RedisRequest]) -> None:
         importing = (it.key for it in batch if it.importer)
         imported = next(importing, None) if self._topology.is_cluster else None
+        oldest = min([request.made for request in batch])
         await self._get_ready(imported)
-        self._fail_outdated(batch)
+        self._fail_outdated(batch, oldest)
         commands: list[Command] = []
         runs = []
         for run in self._runs([request for request in batch if not request.future.done()]):
@@ -76,7 +77,7 @@ class NodePipeline:
             for run, reply in answers:
                 for request in () if isinstance(reply, ResponseError) else run:
                     request.fail(Unavailable(str(doubt)))
-        self._fail_outdated(batch)
+        self._fail_outdated(batch, oldest)
         for run, reply in answers:
             self._answered(self._connection, run, reply)
 
@@ -99,10 +100,10 @@ class NodePipeline:
                 raise
             self._confirmed_as_of = changes
 
-    def _fail_outdated(self, batch: list[RedisRequest]) -> None:
+    def _fail_outdated(self, batch: list[RedisRequest], oldest: float) -> None:
         """A write from before a new epoch or a cold start may deal from a revealed seed."""
         rose_at = self._watermarks.rose_at
-        if self._writes and min(map(attrgetter("made"), batch)) < rose_at:
+        if self._writes and oldest < rose_at:
             for request in batch:
                 if request.made < rose_at:
                     request.fail(Unavailable("The store may have lost commits."))
