@@ -14,6 +14,8 @@ from tests.support.lanes import is_slow
 from tests.support.memory import memory  # noqa: F401
 from tests.support.virtual_loop import VirtualLoop
 
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # More would only spin, beside the other workers.
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -10,7 +10,7 @@ import pytest
 from upcard.game.dealer import Dealer
 from upcard.game.round import Round
 from upcard.game.rules import RuleSet
-from upcard.game.shoe import EmptyShoe, Shoe
+from upcard.game.shoe import Shoe
 from upcard.odds import analysis
 from upcard.odds.report import side_bet_odds
 from upcard.odds.shoe import counted
@@ -35,13 +35,26 @@ def gain(rules, chart, cards):
     return (round.returned() - round.staked()) / 100
 
 
-def expected_gain(rules, chart, shoe, dealt=()):
-    try:
-        return gain(rules, chart, dealt)
-    except EmptyShoe:
-        left = shoe - Counter(dealt)
-        gains = (n * expected_gain(rules, chart, shoe, (*dealt, card)) for card, n in left.items())
-        return sum(gains) / left.total()
+def expected_gain(rules, chart, shoe):
+    """Each round plays on from a start with the first cards that it finds, and notes the others."""
+
+    def dealing(start):
+        nonlocal chance
+        yield from start
+        dealt, left = start, {card: n - start.count(card) for card, n in shoe.items()}
+        while True:
+            each = chance / sum(left.values())
+            card, *others = (it for it, n in left.items() if n)
+            starts.extend(((*dealt, it), each * left[it]) for it in others)
+            dealt, chance = (*dealt, card), each * left[card]
+            left[card] -= 1
+            yield card
+
+    starts, total = [((), 1.0)], 0
+    while starts:
+        start, chance = starts.pop()
+        total += gain(rules, chart, dealing(start)) * chance
+    return total
 
 
 def random_chart(seed):

@@ -54,8 +54,9 @@ async def connect():
 
 
 @pytest.fixture
-def redis(tmp_path):
-    """A Redis of the test's own, to break."""
+def redis(tmp_path, monkeypatch):
+    """A Redis of the test's own, to break. However soon it is back, no link is taken on trust."""
+    monkeypatch.setattr("upcard.store.redis.nodes.connection.BUSY_SECONDS", 0)
     with RedisProcess(tmp_path / "redis") as process:
         yield process
 

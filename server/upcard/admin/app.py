@@ -6,9 +6,9 @@ import hmac
 import logging
 import re
 from collections.abc import Awaitable, Callable
+from functools import cache
 from urllib.parse import quote, unquote
 
-import msgspec
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -52,13 +52,14 @@ def admin_app(casino: Casino, census: Census, key: str) -> ASGIApp:
         Rounds(casino),
         Reports(casino, census),
     )
-    document = msgspec.Raw(msgspec.json.encode(openapi(operations)))
     by_path: dict[str, dict[str, ApiOperation]] = {}
     for it in operations:
         by_path.setdefault(it.path, {})[it.method] = it
 
+    document = cache(lambda: openapi(operations))  # It is slow to make, and seldom asked for.
+
     async def describe(request: Request) -> Response:
-        return json_response(document)
+        return json_response(document())
 
     routes = [
         Route("/api/openapi.json", describe),

@@ -1,7 +1,7 @@
 """How the dealer's hand ends, for thousands of shoes at once.
 
-The dealer draws to under 800 different sets of cards, whatever the upcard and the order. Working
-back from the largest of them takes one array operation for each size of hand.
+The dealer draws to under 800 different sets of cards, whatever the upcard and the order. Every
+order of one set is as likely, so only the number of its orders depends on the upcard.
 """
 
 from functools import cache
@@ -37,33 +37,60 @@ def expected_payoffs(shoes: Ints, payoffs: Floats, hits_soft_17: bool) -> Floats
 
     `payoffs` are by shoe and ending. A dealer's blackjack pays nothing.
     """
-    hands, after = _drawing_hands(hits_soft_17)
-    taken = hands.counts[:, :, None].astype(float)
-    expected = draw_chances(shoes)
+    dealer = _dealer(hits_soft_17)
+    expected = np.empty(shoes.shape)
     for start in range(0, len(shoes), _SHOES_AT_ONCE):
         some = slice(start, start + _SHOES_AT_ONCE)
-        left = shoes[some].T.astype(float, order="C")
-        values = np.zeros((len(hands) + len(ENDINGS) + 1, left.shape[1]))
-        values[len(hands) : -1] = payoffs[some].T
-        for size in reversed(hands.by_size):
-            cards_left = np.maximum(left.sum(axis=0) - hands.size[size.start], 1)
-            sums = np.einsum("hrs,hrs->hs", left - taken[size], values[after[size]])
-            values[size] = sums / cards_left
-        expected[some] *= values[: len(RANKS)].T
+        left, pays = (it[some].T.astype(float, order="C") for it in (shoes, payoffs))
+        expected[some] = (dealer.orders @ (dealer.chances(left) * dealer.payoffs(left, pays))).T
     return expected
 
 
-@cache
-def _drawing_hands(hits_soft_17: bool) -> tuple[Hands, Ints]:
-    """The hands that the dealer draws to, upcards first, and where each rank leads from them.
+class _Dealer:
+    """The hands that the dealer draws to, upcards first. `left` is by rank and shoe."""
 
-    That is an index among those hands, then the endings, and last of all blackjack.
-    """
-    every = hands_holding(NO_CARDS)
-    draws = (every.total < 17) | ((every.total == 17) & every.soft & hits_soft_17)
-    hands = Hands(np.vstack([ONE_CARD, every.counts[draws]]))
-    totals, _ = best_totals(hands.counts[:, None] + ONE_CARD)
-    endings = len(hands) + np.minimum(totals, 22) - 17
-    after = np.where(hands.after < len(hands), hands.after, endings)
-    after[ACE, TEN] = after[TEN, ACE] = -1
-    return hands, after
+    def __init__(self, hits_soft_17: bool) -> None:
+        every = hands_holding(NO_CARDS)
+        draws = (every.total < 17) | ((every.total == 17) & every.soft & hits_soft_17)
+        self._hands = hands = Hands(np.vstack([ONE_CARD, every.counts[draws]]))
+        goes_on = hands.after < len(hands)
+
+        self.orders = np.eye(len(RANKS), len(hands))
+        """By upcard and hand: in how many orders the dealer draws the rest of it."""
+        # By hand: one way to it, as a smaller hand and the rank that is drawn to that.
+        self._smaller, self._last = np.zeros((2, len(hands)), dtype=int)
+        for hand, rank in np.argwhere(goes_on):
+            if self.orders[:, hand].any():
+                larger = hands.after[hand, rank]
+                self.orders[:, larger] += self.orders[:, hand]
+                self._smaller[larger], self._last[larger] = hand, rank
+        self._gone = hands.counts[self._smaller, self._last, None].astype(float)
+
+        totals, _ = best_totals(hands.counts[:, None] + ONE_CARD)
+        ends = (np.minimum(totals, 22)[..., None] == np.arange(17, 23)) & ~goes_on[..., None]
+        ends[ACE, TEN] = ends[TEN, ACE] = False
+        # By kind of hand, rank and ending: whether that card ends it so. There are few kinds.
+        self._ends, self._kind = np.unique(ends.astype(float), axis=0, return_inverse=True)
+        # By hand and ending: how many of the cards that would end it so it holds itself.
+        self._held = (hands.counts[..., None] * ends).sum(axis=1).astype(float)
+
+    def chances(self, left: Floats) -> Floats:
+        """By hand and shoe: the chance of one order of that hand, and then of one given card."""
+        hands, cards = self._hands, left.sum(axis=0)
+        chances = np.empty((len(hands), len(cards)))
+        for held, size in enumerate(hands.by_size, 1):
+            if held == 1:
+                drawn = left / np.maximum(cards, 1)
+            else:
+                drawn = chances[self._smaller[size]] * (left[self._last[size]] - self._gone[size])
+            chances[size] = drawn * (1 / np.maximum(cards - held, 1))
+        return chances
+
+    def payoffs(self, left: Floats, pays: Floats) -> Floats:
+        """By hand and shoe: the payoffs of all the cards left that would end it, added up."""
+        by_kind = np.einsum("krs,rs->ks", self._ends @ pays, left)
+        payoffs: Floats = by_kind[self._kind] - self._held @ pays
+        return payoffs
+
+
+_dealer = cache(_Dealer)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import zip_longest
 
 import msgspec
@@ -16,7 +17,7 @@ from upcard.history.log_entry import UNSEEN_HOLE_CARD
 from upcard_protocol.cards import POINTS
 from upcard_protocol.codes import Refusal
 from upcard_protocol.history import LoggedRound
-from upcard_protocol.model import CREDIT, Hand, Stake
+from upcard_protocol.model import CREDIT, Hand, Rules, Stake
 from upcard_protocol.shuffle import commitment, left_after, shuffled
 
 
@@ -25,7 +26,7 @@ def verify(logged: LoggedRound) -> None:
     _check_seeds(logged)
     _same("decks", logged.decks, logged.rules.decks, "`rules` has")
     _same("hole_card", logged.hole_card, logged.rules.hole_card, "`rules` has")
-    _rules(logged)  # The rules are checked first, since `decks` sizes the shuffle.
+    _checked(logged.rules)  # The rules are checked first, since `decks` sizes the shuffle.
     _check_remaining(logged)
     played = prepared(logged, cards_on_trust(logged) if is_withheld(logged) else _shoe(logged))
     played.run()
@@ -67,7 +68,7 @@ def prepared(logged: LoggedRound, cards: Iterable[str]) -> Reenactment:
 
     Raises `Mismatch` for rules or bets that no table takes.
     """
-    rules = _rules(logged)
+    rules = _checked(logged.rules)
     bets = [(hand.player, _stake(hand)) for hand in logged.hands if hand.initial_stake]
     players = {player for player, _ in bets}
     if logged.player not in players and (players or not logged.void):
@@ -88,9 +89,10 @@ def prepared(logged: LoggedRound, cards: Iterable[str]) -> Reenactment:
     return Reenactment(rules, bets, cards, logged.decisions, logged.void, {logged.player: own})
 
 
-def _rules(logged: LoggedRound) -> RuleSet:
+@lru_cache(64)  # Checking side bets' edges costs more than verifying a round.
+def _checked(rules: Rules) -> RuleSet:
     try:
-        return checked_rules(logged.rules, "`rules`")
+        return checked_rules(rules, "`rules`")
     except BadInput as error:
         raise Mismatch(str(error)) from None
 
