@@ -3,11 +3,14 @@
 import asyncio
 import hmac
 import json
+import sqlite3
 from collections import Counter
+from contextlib import closing
 from itertools import groupby
 
 import psycopg
 import pytest
+from click.testing import CliRunner
 
 from tests.support import pinned
 from tests.support.admin import Operator
@@ -15,6 +18,7 @@ from tests.support.commands import run_upcard
 from tests.support.pinned import CONFIG, DATA
 from tests.support.site import site_jwt
 from tests.support.wire import Player, refusal
+from upcard.cli import main
 from upcard.identity.account import ACCOUNTS
 from upcard.identity.accounts import player_of_token
 from upcard.store.ids import new_id
@@ -235,6 +239,29 @@ async def test_a_real_store_is_read_before_and_after_a_server_upgrades_it(each_c
     assert rounds_in(await run_upcard("logs", *store, "--table", table)).keys() >= at_table
     assert f"{len(after)} rounds verified" in await run_upcard("verify", export)
     await run_upcard("audit", *store)
+
+
+def format_and_log_columns(folder):
+    with closing(sqlite3.connect(folder / "upcard.sqlite3")) as file:
+        sql = "SELECT user_version, count(*) FROM pragma_user_version, pragma_table_info('logs')"
+        return file.execute(sql).fetchone()
+
+
+def test_a_refused_copy_leaves_both_folders_so_that_their_release_can_write(tmp_path):
+    source, target = tmp_path / "source", tmp_path / "target"
+    for folder in (source, target):
+        pinned.put_in_folder(folder, "format-1")
+    result = CliRunner().invoke(main, ["copy", "--data", str(source), "--to", str(target)])
+    assert "The target is not empty" in result.output
+    assert format_and_log_columns(source) == format_and_log_columns(target) == (1, 3)
+
+
+async def test_a_folder_of_format_1_is_restored_in_place(tmp_path):
+    pinned.put_in_folder(folder := tmp_path / "data", "format-1")
+    before = rounds_in(await run_upcard("logs", "--data", folder))
+    await run_upcard("restore", "--data", folder)
+    assert format_and_log_columns(folder) == (3, 4)
+    assert rounds_in(await run_upcard("logs", "--data", folder)).keys() > before.keys()
 
 
 @pytest.mark.parametrize("kind", ["csv", "jsonl"])

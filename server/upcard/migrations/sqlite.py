@@ -19,7 +19,9 @@ _LATER_TABLES = {
 
 
 def add_serials(database: Connection) -> None:
-    if "serial" not in _columns(database, "logs"):
+    """A file that is still marked as format 1 gets none, or 0.1.0 would open it and not write."""
+    (format,) = database.execute("PRAGMA user_version").fetchone()
+    if format != 1 and "serial" not in _columns(database, "logs"):
         database.executescript(_ADD_SERIALS)
 
 

@@ -81,6 +81,12 @@ def save_folder(folder: Path, file: Path) -> None:
         raise BadInput(f"Can't back up {folder}: {error}.") from None
 
 
+def set_format(database: sqlite3.Connection, version: int) -> None:
+    """Mark the format, and then bring the tables up to it. After a kill, opening does that."""
+    database.execute(f"PRAGMA user_version = {version:d}")
+    migration.add_serials(database)
+
+
 @contextmanager
 def locked(folder: Path, use: Use) -> Iterator[int]:
     """The kernel holds this lock, so it ends with the process, however that ends."""
@@ -127,6 +133,7 @@ def _prepare(database: sqlite3.Connection, path: Path, use: Use, count: Transact
             if use is Use.SERVE:
                 log.warning("the store may have lost commits", extra={"epoch": epoch})
         database.execute("PRAGMA journal_mode = WAL")
-        migration.add_serials(database)
-    if use is Use.SERVE and version < FORMAT:
-        database.execute(f"PRAGMA user_version = {FORMAT}")
+        if use is Use.SERVE and version < FORMAT:
+            set_format(database, FORMAT)
+        else:
+            migration.add_serials(database)

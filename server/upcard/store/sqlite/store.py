@@ -11,7 +11,7 @@ from upcard.store.interface import Append, Document, Listener, Unavailable, Use
 from upcard.store.numbering import HALF_COPIED, LAST_POSITION, etags, positions_between
 from upcard.store.sqlite import statements
 from upcard.store.sqlite.continuity import last_run, raise_epoch, read_epoch, start_run
-from upcard.store.sqlite.folder import DATABASE, open_folder
+from upcard.store.sqlite.folder import DATABASE, open_folder, set_format
 from upcard.store.sqlite.rewriting import purge_steps
 from upcard.store.sqlite.statements import KeyedTable, rows
 from upcard.store.sqlite.worker import Worker
@@ -179,7 +179,7 @@ class SqliteStore:
     async def mark_format(self, version: int) -> None:
         if version == HALF_COPIED:  # Logs that are written again get new serials.
             await self._writer.run(rows, "UPDATE history SET numbering = random()")
-        await self._writer.run(rows, f"PRAGMA user_version = {version:d}")
+        await self._writer.run_alone(lambda database: set_format(database, version))
 
     async def close(self) -> None:
         if self._use is Use.SERVE:

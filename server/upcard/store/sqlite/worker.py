@@ -35,14 +35,18 @@ class Worker:
         self._batcher.submit(job)
         return job.future
 
-    async def run_in_steps(self, work: Callable[[sqlite3.Connection], Iterator[bool]]) -> None:
-        """Each step runs between two batches, outside any transaction, and with no time limit."""
-        steps = work(self._database)
+    async def run_alone(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Run between two batches, outside any transaction, and with no time limit."""
         try:
-            while await self._loop.run_in_executor(self._thread, next, steps, False):
-                pass
+            return await self._loop.run_in_executor(self._thread, work, self._database)
         except sqlite3.Error as error:
             raise Unavailable(f"SQLite: {error}.") from None
+
+    async def run_in_steps(self, work: Callable[[sqlite3.Connection], Iterator[bool]]) -> None:
+        """Run each step alone, so that batches can go in between."""
+        steps = work(self._database)
+        while await self.run_alone(lambda _: next(steps, False)):
+            pass
 
     async def close(self) -> None:
         await self._batcher.close()
