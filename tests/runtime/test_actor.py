@@ -142,3 +142,25 @@ async def test_the_key_of_a_table_that_the_operator_closed_makes_another(memory,
     assert closed != opened == (await player.open(key="k", shared=shared))["table"]
     assert (await operator.get(f"/tables/{closed}"))["status"] == "closed"
     assert (await refusal(player.join(closed))).code == "table_closed"
+
+
+async def test_a_conflict_just_before_a_failover_takes_no_bet_on_the_old_seed(memory, monkeypatch):
+    servers = [await memory.serve(), await memory.serve()]
+    ann, bob = await at_shared_table(*servers)
+    store = servers[0].store
+    commit = store.commit
+
+    async def lose_a_race(key, *rest):
+        if key != TABLES.key(ann.table):
+            return await commit(key, *rest)
+        monkeypatch.setattr(store, "commit", commit)
+        await bob.command("reset_statistics")  # Its notification brings a snapshot.
+        await asyncio.sleep(0.01)
+        memory.disk.go_back(memory.disk.back_up())
+        return None
+
+    monkeypatch.setattr(store, "commit", lose_a_race)
+    promised = ann.state["view"]["commitment"]
+    await ann.bet(1000)
+    view = ann.state["view"]
+    assert view["commitment"] != promised and not any(seat["stakes"] for seat in view["seats"])

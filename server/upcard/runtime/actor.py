@@ -207,7 +207,8 @@ class Actor(ABC, Generic[S, M, E]):
                 self.context.metrics.conflicts += 1
                 self._state = None
                 # After a load, `decide` adds messages of its own, which only another load repeats.
-                if self._offered and not self._fresh:
+                same_epoch = self.rollbacks.epoch == self.context.store.epoch
+                if self._offered and same_epoch and not self._fresh:
                     self._take_offer(None if change.appends else state)
                 run_together(self._attempt(fresh=False))
             else:

@@ -24,7 +24,8 @@ from upcard_protocol.model import Countdown, LeaveReason, View, You
 from upcard_protocol.replies import ChatLine, Reply, State
 
 SEAT_TAKEN = "Another connection has your place at this table."
-_GAP = b"\xc1"  # Stands for `you` in a state that is encoded for everyone.
+# Stands for `you` in a state that is encoded for everyone. Only a null `info` comes after it.
+_GAP = b"\xc1"
 
 
 class Subscriber(Protocol):
