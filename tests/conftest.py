@@ -12,6 +12,7 @@ from tests.support.casino import Casino
 from tests.support.forking import SPAWN, fork
 from tests.support.lanes import is_slow
 from tests.support.memory import memory  # noqa: F401
+from tests.support.scheduling import Scheduling, place_of
 from tests.support.virtual_loop import VirtualLoop
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # More would only spin, beside the other workers.
@@ -49,6 +50,15 @@ def pytest_sessionfinish():
 def pytest_itemcollected(item):
     if is_slow(item):
         item.add_marker("slow")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=place_of)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return Scheduling(config, log) if config.getvalue("dist") == "loadfile" else None
 
 
 def pytest_asyncio_loop_factories(item):
