@@ -24,7 +24,8 @@ def house(tmp_path_factory):
     """One casino for all these tests. Each visitor is a new guest, with tables of their own."""
     with Casino(tmp_path_factory.mktemp("house")) as casino:
         clocks = {"bet_seconds": 300, "offer_seconds": 300, "decision_seconds": 300}
-        casino.serve(contact="pitboss@example.com", **clocks)
+        with patch(SPAWN, fork_hurried_casinos):  # It may start before `hurried_servers`.
+            casino.serve(contact="pitboss@example.com", **clocks)
         yield casino
 
 

@@ -258,3 +258,5 @@ async def test_a_hosts_tournament_keeps_its_result_past_the_next_hand_and_has_a_
     await expect(ann.dialog("Results")).to_be_hidden()
     await expect(bar_of(ann)).to_contain_text("Round 1 of")
     await expect(chips_of(ann)).to_have_text("1,000")
+    await bo.leave()  # This ends it, so it can't go on to deal another test's stack.
+    await expect(ann.dialog("Results").locator("tr.mine")).to_contain_text("1st")

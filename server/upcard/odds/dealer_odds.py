@@ -37,16 +37,16 @@ def expected_payoffs(shoes: Ints, payoffs: Floats, hits_soft_17: bool) -> Floats
 
     `payoffs` are by shoe and ending. A dealer's blackjack pays nothing.
     """
-    dealer = _dealer(hits_soft_17)
+    hands = _drawing_hands(hits_soft_17)
     expected = np.empty(shoes.shape)
     for start in range(0, len(shoes), _SHOES_AT_ONCE):
         some = slice(start, start + _SHOES_AT_ONCE)
         left, pays = (it[some].T.astype(float, order="C") for it in (shoes, payoffs))
-        expected[some] = (dealer.orders @ (dealer.chances(left) * dealer.payoffs(left, pays))).T
+        expected[some] = (hands.orders @ (hands.chances(left) * hands.payoffs(left, pays))).T
     return expected
 
 
-class _Dealer:
+class _DrawingHands:
     """The hands that the dealer draws to, upcards first. `left` is by rank and shoe."""
 
     def __init__(self, hits_soft_17: bool) -> None:
@@ -89,8 +89,8 @@ class _Dealer:
     def payoffs(self, left: Floats, pays: Floats) -> Floats:
         """By hand and shoe: the payoffs of all the cards left that would end it, added up."""
         by_kind = np.einsum("krs,rs->ks", self._ends @ pays, left)
-        payoffs: Floats = by_kind[self._kind] - self._held @ pays
+        payoffs: Floats = by_kind[self._kind.ravel()] - self._held @ pays
         return payoffs
 
 
-_dealer = cache(_Dealer)
+_drawing_hands = cache(_DrawingHands)
