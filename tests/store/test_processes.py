@@ -11,6 +11,7 @@ from tests.store.helpers import eventually
 from tests.support.redis_topologies import ask
 from upcard.store.interface import ABSENT, Unavailable
 from upcard.store.redis.nodes.connection import BUSY_SECONDS
+from upcard.store.redis.store import RedisStore
 from upcard_loadtest.servers.processes import RedisProcess
 
 RECORD = "upcard:node:{0}"
@@ -50,6 +51,17 @@ async def test_a_jump_of_the_clock_under_a_running_server_is_no_cold_start(conne
     await store.probe()
     await store.close()
     assert store.cold_start == (await connect(**settings)).cold_start == before
+
+
+async def test_a_server_starts_though_another_beats_it_to_a_new_store(connect, redis, monkeypatch):
+    async def overtaken(store, version):
+        monkeypatch.setattr(RedisStore, "mark_format", mark_format)
+        first.append(await connect(redis=redis.url))
+        await mark_format(store, version)
+
+    first, mark_format = [], RedisStore.mark_format
+    monkeypatch.setattr(RedisStore, "mark_format", overtaken)
+    assert (await connect(redis=redis.url)).cold_start == first[0].cold_start > 0
 
 
 async def test_servers_that_start_together_agree_on_it(connect, each_redis):

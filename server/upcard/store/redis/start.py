@@ -47,10 +47,7 @@ async def open_redis(text: str, settings: Settings, use: Use) -> RedisStore:
                 store.has_directories = migration.has_directories(found)
             else:
                 await store.peers.join(use, upgrading=found not in (None, FORMAT))
-                if not migration.has_directories(found):
-                    await migration.add_directories(store)
-                if use is Use.SERVE and await _read_format(store, url, use) != FORMAT:
-                    await store.mark_format(FORMAT)
+                await _bring_to_format(store, watermarks, use, found)
             await meet_primaries(topology, watermarks, writes=False)
             if use is not Use.INSPECT:
                 await store.identify(writes=True)
@@ -87,6 +84,23 @@ async def _read_format(store: RedisStore, url: RedisUrl, use: Use) -> int | None
     if found is not None:
         check_format(found, f"Redis at {url.address}", use)
     return found
+
+
+async def _bring_to_format(
+    store: RedisStore, watermarks: Watermarks, use: Use, found: int | None
+) -> None:
+    """Another server's cold start calls off any write that is waiting. These can be made again."""
+    while True:
+        rose_at = watermarks.rose_at
+        try:
+            if not migration.has_directories(found):
+                await migration.add_directories(store)
+            if use is Use.SERVE and await _read_format(store, store.topology.url, use) != FORMAT:
+                await store.mark_format(FORMAT)
+            return
+        except Unavailable:
+            if watermarks.rose_at == rose_at:
+                raise
 
 
 async def _recheck_format(connection: NodeConnection, barrier: Barrier) -> None:
