@@ -29,6 +29,9 @@ def pytest_configure(config):
         "logs_tracebacks: the casino in memory is expected to log one",
     ):
         config.addinivalue_line("markers", marker)
+    if hasattr(os, "SCHED_BATCH") and config.getvalue("dist") == "loadfile":
+        # Workers and all that they start then interrupt each other less, which saves CPU.
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 @pytest.hookimpl(wrapper=True)

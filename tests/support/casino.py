@@ -24,10 +24,13 @@ def upcard(*arguments):
 
 
 class Casino:
-    """`store` is "sqlite", "redis", or the URL of a Redis that the test runs itself."""
+    """`store` is "sqlite", "redis", or the URL of a Redis that the test runs itself.
 
-    def __init__(self, folder, store="sqlite"):
-        self.folder = folder
+    `port` is the first server's.
+    """
+
+    def __init__(self, folder, store="sqlite", port=None):
+        self.folder, self._port = folder, port
         self.servers = []
         self.redis = None
         self._shoes = folder / "shoes"
@@ -59,6 +62,7 @@ class Casino:
             *options,
             env=env,
             module=forking.CASINOS,
+            port=None if self.servers else self._port,
         )
         self.servers.append(server)
         server.start()

@@ -53,15 +53,15 @@ class Tabs:
 
     async def take(self, origin, path, options, viewport, reduced_motion, **device):
         """A first visit, except that `options` are as if chosen on an earlier one."""
-        player = next((it for it in reversed(self._idle) if it.device == device), None)
-        if player:
-            self._idle.remove(player)
+        if alike := [it for it in reversed(self._idle) if it.device == device]:
+            self._idle.remove(player := max(alike, key=lambda it: origin in it.origins))
         else:
             context = await self._browser.new_context(**device)
             await context.add_init_script(HURRY)
             player = Player(await context.new_page(), [])
-            player.device = device
+            player.device, player.origins = device, set()
         player.origin = origin
+        player.origins.add(origin)
         await player.page.set_viewport_size(viewport)
         await player.page.emulate_media(reduced_motion=reduced_motion)
         async with await player.page.add_init_script(FIRST_VISIT % json.dumps(options)):

@@ -8,6 +8,7 @@ from tests.support.casino import Casino
 from tests.support.forking import SPAWN, fork_hurried_casinos
 from tests.web.chromium import Tabs, launch
 from tests.web.player import DESKTOP
+from upcard_loadtest.servers.processes import free_port
 from upcard_protocol.client import Client
 
 OPTIONS = {"speed": "fastest", "askedName": True, "silenced": ["all"]}
@@ -26,6 +27,18 @@ def house(tmp_path_factory):
         clocks = {"bet_seconds": 300, "offer_seconds": 300, "decision_seconds": 300}
         with patch(SPAWN, fork_hurried_casinos):  # It may start before `hurried_servers`.
             casino.serve(contact="pitboss@example.com", **clocks)
+        yield casino
+
+
+@pytest.fixture(scope="session")
+def usual_port():
+    """For a test's own server. Tabs have cached the page from there, which halves its cost."""
+    return free_port()
+
+
+@pytest.fixture
+def casino(tmp_path, usual_port):
+    with Casino(tmp_path, port=usual_port) as casino:
         yield casino
 
 

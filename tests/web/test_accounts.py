@@ -5,7 +5,6 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.support.casino import Casino
 from tests.support.site import BY_SECRET, site_jwt
 from tests.support.wire import Player as WirePlayer
 from tests.web.player import DESKTOP, LAN_NAME
@@ -19,11 +18,9 @@ BLOCK_SITE_DATA = """for (const name of ["localStorage", "sessionStorage"]) {
 }"""
 
 
-@pytest.fixture(scope="module")
-def members_only(tmp_path_factory):
-    with Casino(tmp_path_factory.mktemp("members")) as casino:
-        server = casino.serve(guests=False, base_path="/games/21", **BY_SECRET)
-        yield server.http
+@pytest.fixture
+def members_only(casino):
+    return casino.serve(guests=False, base_path="/games/21", **BY_SECRET).http
 
 
 async def player_id(player):
@@ -59,6 +56,7 @@ async def test_a_guest_from_local_storage_moves_to_a_cookie_and_outlasts_it(visi
     player = await visit("/healthz")
     await player.page.route("**/old", lambda route: route.fulfill(body="The page of 0.1.0"))
     await player.go("/old")
+    await player.page.unroute_all()  # A route turns the cache off.
     await player.page.evaluate("it => localStorage.setItem('upcard.token', it)", guest.token)
     await player.go("/")
     await player.page.wait_for_function("() => !localStorage['upcard.token']")
@@ -70,10 +68,9 @@ async def test_a_guest_from_local_storage_moves_to_a_cookie_and_outlasts_it(visi
 
 async def test_a_round_is_played_with_site_data_blocked(visit, house):
     player = await visit("/healthz")
-    player.is_spoiled = True
-    await player.page.add_init_script(BLOCK_SITE_DATA)
     await player.page.route("**/session", lambda route: route.fulfill(json={"token": None}))
-    await player.go("/play/american")
+    async with await player.page.add_init_script(BLOCK_SITE_DATA):
+        await player.go("/play/american")
     await expect(player.messages).to_contain_text("blocks site data")
     await player.buy_in()
     house.stack(WIN)

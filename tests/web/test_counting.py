@@ -5,7 +5,6 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.support.casino import Casino
 from tests.web.player import PHONE
 from upcard.odds.counting import running_count, true_count
 
@@ -24,14 +23,12 @@ FORGE_THE_LOGS = """({client}) => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def short(tmp_path_factory):
+@pytest.fixture
+def short(casino, tmp_path):
     """One deck, with the cut card after 16 cards."""
-    folder = tmp_path_factory.mktemp("short")
-    (folder / "short.toml").write_text(SHORT_SHOE)
-    with Casino(folder) as casino:
-        casino.serve("--config", str(folder / "short.toml"))
-        yield casino
+    (tmp_path / "short.toml").write_text(SHORT_SHOE)
+    casino.serve("--config", str(tmp_path / "short.toml"))
+    return casino
 
 
 def signed(count):

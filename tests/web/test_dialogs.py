@@ -27,7 +27,7 @@ async def autoplay(player, rounds, limits=()):
     await player.press("Start")
 
 
-async def test_options_apply_at_once_and_are_remembered(american):
+async def test_options_are_remembered_and_rules_give_the_pay_table_rtp_and_contact(american):
     async def looks():
         return await american.page.evaluate("""() => [".rail", ".shoe .card-back", ".felt"].map(
             (part) => getComputedStyle(document.querySelector(part)).background)""")
@@ -53,6 +53,20 @@ async def test_options_apply_at_once_and_are_remembered(american):
     await american.press("Options")
     await expect(american.field("Slow")).to_be_checked()
     assert await looks() == chosen
+
+    rules = american.dialog("Rules: American Blackjack")
+    await american.press("OK", "Rules")
+    for tab, text in {
+        "How to play": "draws to a soft 17",
+        "Pay table": "99.42%",
+        "Terms": "Hole card",
+        "Fair play": "pitboss@example.com",
+        "Keys": "Hit, Stand",
+    }.items():
+        await american.tab(tab)
+        await expect(rules).to_contain_text(text)
+    await american.press("OK", "Version")
+    await expect(american.dialog("Version")).to_contain_text(version("upcard"))
 
 
 async def test_switching_off_all_sounds_disables_the_rest_and_silences_the_game(visit):
@@ -230,22 +244,6 @@ async def test_logs_page_replay_export_and_expose_a_stacked_shoe(atlantic, house
     await atlantic.button("Replay").first.click()
     await atlantic.press("Rules")
     await expect(atlantic.dialog("Rules: Atlantic City Blackjack")).to_contain_text("8 decks")
-
-
-async def test_rules_give_the_pay_table_rtp_and_contact(american):
-    rules = american.dialog("Rules: American Blackjack")
-    await american.press("Rules")
-    for tab, text in {
-        "How to play": "draws to a soft 17",
-        "Pay table": "99.42%",
-        "Terms": "Hole card",
-        "Fair play": "pitboss@example.com",
-        "Keys": "Hit, Stand",
-    }.items():
-        await american.tab(tab)
-        await expect(rules).to_contain_text(text)
-    await american.press("OK", "Version")
-    await expect(american.dialog("Version")).to_contain_text(version("upcard"))
 
 
 async def test_an_operators_rule_set_limits_and_switches_shape_the_table(visit, casino, tmp_path):

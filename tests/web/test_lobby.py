@@ -3,8 +3,6 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.support.casino import Casino
-
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 CONFIG = """
@@ -29,12 +27,10 @@ SCATTER_CREDITS = """async ({client}) => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("lobby")
-    (folder / "upcard.toml").write_text(CONFIG)
-    with Casino(folder) as casino:
-        yield casino.serve("--config", str(folder / "upcard.toml"))
+@pytest.fixture
+def server(casino, tmp_path):
+    (tmp_path / "upcard.toml").write_text(CONFIG)
+    return casino.serve("--config", str(tmp_path / "upcard.toml"))
 
 
 async def test_tables_with_company_and_room_come_first_and_a_standing_one_has_its_own_chips(

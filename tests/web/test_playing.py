@@ -33,7 +33,7 @@ async def test_a_newcomer_is_dealt_a_hand_in_four_clicks(visit, house):
         await expect(commentary).to_contain_text(line)
 
 
-async def test_chips_go_on_and_come_off_a_box(american):
+async def test_chips_go_on_and_come_off_and_a_double_click_presses_nothing_new(american):
     async def is_staked(amount):
         await expect(american.button(f"Bet on box 2, {amount} staked")).to_be_visible()
 
@@ -59,6 +59,15 @@ async def test_chips_go_on_and_come_off_a_box(american):
     await american.press("Clear Bets")
     await expect(american.button("Deal")).to_be_disabled()
     await expect(american.page.locator(".wager")).to_have_count(0)
+
+    place = await american.button("Exit").bounding_box()
+    await american.page.mouse.click(place["x"] + 9, place["y"] + 9)
+    await expect(american.button("Play American Blackjack")).to_be_visible()
+    assert (await american.button("Options").bounding_box())["x"] < place["x"]
+    await american.page.mouse.down(click_count=2)
+    await american.page.mouse.up(click_count=2)
+    await american.press("Version")
+    await expect(american.dialog("Version")).to_be_visible()
 
 
 async def test_american_offers_each_move_on_five_boxes(american, house):
@@ -221,14 +230,3 @@ async def test_a_malfunction_voids_the_round_and_says_so(american, house):
     await expect(american.page.get_by_role("group", name="Total bet")).to_have_text("Bet0")
     await expect(american.box(3)).to_be_enabled()
     assert "Prompt" not in await american.notices.inner_text()
-
-
-async def test_the_second_half_of_a_double_click_presses_nothing_new(american):
-    place = await american.button("Exit").bounding_box()
-    await american.page.mouse.click(place["x"] + 9, place["y"] + 9)
-    await expect(american.button("Play American Blackjack")).to_be_visible()
-    assert (await american.button("Options").bounding_box())["x"] < place["x"]
-    await american.page.mouse.down(click_count=2)
-    await american.page.mouse.up(click_count=2)
-    await american.press("Version")
-    await expect(american.dialog("Version")).to_be_visible()

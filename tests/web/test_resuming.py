@@ -91,7 +91,9 @@ async def test_a_reload_or_an_exit_returns_to_the_same_prompt(american, house):
     await expect(american.page.locator(".waiting-table")).to_have_count(0)
 
 
-async def test_a_duplicated_tab_takes_the_seat_and_the_first_takes_it_back(american, house):
+async def test_a_tab_takes_its_seat_back_from_a_duplicate_and_resumes_after_a_sleep(
+    american, house
+):
     house.stack("TS 9H KD 8C")
     await american.bet(3)
     await american.sees("Hand 3", "20")
@@ -106,21 +108,18 @@ async def test_a_duplicated_tab_takes_the_seat_and_the_first_takes_it_back(ameri
     await american.press("Stand")
     await american.has_balance("1,025")
 
-
-async def test_a_tab_that_slept_through_its_connection_resumes(visit, house):
-    player = await visit("/play/american")
-    await player.buy_in()
     house.stack("TS 9H KD 8C")
-    await player.bet(3)
-    await player.sees("Hand 3", "20")
-    async with player.page.expect_websocket():
-        await player.page.evaluate("""() => {
+    await american.press("Rebet")
+    await american.has_balance("1,000")
+    await american.sees("Hand 3", "20")
+    async with american.page.expect_websocket():
+        await american.page.evaluate("""() => {
             const { now } = Date;
             Date.now = () => now() + 3_600_000;
             dispatchEvent(new Event("pageshow"));
         }""")
-    await player.press("Stand")
-    await player.has_balance("1,025")
+    await american.press("Stand")
+    await american.has_balance("1,050")
 
 
 async def test_a_login_brings_the_unfinished_round_to_another_device(american, visit, house):

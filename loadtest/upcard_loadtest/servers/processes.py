@@ -178,9 +178,10 @@ class ServerProcess(Process):
         env: Mapping[str, str] | None = None,
         module: str = "upcard",
         python: Path | str = sys.executable,
+        port: int | None = None,
     ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        port = free_port()
+        port = port or free_port()
         command = [str(python), "-m", module, "serve", "--port", str(port), *arguments]
         super().__init__(command, port, folder / f"server-{port}.log", env)
         self.url = f"ws://{LOOPBACK}:{port}/ws"
