@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import suppress
 
 import pytest
 
@@ -44,3 +45,19 @@ async def test_an_outage_only_delays_a_job(caplog):
     assert starts == [0, 0.5, 1, 1.5]
     assert (background.failing_jobs(), caplog.records) == ([], [])
     await background.cancel()
+
+
+async def test_stopping_ends_a_job_that_misses_a_cancellation_and_what_it_then_starts():
+    background, started_late = Background(), []
+
+    async def job():
+        with suppress(asyncio.CancelledError):  # As `asyncio.wait_for` can, before Python 3.12.
+            await asyncio.sleep(1000)
+        started_late.append(background.spawn(asyncio.sleep(1000)))
+        await asyncio.sleep(1000)
+
+    task = background.spawn(job())
+    await asyncio.sleep(1)
+    async with asyncio.timeout(5):
+        await background.cancel()
+    assert task.cancelled() and started_late[0].cancelled()

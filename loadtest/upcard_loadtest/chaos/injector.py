@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
 from itertools import cycle
+from subprocess import TimeoutExpired
 from time import monotonic
 
 from upcard_loadtest.bots.greedy import GreedyClient
@@ -104,7 +105,10 @@ class FaultInjector:
             await asyncio.sleep(fault.seconds)
             process.resume()
         elif fault.kind == "restart_server":
-            await asyncio.to_thread(process.terminate, START_SECONDS)
+            try:
+                await asyncio.to_thread(process.terminate, START_SECONDS)
+            except TimeoutExpired:
+                raise CannotRun(f"A server ignored SIGTERM:\n{process.output()[-2000:]}") from None
             await self._start_again(process)
         else:
             process.kill()

@@ -74,7 +74,8 @@ class Drain:
             if failure:
                 await asyncio.sleep(TICK_SECONDS)
             with suppress(TimeoutError):
-                await asyncio.wait_for(urgent.wait(), next_tick - monotonic())
+                async with asyncio.timeout(next_tick - monotonic()):
+                    await urgent.wait()
 
     async def _move_until(self, deadline: float) -> None:
         await self._archive.ownership.beat()

@@ -11,6 +11,7 @@ from upcard.store.interface import Unavailable
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 30.0
 RECOVERED_SECONDS = 60.0  # A job that runs for this long is taken to be working again.
+CANCEL_AGAIN_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
 
@@ -42,9 +43,11 @@ class Background:
         return [name for name, status in self.jobs.items() if status.failing]
 
     async def cancel(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        """Keep on until all have ended: a task can miss a cancellation, or start another."""
+        while self._tasks:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.wait(self._tasks, timeout=CANCEL_AGAIN_SECONDS)
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
         del self._tasks[task]
