@@ -19,7 +19,8 @@ LOOPBACK_ONLY = ["--host-resolver-rules=MAP *.test 127.0.0.1", "--no-proxy-serve
 HURRY = """if (matchMedia("(prefers-reduced-motion)").matches) {
     const [once, repeat] = [setTimeout, setInterval];
     const isHurried = (stack) =>
-        stack.includes("animator.js") || (!window.rests && /rest .*\\n.*decide /.test(stack));
+        /animator.js|spectacle.js/.test(stack)
+        || (!window.rests && /rest .*\\n.*decide /.test(stack));
     setTimeout = (act, ms, ...rest) =>
         once(act, isHurried(new Error().stack) ? 0 : ms, ...rest);
     setInterval = (act, ms) => repeat(act, Math.max(ms, 2000));

@@ -85,7 +85,7 @@ async def test_a_box_is_freed_after_a_warning_and_a_rewind_and_a_closing_are_tol
 
 @pytest.mark.timing
 async def test_an_idle_player_is_told_then_or_later_on_any_device(visit, casino):
-    server = casino.serve(idle_seconds=2, seat_sweep_seconds=0.5)
+    server = casino.serve(idle_seconds=3, seat_sweep_seconds=0.5)
     player = await visit("/", server.http)
     await player.button("Quick seat").first.click()
     await expect(player.page.get_by_role("alert")).to_have_text("Your seat was freed")

@@ -97,7 +97,7 @@ def test_a_server_that_stacks_the_shoe_is_a_violation_and_a_failure(load_casino,
 @pytest.mark.timing
 def test_rate_limits_are_reported(casino):
     server = casino.serve(connections_per_address=1)
-    done = run(server, "--players=2", "--seconds=1")
+    done = run(server, "--players=2", "--seconds=2")
     assert done.returncode == 0
     assert "Too many people" in done.stdout
     assert "connections_per_address" in server.output()
