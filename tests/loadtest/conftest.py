@@ -4,7 +4,7 @@ from tests.support.casino import Casino
 from tests.support.forking import SPAWN, fork_hurried_tools
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def load_casino(tmp_path_factory):
     """One casino for these tests. A test uses up each shoe that it stacks."""
     with Casino(tmp_path_factory.mktemp("load")) as casino:
@@ -12,7 +12,7 @@ def load_casino(tmp_path_factory):
         yield casino
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def server(load_casino):
     return load_casino.servers[0]
 

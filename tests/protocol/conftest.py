@@ -7,7 +7,7 @@ from tests.support.casino import Casino
 from tests.support.site import BY_SECRET
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def house(tmp_path_factory):
     """A real server, for programs in other processes. A test uses up each shoe that it stacks."""
     with Casino(tmp_path_factory.mktemp("house")) as casino:
@@ -25,7 +25,7 @@ async def server(memory):
     return server
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def node():
     with node_process() as process:
         yield process

@@ -68,13 +68,13 @@ async def failover(redis, tmp_path):
             yield Failover(redis, replica, relay)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def standalone(tmp_path_factory):
     with RedisProcess(tmp_path_factory.mktemp("redis")) as process:
         yield process
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def cluster(tmp_path_factory):
     with Cluster(tmp_path_factory.mktemp("cluster")) as nodes:
         yield nodes

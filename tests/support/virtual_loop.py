@@ -18,7 +18,8 @@ class _JumpingSelector(selectors.DefaultSelector):
     now = 0.0
 
     def select(self, timeout=None):
-        if not (ready := super().select(0)):
+        has_sockets = len(self.get_map()) > 1  # One is the loop's own.
+        if not (ready := super().select(0) if has_sockets else []):
             assert timeout is not None, "every task is waiting, and no timer is set"
             self.now += timeout
         return ready

@@ -20,7 +20,7 @@ def hurried_servers():
         yield
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def house(tmp_path_factory):
     """One casino for all these tests. Each visitor is a new guest, with tables of their own."""
     with Casino(tmp_path_factory.mktemp("house")) as casino:

@@ -113,6 +113,10 @@ class Firefox(Driver):
         user_pref("network.proxy.socks_port", %d);
         user_pref("network.proxy.failover_direct", false);
         user_pref("dom.ipc.processPrelaunch.enabled", false);
+        user_pref("fission.autostart", false);
+        user_pref("dom.ipc.processCount", 1);
+        user_pref("browser.newtabpage.enabled", false);
+        user_pref("browser.newtab.preload", false);
         user_pref("ui.prefersReducedMotion", 1);
     """
 
@@ -123,7 +127,7 @@ class Firefox(Driver):
         (home / "user.js").write_text(cls.PREFERENCES % free_port())
         options = ["--headless", "--profile", home, "--remote-debugging-port", str(port)]
         with (
-            listening(["firefox-esr", *options], port, home),
+            listening(["firefox-esr", *options, "about:blank"], port, home),
             connect(f"ws://127.0.0.1:{port}/session", proxy=None, max_size=None) as link,
         ):
             yield cls(link)
