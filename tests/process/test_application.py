@@ -78,7 +78,7 @@ async def test_served_by_itself_with_keywords_over_a_file_and_stopped(tmp_path):
 
 
 async def test_sweeps_run_in_a_mounted_casino(tmp_path):
-    quickly = {"empty_table_days": 1e-6, "expiry_sweep_seconds": 0.2}
+    quickly = {"empty_table_days": 1e-5, "expiry_sweep_seconds": 0.2}
     with hosted("starlette", "/a/b", data=tmp_path, **quickly) as host:
         [player] = await at_shared_table(host.url)
         store = await open_store(Settings(data=str(tmp_path)), serving=False)
