@@ -72,6 +72,13 @@ class Casino:
         """Put cards, such as "TS AH 9D KC", on top of the next shoe dealt. END empties it."""
         (self._shoes / f"waiting.{table}.{next(self._stacks):06}").write_text(cards)
 
+    def abandon_tables(self):
+        """A shared table deals when its clock runs out, and must not take a later test's stack."""
+        for file in self._shoes.glob("entered.*"):
+            file.rename(file.with_stem("abandoned"))
+        for file in self._shoes.glob("waiting.*"):
+            file.unlink()
+
     def run(self, command, *arguments):
         """Run an operator's command, such as `audit`, on this store."""
         return upcard(command, *self.store_options, *arguments)

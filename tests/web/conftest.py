@@ -12,6 +12,7 @@ from upcard_loadtest.servers.processes import free_port
 from upcard_protocol.client import Client
 
 OPTIONS = {"speed": "fastest", "askedName": True, "silenced": ["all"]}
+HOUSES = []  # The `house`, if it is running. To ask for that fixture would start it.
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -27,7 +28,9 @@ def house(tmp_path_factory):
         clocks = {"bet_seconds": 300, "offer_seconds": 300, "decision_seconds": 300}
         with patch(SPAWN, fork_hurried_casinos):  # It may start before `hurried_servers`.
             casino.serve(contact="pitboss@example.com", **clocks)
+        HOUSES.append(casino)
         yield casino
+        HOUSES.remove(casino)
 
 
 @pytest.fixture(scope="session")
@@ -73,6 +76,8 @@ async def visit(tabs, request):
     complaints = [complaint for player in players for complaint in player.complaints]
     for player in players:
         await tabs.give_back(player)
+    for it in HOUSES:
+        it.abandon_tables()
     assert complaints == []
 
 
