@@ -41,17 +41,20 @@ async def test_a_redis_that_is_loading_is_unavailable_not_empty(connect, redis, 
     store = await connect(redis=redis.url)
     await count_once(store, tag)
     ask(redis, "EVAL", "for i = 1, 5000 do redis.call('SET', i, string.rep('x', 99)) end", 0)
+    await store.purge()  # Redis answers often while it loads a rewritten file.
     redis.kill()
-    redis.command += ["--key-load-delay", "200", "--loading-process-events-interval-bytes", "1024"]
+    redis.command += ["--key-load-delay", "4000", "--loading-process-events-interval-bytes", "1024"]
     restart = asyncio.create_task(asyncio.to_thread(redis.start))
-    causes = set()
+    was_loading = False
     while not restart.done():
         try:
             assert await store.load(f"table:{tag}") is not None
         except Unavailable as error:
-            causes.add(str(error))
+            if "loading" in str(error):
+                was_loading = True
+                ask(redis, "CONFIG", "SET", "key-load-delay", 0)
         await asyncio.sleep(0.01)
-    assert any("loading" in cause for cause in causes)
+    assert was_loading
     assert await count_once(store, tag) == 2
 
 
