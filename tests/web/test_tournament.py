@@ -258,5 +258,22 @@ async def test_a_hosts_tournament_keeps_its_result_past_the_next_hand_and_has_a_
     await expect(ann.dialog("Results")).to_be_hidden()
     await expect(bar_of(ann)).to_contain_text("Round 1 of")
     await expect(chips_of(ann)).to_have_text("1,000")
-    await bo.leave()  # This ends it, so it can't go on to deal another test's stack.
+    await ann.press("Rules")
+    for tab in ("How to play", "Terms"):
+        await ann.tab(tab)
+        await expect(ann.page.get_by_role("tabpanel")).to_contain_text("Under 10 chips is out")
+    await ann.press("OK")
+
+    house.stack("TS TS 9H KD KD 8C", table)
+    await bo.until(lambda it: it.view.tournament and not it.view.tournament.finished)
+    await bo.bet([Stake(bo.my_boxes[0], 10 * CREDIT)])
+    await first_bet(ann)
+    await expect(chips_of(ann)).to_have_text("990")
+    await expect(ann.page.get_by_role("log", name="Commentary")).to_contain_text("9 of hearts")
+    await ann.press("Exit")
+    warning = ann.dialog("Leave the table?")
+    await expect(warning).to_contain_text("Unless you are back before this round ends")
+    await ann.press("Stay")
+    await bo.leave()
+    await ann.press("Stand")
     await expect(ann.dialog("Results").locator("tr.mine")).to_contain_text("1st")

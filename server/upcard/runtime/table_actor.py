@@ -139,12 +139,11 @@ class TableActor(Actor[TableState, Message, Effects]):
         assert type(batch) is Batch
         if batch.finished or batch.rewind or batch.roster:
             change.appends = appends_of(table, batch, self.context.logs)
-        if change.notification is None and batch.answers and not self._heard:
-            ((request, answer),) = batch.answers
-            if answer == "done" and (
-                frame := self.subscribers.prepare(table, request, batch.events)
-            ):
-                change.effects = PreparedMove(request, frame, batch.finished)
+        if change.notification is None and not self._heard:  # A private table's lone command.
+            for request, answer in batch.answers:
+                frame = answer == "done" and self.subscribers.prepare(table, request, batch.events)
+                if frame:
+                    change.effects = PreparedMove(request, frame, batch.finished)
 
     def tell(self, table: TableState, effects: Effects) -> None:
         if isinstance(effects, PreparedMove):
