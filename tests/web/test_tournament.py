@@ -252,8 +252,8 @@ async def test_a_hosts_tournament_keeps_its_result_past_the_next_hand_and_has_a_
     await ann.press("Results")
     await expect(ann.dialog("Results").get_by_role("list", name="Podium")).to_contain_text("Bo")
 
-    await bo.join(table)
-    await bo.sit(1)
+    (anns,) = (await bo.join(table)).view.seats  # She has kept the box that she drew.
+    await bo.sit(0 if anns.boxes != [0] else 1)
     await ann.press("Rematch")
     await expect(ann.dialog("Results")).to_be_hidden()
     await expect(bar_of(ann)).to_contain_text("Round 1 of")
