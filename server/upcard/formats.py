@@ -12,11 +12,11 @@ import msgspec
 
 from upcard.errors import Unreadable
 from upcard.migrations.rows import migrated
-from upcard_protocol.codec import UNREADABLE
+from upcard_protocol.codec import MSGPACK, UNREADABLE
 
 T = TypeVar("T")
 
-pack = msgspec.msgpack.Encoder().encode
+pack, pack_large = MSGPACK.encode, MSGPACK.encode_large
 
 
 class Unpacker(Generic[T]):

@@ -151,7 +151,7 @@ def test_side_bets_settle_before_the_offers_and_can_pay_for_insurance():
     assert (play.purse.balance, play.options()) == (700, "yes no")
     [hand] = play.round.public_hands()
     assert hand.side == {"pairs": SideBet(100, "mixed", 700), "three_card": SideBet(200, None, 0)}
-    assert (hand.returned, play.round.staked(), play.round.returned()) == (0, 1300, 700)
+    assert (hand.returned, play.round.staked("a"), play.round.returned("a")) == (0, 1300, 700)
 
 
 @pytest.mark.parametrize("copies", [[1], [6], [0, 3, 1, 2, 5]])

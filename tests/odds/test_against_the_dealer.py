@@ -32,7 +32,7 @@ def gain(rules, chart, cards):
     while round.phase == "playing":
         hand, options = round.hands[round.active], round.prompts["ann"].options
         dealer.answer("ann", chart_move(chart, hand.cards, round.dealer[0], options))
-    return (round.returned() - round.staked()) / 100
+    return (round.returned("ann") - round.staked("ann")) / 100
 
 
 def expected_gain(rules, chart, shoe):

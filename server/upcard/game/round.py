@@ -24,19 +24,18 @@ class Round(Struct, array_like=True, gc=False):
     def wagers(self) -> list[Wager]:
         return [*self.hands, *self.side_wagers]
 
-    def staked(self, player: str | None = None) -> int:
-        """The wagers of one player, or of all."""
+    def staked(self, player: str) -> int:
         total = 0
         for wager in self.wagers() if self.side_wagers else self.hands:
-            if player is None or wager.player == player:
+            if wager.player == player:
                 total += wager.amount
         return total
 
-    def returned(self, player: str | None = None) -> int:
-        """What has been paid back so far to one player, or to all."""
+    def returned(self, player: str) -> int:
+        """What has been paid back to the player so far."""
         total = 0
         for wager in self.wagers() if self.side_wagers else self.hands:
-            if player is None or wager.player == player:
+            if wager.player == player:
                 total += wager.returned
         return total
 

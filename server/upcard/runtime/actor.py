@@ -172,14 +172,12 @@ class Actor(ABC, Generic[S, M, E]):
         self._batch, self._mailbox, self._woken = self._mailbox, self._batch, False
         if self.held_over:
             self._batch[:0] = self.held_over
-        if self._must_load or self.rollbacks.epoch != self.context.store.epoch:
-            self._state = None
-        elif self._offered and self._state is not None:
-            self._take_offer(self._state)
         return self._attempt(fresh=False)
 
     def _attempt(self, fresh: bool) -> Stages:
         try:
+            if not fresh:
+                self._drop_if_stale()
             state, self._fresh = self._state, fresh
             change = None if state is None else self.decide(state, self._batch, fresh)
             if state is None or change is None or (change.needs_fresh_state and not fresh):
@@ -207,8 +205,7 @@ class Actor(ABC, Generic[S, M, E]):
                 self.context.metrics.conflicts += 1
                 self._state = None
                 # After a load, `decide` adds messages of its own, which only another load repeats.
-                same_epoch = self.rollbacks.epoch == self.context.store.epoch
-                if self._offered and same_epoch and not self._fresh:
+                if self._offered and not self._fresh:
                     self._take_offer(None if change.appends else state)
                 run_together(self._attempt(fresh=False))
             else:
@@ -253,6 +250,12 @@ class Actor(ABC, Generic[S, M, E]):
             commit = asyncio.ensure_future(commit)
         commit.add_done_callback(self._committed)
         self._change, self._sent_at, context.scheduler.last_commit = it, monotonic(), commit
+
+    def _drop_if_stale(self) -> None:
+        if self._must_load or self.rollbacks.epoch != self.context.store.epoch:
+            self._state = None
+        elif self._offered and self._state is not None:
+            self._take_offer(self._state)
 
     def _take_offer(self, held: S | None) -> None:
         assert self._offered is not None

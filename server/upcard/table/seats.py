@@ -38,6 +38,7 @@ from upcard_protocol.requests import PlayEarly
 
 KEEP_BOX_SECONDS = 60
 LEAVERS_REMEMBERED = 20
+BARRED_IN_SNAPSHOT = 20  # A host's latest removals, which then outlast a damaged roster.
 MIDDLE_BOX = BOXES // 2
 
 
@@ -373,7 +374,7 @@ def remove(table: TableState, player: str, batch: Batch) -> None:
         )
     if player not in table.roster.barred:
         table.roster = replace(table.roster, barred=(*table.roster.barred, player))
-        table.lately_barred = table.roster.barred[-LEAVERS_REMEMBERED:]
+        table.lately_barred = table.roster.barred[-BARRED_IN_SNAPSHOT:]
     if member.transfer is None:
         leave(table, player, "removed", batch)
 

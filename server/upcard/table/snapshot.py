@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from upcard.errors import Unreadable
-from upcard.formats import AnnexedKind, Unpacker
+from upcard.formats import AnnexedKind, Unpacker, pack_large
 from upcard.settings.model import Settings
 from upcard.table import terms
 from upcard.table.batch import Entropy
@@ -13,7 +13,6 @@ from upcard.table.modes.cash import Cash
 from upcard.table.modes.private import Private
 from upcard.table.modes.tournament import TournamentPlay
 from upcard.table.state import NOBODY, SEED_BYTES, Roster, TableState
-from upcard_protocol.codec import MSGPACK
 
 Access = Literal["private", "unlisted", "listed"]
 
@@ -46,7 +45,7 @@ TABLES = _TableKind("table", Snapshot)
 
 
 def snapshot_of(table: TableState) -> bytes:
-    return MSGPACK.encode_large(table if table.roster is NOBODY else replace(table, roster=NOBODY))
+    return pack_large(table if table.roster is NOBODY else replace(table, roster=NOBODY))
 
 
 def new_table(

@@ -69,7 +69,7 @@ def you_of(table: TableState, player: str, member: Member, settings: Settings, n
             you.boxes_at_risk = sorted(box for box, it in seat.boxes.items() if it >= last_chance)
     elif type(seat) is Watching:
         you.freed_boxes = seat.freed_boxes
-    if prompt or member.bet or (deal and table.has_hand(player)):
+    if prompt or member.bet or table.has_hand(player):
         return you
     if member.purse.balance or type(seat) is Seated:  # Others lose nothing by being sent home.
         due = idleness.idle_at(table, player, member, settings)

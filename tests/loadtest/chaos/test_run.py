@@ -1,3 +1,4 @@
+import asyncio
 import os
 import re
 import signal
@@ -8,10 +9,12 @@ import psutil
 import pytest
 
 from tests.support.load_tool import upcard_load
+from upcard_loadtest.bots.bot import Bot
 
 ONLY_CRASHES = ("--promotions=0", "--rollbacks=0", "--greedy=0")
 TINY = ("--actions=100", "--kills=0", "--players=4", "--servers=1")
 THE_REST = ("--promotions=1", "--rollbacks=1", "--greedy=1")
+FIRST_ENTRANT = 2  # Of ten bots.
 
 
 def chaos(*options):
@@ -70,7 +73,13 @@ def test_a_server_that_ignores_idempotency_keys_is_caught(sabotaged):
     assert ": payment: " in sabotaged("no-idempotency-key", *TINY, "--actions=1500")
 
 
-def test_a_last_round_that_waits_for_no_other_table_is_caught(sabotaged):
+def test_a_last_round_that_waits_for_no_other_table_is_caught(sabotaged, monkeypatch):
+    async def timed(bot, send, timed=Bot.timed):
+        if bot.number == FIRST_ENTRANT:  # Tables that kept in step would have nothing to wait for.
+            await asyncio.sleep(0.1)
+        await timed(bot, send)
+
+    monkeypatch.setattr(Bot, "timed", timed)
     assert "the last round opened before" in sabotaged("no-hand-for-hand", *TINY, "--players=10")
 
 
