@@ -20,7 +20,7 @@ from upcard_loadtest.servers.postgres import PostgresProcess
 
 @pytest.fixture(scope="session")
 def postgres():
-    with PostgresProcess() as process:
+    with PostgresProcess(fsync="off") as process:  # Tests kill it, but never cut the power.
         yield process
 
 

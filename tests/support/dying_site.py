@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import tests.support.stacked_server  # noqa: F401
-from tests.support import ROOT
+from tests.support import QUICK_HASHER, ROOT
 
 SITE = ROOT / "examples/host-site"
 ORDER = Path(os.environ["DIE"])
@@ -31,7 +31,9 @@ def dying(ask_casino):
 
 if __name__ == "__main__":
     sys.path.insert(0, str(SITE))
+    import users
     from wallet import Wallet
 
+    users.PasswordHasher = lambda: QUICK_HASHER
     Wallet._ask_casino = dying(Wallet._ask_casino)
     runpy.run_path(str(SITE / "app.py"), run_name="__main__")

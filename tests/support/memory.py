@@ -20,8 +20,8 @@ from itertools import chain
 
 import httpx
 import pytest
-from argon2 import PasswordHasher
 
+from tests.support import QUICK_HASHER
 from tests.support.analyses import in_this_process, sharing
 from tests.support.memory_store import Disk, MemoryStore
 from tests.support.virtual_loop import LOOPBACK
@@ -122,11 +122,11 @@ async def memory(monkeypatch, caplog, request):
     seeded = random.Random(request.node.nodeid).randbytes  # So a test is always dealt the same.
     monkeypatch.setattr("os.urandom", seeded)
     monkeypatch.setattr("random._urandom", seeded)  # For `secrets`.
-    monkeypatch.setattr(passwords, "_hasher", PasswordHasher(1, 8, 1))  # A real one takes 0.1 s.
+    monkeypatch.setattr(passwords, "_hasher", QUICK_HASHER)
     monkeypatch.setattr(Analyst, "_run", sharing(in_this_process))
-    for name, module in list(sys.modules.items()):
-        if name.startswith("upcard") and hasattr(module, "monotonic"):
-            monkeypatch.setattr(module, "monotonic", asyncio.get_running_loop().time)
+    for name in [name for name in sys.modules if name.startswith("upcard")]:
+        if "monotonic" in vars(sys.modules[name]):
+            monkeypatch.setattr(sys.modules[name], "monotonic", asyncio.get_running_loop().time)
     yield casino
     for server in casino.servers:
         await server.kill()

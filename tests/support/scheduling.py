@@ -16,7 +16,7 @@ ORDER = (
     "tests/admin/test_console.py",
     ("tests/admin/", "tests/jobs/", "tests/process/", "tests/test_"),
     ("tests/api/", "tests/money/", "tests/protocol/"),
-    ("tests/simulation/", "tests/study/", "tests/odds/"),
+    ("tests/study/", "tests/odds/"),
     "",
 )
 

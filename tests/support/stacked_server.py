@@ -12,8 +12,10 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
+from tests.support import QUICK_HASHER
 from upcard.api.session import PlayerSession
 from upcard.cli import main
+from upcard.identity import passwords
 from upcard.process import application
 from upcard_protocol.shuffle import shuffled
 
@@ -47,6 +49,7 @@ def take_census(*_):
 
 application.Context = partial(application.Context, shuffle=stacked)
 PlayerSession.entered = entered
+passwords._hasher = QUICK_HASHER
 signal.signal(signal.SIGUSR1, take_census)
 
 if __name__ == "__main__":

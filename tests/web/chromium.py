@@ -5,7 +5,18 @@ import shutil
 
 from tests.web.player import Player
 
+# This list replaces Playwright's, so it repeats those of Playwright's that matter here.
+UNUSED_FEATURES = (
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect"),
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding"),
+    *("AimEnabled", "LensOverlay", "MediaRouter", "OptimizationHints"),
+    *("NetworkTimeServiceQuerying", "PreconnectToSearch"),
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "PreloadTopChromeWebUI"),
+    "RenderDocument",  # It builds a new frame for each page that a tab loads.
+    "ThirdPartyStoragePartitioning",  # A blocked frame then has no storage, the harder case.
+)
 CHEAP = [
+    f"--disable-features={','.join(UNUSED_FEATURES)}",
     # Layout and hit-testing are real, but with no memory for tiles nothing is painted.
     *("--disable-gpu", "--force-gpu-mem-available-mb=0", "--force-device-scale-factor=0.5"),
     *("--in-process-gpu", "--enable-features=NetworkServiceInProcess2"),

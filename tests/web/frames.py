@@ -8,8 +8,6 @@ from threading import Thread
 from tests.web.chromium import CHEAP, HURRY, LOOPBACK_ONLY, program
 from tests.web.player import DESKTOP, Player
 
-ADDRESS_BAR = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI"
-
 # It frames the URL in its query, lists what it hears, and answers `need_jwt` with `window.jwt`.
 PARENT = b"""<!doctype html><link rel="icon" href="data:,"><body style="margin: 0">
 <iframe style="border: 0; width: 100vw; height: 99vh"></iframe><script>
@@ -50,12 +48,10 @@ async def blocking_browser(playwright, profile):
     (profile / "Default").mkdir()
     preferences = {"profile": {"cookie_controls_mode": 1, "block_third_party_cookies": True}}
     (profile / "Default/Preferences").write_text(json.dumps(preferences))
-    # Given partitioned storage, a frame would not be left with none, which is the harder case.
-    features = f"--disable-features=ThirdPartyStoragePartitioning,{ADDRESS_BAR}"
     context = await playwright.chromium.launch_persistent_context(
         profile,
         executable_path=program("chromium"),
-        args=[features, *LOOPBACK_ONLY, *CHEAP],
+        args=LOOPBACK_ONLY + CHEAP,
         reduced_motion="reduce",
         **DESKTOP,
     )

@@ -4,6 +4,7 @@ import re
 import shutil
 from contextlib import asynccontextmanager
 
+import httpx
 import pytest
 from playwright.async_api import expect
 from starlette.applications import Starlette
@@ -13,6 +14,7 @@ import upcard
 from tests.support import ROOT
 from tests.support.casino import Casino
 from tests.support.host import hosted, served
+from tests.support.wire import Player
 from upcard_loadtest.servers.processes import LOOPBACK, Process, free_port
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -117,8 +119,24 @@ def caddy(folder, server, strips):
     return Process(command, port, folder / "log", home)
 
 
-@pytest.mark.parametrize("strips", [False, True])
 @pytest.mark.parametrize("proxy", [nginx, caddy])
-async def test_base_path_behind_a_proxy(visit, prefixed, tmp_path, proxy, strips):
-    with proxy(tmp_path, prefixed, strips) as running:
+async def test_base_path_behind_a_proxy(visit, prefixed, tmp_path, proxy):
+    with proxy(tmp_path, prefixed, strips=False) as running:
         await play_under(visit, f"http://{LOOPBACK}:{running.port}", "/blackjack")
+
+
+@pytest.mark.parametrize("proxy", [nginx, caddy])
+async def test_a_proxy_that_strips_the_path_changes_nothing(prefixed, tmp_path, proxy):
+    with (
+        proxy(tmp_path, prefixed, strips=True) as running,
+        httpx.Client(verify=False, trust_env=False, timeout=60) as http,
+    ):
+        origin = f"http://{LOOPBACK}:{running.port}"
+        page = http.get(f"{origin}/blackjack/").text
+        script = re.search(r'"module" src="(/blackjack/.+?)"', page)[1]
+        for path in ("/blackjack/", "/blackjack/play/american", script):
+            direct = http.get(prefixed.http + path).raise_for_status()
+            assert http.get(origin + path).content == direct.content
+        player = await Player(f"ws://{LOOPBACK}:{running.port}/blackjack/ws").hello(origin=origin)
+        await player.open()
+        await player.socket.close()

@@ -38,11 +38,12 @@ def postgres_programs() -> Path:
 class PostgresProcess(Process):
     """Use it in a `with`, which removes its files. It refuses root, so then it runs as `nobody`."""
 
-    def __init__(self) -> None:
+    def __init__(self, **settings: str) -> None:
         self._programs, port = postgres_programs(), free_port()
         # Another user can reach this folder, and unlike /tmp it is never in memory.
         self._folder = Path(tempfile.mkdtemp(prefix="upcard-postgres-", dir="/var/tmp"))
-        options = [f"--{name}={value}" for name, value in (OPTIONS | {"port": str(port)}).items()]
+        settings = OPTIONS | settings | {"port": str(port)}
+        options = [f"--{name}={value}" for name, value in settings.items()]
         command = [str(self._programs / "postgres"), "-D", str(self._folder / "data"), *options]
         super().__init__(command, port, self._folder / "postgres.log")
         self.user = "nobody" if os.geteuid() == 0 else None
