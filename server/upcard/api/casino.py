@@ -53,7 +53,7 @@ class Casino:
     handlers: dict[type[Query], Handler]
     connections: set[OpenConnection]
     admin: ASGIApp | None = None  # The operator's API, where it is turned on.
-    departed: dict[str, float] = field(default_factory=dict)  # See `jobs/last_seen.py`.
+    sightings: dict[str, float] = field(default_factory=dict)  # See `jobs/last_seen.py`.
     draining: bool = False  # It is not ready, and lets nobody new in.
     closed: bool = False  # It takes no more messages.
 

@@ -134,7 +134,7 @@ class Connection:
         self._stop_awaiting_hello()
         self._casino.connections.remove(self)
         if self._session:
-            self._casino.departed[self._session.who.player] = self._casino.context.store.now()
+            self._casino.sightings[self._session.who.player] = self._casino.context.store.now()
         self._casino.context.metrics.connections -= 1
         if self._backlog is None:
             self._step_away()

@@ -14,15 +14,15 @@ from msgspec import Meta, Struct, structs
 from upcard.errors import BadInput, Unreadable
 from upcard.formats import Unpacker
 from upcard.history.cursors import cursor_text, read_cursor
-from upcard.history.damage import log_damage, readable
 from upcard.history.keys import ROUNDS, RoundLog
 from upcard.history.log_entry import LogEntry, unpack_entry
 from upcard.history.logged_round import logged_round
-from upcard.history.logs import RoundLogs, Scan
+from upcard.history.logs import RoundLogs
 from upcard.identity.account import ACCOUNTS
 from upcard.store import documents
 from upcard.store.ids import is_id
 from upcard.store.interface import Store
+from upcard.store.log_scan import Scan, log_damage, readable
 from upcard.store.numbering import LAST_POSITION
 from upcard.store.scan import BATCH, batches
 from upcard.table.snapshot import TABLES

@@ -5,29 +5,23 @@ is missing there is then found in the archive. If that can't answer, neither can
 """
 
 import asyncio
-from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Generic, Self, TypeVar
 
 from upcard.errors import BadInput
-from upcard.formats import Unpacker, pack
+from upcard.formats import pack
 from upcard.history.archive.errors import NotOwner
 from upcard.history.archive.link import has_archive
 from upcard.history.archive.ownership import Ownership
 from upcard.history.archive.queries import Archive
-from upcard.history.damage import OnDamage, log_damage, readable
 from upcard.history.keys import REWINDS, ROUNDS, RoundLog, logs_of
 from upcard.history.log_entry import LogEntry, unpack_entry
 from upcard.identity.account import Visit, unpack_visit, visits_key
 from upcard.store.interface import TIMEOUT_SECONDS, Append, Store, Unavailable
+from upcard.store.log_scan import OnDamage, Scan, log_damage
 from upcard.store.wrapper import watched
 from upcard.table.deal import Rewind
-
-T = TypeVar("T")
-
-PAGE = 200
 
 
 class RoundLogs:
@@ -53,11 +47,11 @@ class RoundLogs:
         archived = await self.archive.read_log(key, limit, after, before, newest_first)
         return sorted(dict(archived + tail).items(), reverse=newest_first)[:limit]
 
-    def rounds(self, log: RoundLog, on_damage: OnDamage = log_damage) -> "Scan[LogEntry]":
+    def rounds(self, log: RoundLog, on_damage: OnDamage = log_damage) -> Scan[LogEntry]:
         """One visit's rounds, by their numbers."""
         return Scan(partial(self.read, log.key), log.key, unpack_entry, on_damage)
 
-    def visits(self, player: str, on_damage: OnDamage = log_damage) -> "Scan[Visit]":
+    def visits(self, player: str, on_damage: OnDamage = log_damage) -> Scan[Visit]:
         """A player's finished visits, by their places in the order of leaving."""
         key = visits_key(player)
         return Scan(partial(self.read, key), key, unpack_visit, on_damage)
@@ -129,67 +123,3 @@ async def _check_owner(ownership: Ownership) -> None:
         raise BadInput(f"This store can't use the archive. {error.cause}") from None
     except (Unavailable, TimeoutError):
         pass
-
-
-class Scan(Generic[T]):
-    """A walk along one log, which reads a page at a time and passes over damaged entries.
-
-    It gives positions and entries, oldest first. `between`, `newest_first` and `paged` change
-    that, before the first read.
-    """
-
-    def __init__(
-        self,
-        read: Callable[..., Awaitable[list[tuple[int, bytes]]]],
-        key: str,
-        unpack: Unpacker[T],
-        on_damage: OnDamage,
-    ) -> None:
-        self.after = 0  # What lies strictly between these two is yet to be read.
-        self.before: int | None = None
-        self._read = read
-        self._readable = partial(readable, unpack=unpack, key=key, on_damage=on_damage)
-        self._newest_first = self._ended = False
-        self._limit = self._page = PAGE
-        self._ahead: deque[tuple[int, T]] = deque()
-
-    def between(self, after: int = 0, before: int | None = None) -> Self:
-        self.after, self.before = after, before
-        return self
-
-    def newest_first(self) -> Self:
-        self._newest_first = True
-        return self
-
-    def paged(self, page: int, first: int | None = None) -> Self:
-        """Set the size of each read.
-
-        A short `first` suits a merge, where most logs give few entries.
-        """
-        self._limit, self._page = first or page, page
-        return self
-
-    @property
-    def head(self) -> tuple[int, T]:
-        """The next entry, once `has_more` has said that there is one."""
-        return self._ahead[0]
-
-    async def has_more(self) -> bool:
-        while not (self._ahead or self._ended):
-            span = {"after": self.after, "before": self.before, "newest_first": self._newest_first}
-            page = await self._read(limit=self._limit, **span)
-            self._ended, self._limit = len(page) < self._limit, self._page
-            if page and self._newest_first:
-                self.before = page[-1][0]
-            elif page:
-                self.after = page[-1][0]
-            self._ahead.extend(self._readable(page))
-        return bool(self._ahead)
-
-    def __aiter__(self) -> Self:
-        return self
-
-    async def __anext__(self) -> tuple[int, T]:
-        if self._ahead or await self.has_more():
-            return self._ahead.popleft()
-        raise StopAsyncIteration

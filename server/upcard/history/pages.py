@@ -13,11 +13,11 @@ from msgspec import Meta, Struct
 
 from upcard.formats import Unpacker
 from upcard.history.cursors import cursor_text, read_cursor
-from upcard.history.damage import OnDamage, log_damage
 from upcard.history.keys import RoundLog
 from upcard.history.log_entry import LogEntry
-from upcard.history.logs import RoundLogs, Scan
+from upcard.history.logs import RoundLogs
 from upcard.identity.account import Account
+from upcard.store.log_scan import OnDamage, Scan, log_damage
 from upcard_protocol.codes import ErrorCode, Refusal
 
 MOST_LOGS = 100  # The most logs that are open at once, so that a cursor fits in a frame.

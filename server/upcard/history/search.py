@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
-from upcard.history.damage import OnDamage, log_damage
 from upcard.history.keys import RoundLog
 from upcard.history.log_entry import LogEntry
 from upcard.history.logged_round import logged_round
@@ -11,6 +10,7 @@ from upcard.history.logs import RoundLogs
 from upcard.history.pages import PlayerRounds
 from upcard.identity.account import ACCOUNTS
 from upcard.store import documents
+from upcard.store.log_scan import OnDamage, log_damage
 from upcard_protocol.history import LoggedRound
 
 ENTRIES_PER_READ = 500

@@ -20,7 +20,6 @@ from upcard.jobs import retention, tournaments
 from upcard.jobs.decision_sweep import drop_old_credentials, resend_decisions
 from upcard.jobs.deletion import retire_account, tables_with
 from upcard.jobs.erasure import drop_stale_entry, erase
-from upcard.jobs.guests import may_expire
 from upcard.jobs.lease import Step, Work
 from upcard.jobs.seats import WAIT_SECONDS, players_have_returned, wake_if_neglected
 from upcard.lobby.keys import KEY_LINKS, release_key
@@ -152,7 +151,9 @@ class _Pass:
             if (account := draft.value) is None:
                 return None
             unseen = account.seen_at < self._ago(self._settings.guest_days * DAY_SECONDS)
-            if unseen and may_expire(account) and not await tables_with(self._store, account):
+            is_unused = not (account.sent or account.deposited)  # No buy-in, and no deposit.
+            may_expire = unseen and account.is_guest and is_unused
+            if may_expire and not await tables_with(self._store, account):
                 account.tokens = []
             await directory.add_if_missing(self._store, account)
             return account if account.is_abandoned else None

@@ -1,20 +1,20 @@
 """Dropping the old end of a log."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
-from upcard.errors import Unreadable
 from upcard.history.announcements import unpack_announcement
 from upcard.history.log_entry import unpack_entry
 from upcard.history.logs import RoundLogs
 from upcard.identity.account import unpack_visit
 from upcard.jobs.lease import REST_SECONDS
 from upcard.store.interface import Store, Unavailable
+from upcard.store.log_scan import Scan, Unpack, ignore_damage
 
 PAGE = 20
 
-TimeOf = Callable[[bytes, str], int]
+TimeOf = Unpack[int]
 
 
 def round_time(entry: bytes, key: str) -> int:
@@ -34,23 +34,18 @@ async def trim(store: Store, key: str, time_of: TimeOf, oldest_ms: int) -> bool:
 
     A damaged entry has no time. It goes only when a later one does.
     """
-    read = dropped = 0
-    limit = 1  # Most logs have nothing to drop.
-    while page := await store.read_log(key, limit=limit, after=read):
-        expired, rest_is_kept = dropped, False
-        for read, entry in page:
-            with suppress(Unreadable):
-                if rest_is_kept := time_of(entry, key) >= oldest_ms:
-                    break
-                expired = read
-        if expired > dropped:
-            await store.trim_log(key, expired)
-            dropped = expired
-        if rest_is_kept:
+    scan = Scan(partial(store.read_log, key), key, time_of, ignore_damage)
+    expired = count = 0
+    async for position, time_ms in scan.paged(PAGE, first=1):  # Most logs have nothing to drop.
+        if time_ms >= oldest_ms:
             break
-        limit = PAGE
-        await asyncio.sleep(REST_SECONDS)
-    return read > dropped
+        expired, count = position, count + 1
+        if count % PAGE == 0:
+            await store.trim_log(key, expired)
+            await asyncio.sleep(REST_SECONDS)
+    if count % PAGE:
+        await store.trim_log(key, expired)
+    return scan.after > expired
 
 
 async def expire_archive(logs: RoundLogs, oldest_ms: int) -> None:

@@ -1,10 +1,9 @@
-"""Starting a server's sweeps, the two jobs that expiry relies on, and the purge."""
+"""Starting a server's sweeps, the clock's guard and the purge."""
 
 from collections.abc import Callable
 from functools import partial
 
 from upcard.jobs.expiry import expiry_steps
-from upcard.jobs.guests import Connected, keep_guests_seen
 from upcard.jobs.lease import SweepLease, SweepSteps
 from upcard.jobs.seats import players_have_returned, seat_steps
 from upcard.runtime.context import Context
@@ -13,12 +12,9 @@ from upcard.runtime.tournaments.registry import Tournaments
 from upcard.store.purging import keep_purging
 
 
-def start_sweepers(
-    context: Context, tables: Tables, tournaments: Tournaments, connected: Connected
-) -> None:
+def start_sweepers(context: Context, tables: Tables, tournaments: Tournaments) -> None:
     settings, store, supervise = context.settings, context.store, context.background.supervise
     supervise("clock", context.clock.keep_noting)
-    supervise("guests", partial(keep_guests_seen, store, settings, connected))
     supervise("purge", partial(keep_purging, store))
 
     def start(name: str, period: float, may_run: Callable[[], bool], steps: SweepSteps) -> None:

@@ -5,20 +5,19 @@ change. A position is a time in milliseconds, so old entries are trimmed without
 document that is put back from a backup can still append.
 """
 
-from contextlib import suppress
+from functools import partial
 from typing import Protocol, TypeVar
 
 from msgspec import Struct
 
-from upcard.errors import Unreadable
 from upcard.formats import Unpacker, pack
 from upcard.store.interface import Append, Store
+from upcard.store.log_scan import Scan, ignore_damage
 
 T = TypeVar("T")
 
 PREFIX = "journal:"
 KEPT_SECONDS = 3600  # An audit that takes longer may be left undecided.
-PAGE = 500
 
 
 class Journalled(Protocol):
@@ -50,12 +49,8 @@ def next_entry(owner: str, document: Journalled, entry: Struct, now: float) -> A
 
 async def read(store: Store, owner: str, unpack: Unpacker[T], after: int, through: int) -> list[T]:
     """The entries between two positions. One that is damaged is left out, like one trimmed."""
-    key, found = journal_key(owner), []
-    while after < through and (
-        page := await store.read_log(key, limit=PAGE, after=after, before=through + 1)
-    ):
-        for _, entry in page:
-            with suppress(Unreadable):
-                found.append(unpack(entry, key))
-        after = page[-1][0]
-    return found
+    if after >= through:
+        return []
+    key = journal_key(owner)
+    scan = Scan(partial(store.read_log, key), key, unpack, ignore_damage)
+    return [entry async for _, entry in scan.between(after, through + 1)]

@@ -17,7 +17,7 @@ from upcard.api.news import PlayerNews
 from upcard.history.statistics import running_rtp
 from upcard.identity.logins import Logins
 from upcard.jobs.drain import Drain
-from upcard.jobs.last_seen import keep_noting_departures
+from upcard.jobs.last_seen import keep_noting_sightings
 from upcard.jobs.sweepers import start_sweepers
 from upcard.lobby.cashier import Cashier
 from upcard.lobby.listing import Lobby
@@ -73,13 +73,14 @@ def start_background(casino: Casino) -> None:
     supervise = context.background.supervise
     supervise("health", context.health.watch)
     supervise("heartbeats", casino.keep_beating)
-    supervise("last seen", lambda: keep_noting_departures(context.store, casino.departed))
+    seen = (casino.sightings, casino.connected_players)
+    supervise("last seen", lambda: keep_noting_sightings(context.store, context.settings, *seen))
     supervise("news", casino.news.listen)
     supervise("start times", casino.tournaments.keep_starting)
     supervise("rtp", lambda: running_rtp.keep_saving(context.store, context.returns))
     if archive := context.archive:
         Drain(context, archive).start()
-    start_sweepers(context, casino.tables, casino.tournaments, casino.connected_players)
+    start_sweepers(context, casino.tables, casino.tournaments)
 
 
 def house_of(settings: Settings) -> House:

@@ -202,12 +202,7 @@ class Actor(ABC, Generic[S, M, E]):
             etag = commit.result()
             self.context.metrics.commit_latency.observe(monotonic() - self._sent_at)
             if etag is None:
-                self.context.metrics.conflicts += 1
-                self._state = None
-                # After a load, `decide` adds messages of its own, which only another load repeats.
-                if self._offered and not self._fresh:
-                    self._take_offer(None if change.appends else state)
-                run_together(self._attempt(fresh=False))
+                self._after_a_conflict(state, change)
             else:
                 self._etag = etag
                 self._tell(state, change)
@@ -250,6 +245,14 @@ class Actor(ABC, Generic[S, M, E]):
             commit = asyncio.ensure_future(commit)
         commit.add_done_callback(self._committed)
         self._change, self._sent_at, context.scheduler.last_commit = it, monotonic(), commit
+
+    def _after_a_conflict(self, spoilt: S, change: Change[E]) -> None:
+        self.context.metrics.conflicts += 1
+        self._state = None
+        # After a load, `decide` adds messages of its own, which only another load repeats.
+        if self._offered and not self._fresh:
+            self._take_offer(None if change.appends else spoilt)
+        run_together(self._attempt(fresh=False))
 
     def _drop_if_stale(self) -> None:
         if self._must_load or self.rollbacks.epoch != self.context.store.epoch:

@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from upcard.game.rules import RuleSet
 from upcard.game.side_bets import house_edges
-from upcard.history.damage import OnDamage, log_damage
 from upcard.history.log_entry import LogEntry
 from upcard.history.logged_round import stored_round
 from upcard.history.logs import RoundLogs
@@ -15,6 +14,7 @@ from upcard.history.statistics.samples import MAIN, Samples
 from upcard.identity.account import ACCOUNTS
 from upcard.odds.advice import basic_strategy
 from upcard.store.interface import Store
+from upcard.store.log_scan import OnDamage, log_damage
 from upcard_protocol.model import Rules
 
 FEWEST_FOR_A_SIDE_BET = 2000  # Much of a side bet's return comes of rare results.
