@@ -36,7 +36,7 @@ async def test_each_version_is_served_whole_even_when_its_server_has_gone(pair):
     response = await new.get(sheet)
     assert "#7fd601" in response.text
     assert "immutable" in response.headers["Cache-Control"]
-    assert (await new.get(urljoin(sheet, "../web/dialogs/logs.js"))).status_code == 200
+    assert (await new.get(urljoin(sheet, "../web/dialogs/logs/logs.js"))).status_code == 200
     assert (await new.get(urljoin(sheet, "none.css"))).status_code == 404
 
 

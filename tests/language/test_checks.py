@@ -91,5 +91,5 @@ def test_the_page_words_every_code_that_the_server_sends():
     details = set(details_raised())
     assert "bad_login short_password" in details
     assert {*ErrorCode, *details} - keys_of("WORDING", "ui/errors.js") == set()
-    assert keys_of("FAULTS", "dialogs/chart-text.js") == set(FAULTS)
-    assert keys_of("ASSUMPTIONS", "dialogs/chart-text.js") == set(ASSUMPTIONS)
+    assert keys_of("FAULTS", "dialogs/autoplay/chart-text.js") == set(FAULTS)
+    assert keys_of("ASSUMPTIONS", "dialogs/autoplay/chart-text.js") == set(ASSUMPTIONS)

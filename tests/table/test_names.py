@@ -1,7 +1,7 @@
 import pytest
 from confusable_homoglyphs.confusables import confusables_data
 
-from upcard.table.names import checked_name, distinct_name, skeleton
+from upcard.table.seating.names import checked_name, distinct_name, skeleton
 from upcard_protocol.codes import Refusal
 
 CYRILLIC_O, CYRILLIC_E = "\u043e", "\u0435"

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.table.room import Room, who
-from upcard.table.betting import own_countdown
 from upcard.table.messages import Chatted, Sweep
+from upcard.table.modes.betting import own_countdown
 from upcard_protocol.codes import Refusal
 from upcard_protocol.events import Decided
 from upcard_protocol.model import Countdown

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 
 from tests.table.room import Room, code_of, who
 from upcard.settings.model import StandingTable
-from upcard.table.idleness import is_neglected
 from upcard.table.member import Alone, Leaving, Seated, Watching
 from upcard.table.messages import Chatted, Close, Command, ForgetName, Join, Remove, Retire, Sweep
+from upcard.table.seating.idleness import is_neglected
 from upcard.table.snapshot import snapshot_of
 from upcard_protocol.events import Departed
 from upcard_protocol.requests import (

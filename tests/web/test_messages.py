@@ -32,7 +32,7 @@ async def test_time_outs_a_missed_bet_and_the_dealers_bet_are_told(visit, casino
     await expect(first.page.get_by_role("article")).to_contain_text("Stand (played for you)")
 
     wording = await first.call(
-        "play/time-outs.js",
+        "shared/time-outs.js",
         "({playedForYou}, moves) => playedForYou(moves.map(([move, box]) => ({move, box})))",
         [["no_insurance", 2], ["no_insurance", 3], ["hit", 3], ["hit", 3], ["stand", 3]],
     )

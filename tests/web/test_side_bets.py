@@ -20,7 +20,7 @@ NOT_YET = "\N{EN DASH}"
 # `Player.call` finds only the modules of the first load.
 BEST_RESULTS = """async (deals) => {
     const main = document.querySelector('[href$="/router.js"]').href;
-    const { bestResult } = await import(new URL("dialogs/side-bet-check.js", main));
+    const { bestResult } = await import(new URL("dialogs/logs/side-bet-check.js", main));
     return JSON.stringify(deals.split(",").map((deal) => deal.split(" "))
         .flatMap((cards) => [bestResult("pairs", cards), bestResult("three_card", cards)]));
 }"""

@@ -37,13 +37,15 @@ async def test_the_first_load_is_small_and_from_one_origin(visit, house):
         "[...document.querySelectorAll('[rel=modulepreload]')].map((it) => it.href)"
     )
     assert {url for url, _ in loads if url.endswith(".js")} == set(preloaded)
-    assert not any(url.endswith("dialogs/logs.js") for url in preloaded)
+    assert not any(url.endswith("dialogs/logs/logs.js") for url in preloaded)
 
 
 @pytest.mark.asyncio(loop_scope="session")
 async def test_a_dialog_whose_code_is_gone_offers_a_reload(visit):
     player = await visit("/")
-    await player.page.route("**/dialogs/logs.js", lambda route: route.fulfill(status=404), times=1)
+    await player.page.route(
+        "**/dialogs/logs/logs.js", lambda route: route.fulfill(status=404), times=1
+    )
     await player.press("Game logs")
     async with player.page.expect_navigation():
         await player.press("Reload the page")

@@ -18,7 +18,7 @@ from upcard_loadtest.servers.processes import LOOPBACK, Process, ServerProcess, 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 COLOURS = {"old": "#7fd6c2", "new": "#f0b0d0"}
-MARKED = ("web/main.js", "web/dialogs/logs.js", "admin/console/main.js")
+MARKED = ("web/main.js", "web/dialogs/logs/logs.js", "admin/console/main.js")
 
 
 def release(name, casino):

@@ -15,7 +15,7 @@ from upcard.store.ids import is_id
 from upcard.store.interface import Unavailable
 from upcard.table import messages
 from upcard.table.messages import Chatted, Command, Disconnect, Identity
-from upcard.table.seats import no_such_table, not_at_table
+from upcard.table.seating.seats import no_such_table, not_at_table
 from upcard_protocol import model
 from upcard_protocol.codes import CloseCode, ErrorCode, Refusal
 from upcard_protocol.model import LeaveReason

@@ -1,7 +1,7 @@
 """Breaks from betting. One can be lengthened and never shortened, and only the operator ends it."""
 
 from upcard.identity.account import Account, Break
-from upcard.table.breaks import on_break
+from upcard.table.seating.breaks import on_break
 from upcard.times import rfc_3339
 from upcard_protocol import model
 

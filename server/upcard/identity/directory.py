@@ -11,7 +11,7 @@ from unicodedata import normalize
 from upcard.identity.account import ACCOUNTS, Account, guest_name
 from upcard.store.documents import get, get_readable
 from upcard.store.interface import Store
-from upcard.table.names import folded
+from upcard.table.seating.names import folded
 
 INDEX = "players:{all}"
 LONGEST_TERM = 64

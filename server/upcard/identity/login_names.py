@@ -19,7 +19,7 @@ from upcard.identity.accounts import scan_for
 from upcard.store.documents import Draft, get, read, update
 from upcard.store.interface import Store
 from upcard.store.scan import for_each, tag_of
-from upcard.table.names import folded, objection_to, skeleton, tidied
+from upcard.table.seating.names import folded, objection_to, skeleton, tidied
 from upcard_protocol.codes import ErrorCode, Refusal
 
 

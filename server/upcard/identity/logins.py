@@ -18,7 +18,7 @@ from upcard.identity.passwords import Passwords, check_length, new_recovery_code
 from upcard.settings.model import Settings
 from upcard.store.documents import Draft, update
 from upcard.store.interface import Store
-from upcard.table.names import folded
+from upcard.table.seating.names import folded
 from upcard_protocol.codes import ErrorCode, Refusal
 
 Guess = tuple[str | None, str]

@@ -12,7 +12,7 @@ from upcard.runtime.tournaments.indexes import LIVE
 from upcard.runtime.tournaments.registry import Tournaments
 from upcard.store import documents
 from upcard.store.scan import index_members
-from upcard.table.idleness import is_neglected
+from upcard.table.seating.idleness import is_neglected
 from upcard.table.snapshot import TABLES
 from upcard.table.state import TableState
 

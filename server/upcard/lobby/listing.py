@@ -14,7 +14,7 @@ from upcard.runtime.context import Context
 from upcard.store import documents
 from upcard.store.ids import is_id, new_id
 from upcard.table import terms
-from upcard.table.seats import check_admission, no_such_table
+from upcard.table.seating.seats import check_admission, no_such_table
 from upcard.table.snapshot import TABLES, Access, new_table
 from upcard.table.state import TableState
 from upcard.table.view import info_of

@@ -14,8 +14,8 @@ from upcard.store.ids import new_id
 from upcard.store.interface import Store
 from upcard.table import terms
 from upcard.table.modes.tournament import tournament_rules
-from upcard.table.names import folded, tidied
 from upcard.table.scores import CODE_LENGTH, CODE_LETTERS, new_code
+from upcard.table.seating.names import folded, tidied
 from upcard.tournament.core import no_such_tournament
 from upcard.tournament.results import LeagueTally, summary_of
 from upcard.tournament.state import TOURNAMENTS, TournamentDocument

@@ -12,9 +12,9 @@ from upcard.runtime.context import Context
 from upcard.runtime.failures import error_reply
 from upcard.runtime.notifications import Said
 from upcard.runtime.throttle import Throttle
-from upcard.table.betting import own_countdown
 from upcard.table.member import Leaving
 from upcard.table.messages import Answer, Command, Identity, Join, Message, Outcome, Request
+from upcard.table.modes.betting import own_countdown
 from upcard.table.state import TableState
 from upcard.table.view import Commitments, info_of, view_of, you_of
 from upcard_protocol.codec import Codec

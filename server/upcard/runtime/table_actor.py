@@ -16,7 +16,7 @@ from upcard.runtime.notifications import Changed, Said, read_notification
 from upcard.runtime.subscribers import Subscribers
 from upcard.runtime.timers import Timers
 from upcard.store.interface import Append, CommitNotification, Unavailable
-from upcard.table import core, host, idleness
+from upcard.table import core
 from upcard.table.batch import Batch, Memo
 from upcard.table.deal import FinishedRound
 from upcard.table.messages import (
@@ -35,7 +35,8 @@ from upcard.table.messages import (
     Vouch,
 )
 from upcard.table.rounds import Malfunction
-from upcard.table.seats import no_such_table
+from upcard.table.seating import host, idleness
+from upcard.table.seating.seats import no_such_table
 from upcard.table.snapshot import TABLES
 from upcard.table.state import TableState
 from upcard_protocol.events import Event

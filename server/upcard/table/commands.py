@@ -1,10 +1,11 @@
 """What each command does to a table. A command that is refused has changed nothing."""
 
 from upcard.game.stakes import check_stakes
-from upcard.table import rounds, seats, terms, transfers
+from upcard.table import rounds, terms, transfers
 from upcard.table.batch import Batch
 from upcard.table.member import Bet, Member
 from upcard.table.modes import hosted
+from upcard.table.seating import seats
 from upcard.table.state import TableState
 from upcard_protocol import requests
 from upcard_protocol.codes import ErrorCode, Refusal

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 from upcard.errors import Unreadable
 from upcard.formats import pack
-from upcard.table import breaks, commands, idleness, recovery, rounds, seats, terms, transfers
+from upcard.table import commands, recovery, rounds, terms, transfers
 from upcard.table.batch import Batch, Memo
 from upcard.table.member import Leaving
 from upcard.table.messages import (
@@ -41,6 +41,7 @@ from upcard.table.messages import (
     Vouch,
 )
 from upcard.table.modes import hosted, tournament
+from upcard.table.seating import breaks, idleness, seats
 from upcard.table.snapshot import snapshot_of
 from upcard.table.state import NOBODY, TableState
 from upcard_protocol.codes import ErrorCode, Refusal

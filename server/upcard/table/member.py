@@ -1,4 +1,4 @@
-"""What a table stores about one person. `seats.py` has the transitions."""
+"""What a table stores about one person. `seating/seats.py` has the transitions."""
 
 from msgspec import Struct, field
 

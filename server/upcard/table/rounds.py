@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from upcard.game.dealer import Dealer
 from upcard.game.round import Round
 from upcard.game.shoe import Shoe
-from upcard.table import seats, shoe, terms
+from upcard.table import shoe, terms
 from upcard.table.batch import Batch
 from upcard.table.deal import Deal, FinishedRound
+from upcard.table.seating import seats
 from upcard.table.state import SEED_BYTES, TableState
 from upcard_protocol.codes import Refusal
 from upcard_protocol.events import Dealt, Ended

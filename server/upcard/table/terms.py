@@ -5,8 +5,9 @@ from msgspec.structs import asdict, replace
 from upcard.game.rules import RuleSet
 from upcard.game.stakes import credits
 from upcard.settings.model import Settings, StandingTable
-from upcard.table import seats, shoe
+from upcard.table import shoe
 from upcard.table.batch import Batch
+from upcard.table.seating import seats
 from upcard.table.state import Limits, TableState
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.model import BOXES, CREDIT

@@ -3,9 +3,10 @@
 from msgspec.structs import replace
 
 from upcard.settings.model import Settings
-from upcard.table import idleness, shoe, terms
+from upcard.table import shoe, terms
 from upcard.table.deal import Deal
 from upcard.table.member import Member, Seated, Watching
+from upcard.table.seating import idleness
 from upcard.table.state import Limits, TableState
 from upcard_protocol import model
 from upcard_protocol.model import CREDIT, Countdown, Record, Seat, TableInfo, Terms, View, You

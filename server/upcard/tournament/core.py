@@ -6,8 +6,8 @@ stored tournament what they should be, and any process can then make them so.
 
 from upcard.table.batch import Entropy
 from upcard.table.modes.tournament import cannot_disqualify
-from upcard.table.names import UNNAMED, distinct_name
 from upcard.table.scores import ScoreReport
+from upcard.table.seating.names import UNNAMED, distinct_name
 from upcard.tournament import draw
 from upcard.tournament.board import Board
 from upcard.tournament.messages import (

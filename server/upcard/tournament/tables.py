@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from upcard.table.batch import Entropy
 from upcard.table.member import Fence, Member, Seated
 from upcard.table.modes.tournament import Contestant, TournamentPlay
-from upcard.table.names import UNNAMED
 from upcard.table.scores import Orders, ScoreReport
+from upcard.table.seating.names import UNNAMED
 from upcard.table.snapshot import Snapshot
 from upcard.table.state import SEED_BYTES, Limits, TableState
 from upcard.tournament.state import Entrant, StageTable, TournamentDocument

@@ -4,7 +4,7 @@ import { CardShapes } from "./art/card.js";
 import { t } from "./language/phrases.js";
 import { Loading } from "./loading.js";
 import { LobbyScreen } from "./lobby/lobby.js";
-import { DialogReminder } from "./play/clock.js";
+import { DialogReminder } from "./shared/clock.js";
 import { Replay, replayed } from "./play/replay.js";
 import { TableScreen } from "./play/table-screen.js";
 import { BreakBar } from "./session/break.js";

@@ -5,7 +5,7 @@ import { basePath, currentRoute, showRoute } from "./base-path.js";
 import { rememberRoute, returnToTable } from "./frame/last-route.js";
 import { sentences, t } from "./language/phrases.js";
 import { tableSession } from "./play/current-session.js";
-import { playOut } from "./play/parting.js";
+import { playOut } from "./shared/parting.js";
 import { TableSession } from "./play/table-session.js";
 import { replayed } from "./play/replay.js";
 import { closeDialog } from "./ui/dialog.js";

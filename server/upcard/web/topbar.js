@@ -86,7 +86,7 @@ function Menu({ children }) {
   `;
 }
 
-/** @param {{chat: import("./play/chat.js").TableChat}} props */
+/** @param {{chat: import("./shared/chat.js").TableChat}} props */
 const ChatTool = ({ chat }) => html`
   <${Tool}
     name=${t("Chat")}

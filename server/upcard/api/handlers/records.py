@@ -12,7 +12,7 @@ from upcard.history.statistics.checkpoints import session_statistics
 from upcard.history.statistics.session import session_of
 from upcard.identity.accounts import Accounts
 from upcard.store import documents
-from upcard.table.seats import not_at_table
+from upcard.table.seating.seats import not_at_table
 from upcard.table.snapshot import TABLES
 from upcard_protocol.replies import Export, Logs, Statistics
 from upcard_protocol.requests import GetExport, GetLogs, GetStatistics

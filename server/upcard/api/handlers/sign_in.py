@@ -14,7 +14,7 @@ from upcard.lobby.cashier import Cashier
 from upcard.settings.model import Settings
 from upcard.store.ids import is_id
 from upcard.store.interface import Store
-from upcard.table.names import checked_name
+from upcard.table.seating.names import checked_name
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.model import CREDIT, Holding, House
 from upcard_protocol.replies import AccountInfo, LoggedOut, Welcome

@@ -16,7 +16,7 @@ from upcard.identity.sign_out import admit_jwt
 from upcard.settings.model import Settings
 from upcard.store.documents import Draft, get, read, update
 from upcard.store.interface import Store
-from upcard.table.names import objection_to, tidied
+from upcard.table.seating.names import objection_to, tidied
 from upcard_protocol.model import CREDIT
 
 LONGEST_NAME = 64

@@ -1,6 +1,6 @@
 """What is said about a chart file: each fault and assumption by its code, with its English.
 
-The page words the same codes in the player's language, in web/dialogs/chart-text.js.
+The page words the same codes in the player's language, in web/dialogs/autoplay/chart-text.js.
 """
 
 from upcard.errors import BadInput

@@ -20,10 +20,10 @@ from upcard.store import documents
 from upcard.store.documents import Draft
 from upcard.store.interface import Unavailable
 from upcard.store.scan import for_each
-from upcard.table.idleness import is_overdue
 from upcard.table.messages import Direct, Recode, Request
 from upcard.table.modes.tournament import play_of, reports_of
 from upcard.table.scores import ScoreReport
+from upcard.table.seating.idleness import is_overdue
 from upcard.table.snapshot import TABLES
 from upcard.table.state import TableState
 from upcard.tournament.messages import Look, Released, Reported, TournamentMessage

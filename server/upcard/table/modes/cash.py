@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 
-from upcard.table import betting, rounds, seats
+from upcard.table import rounds
 from upcard.table.batch import Batch
 from upcard.table.deadlines import BetsDeadline
+from upcard.table.modes import betting
 from upcard.table.modes.shared import Shared, wait_for
+from upcard.table.seating import seats
 from upcard.table.state import TableState
 from upcard_protocol import model
 

@@ -1,8 +1,9 @@
 """A host's tournament, for those who are seated at a cash table."""
 
-from upcard.table import seats, terms
+from upcard.table import terms
 from upcard.table.batch import Batch
 from upcard.table.modes.tournament import Contestant, TournamentPlay, tournament_rules
+from upcard.table.seating import seats
 from upcard.table.state import NextTournament, TableState
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.model import BOXES

@@ -1,8 +1,9 @@
 """A private table: one player, every box, and no clock."""
 
-from upcard.table import rounds, seats
+from upcard.table import rounds
 from upcard.table.batch import Batch
 from upcard.table.member import Leaving
+from upcard.table.seating import seats
 from upcard.table.state import Mode, TableState
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.requests import BuyIn, Leave, ResetStatistics, TableCommand

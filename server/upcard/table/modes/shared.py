@@ -1,8 +1,9 @@
 """What keeps a shared table moving: when to deal, which deadline runs, and what time-outs do."""
 
-from upcard.table import host, idleness, rounds, seats
+from upcard.table import rounds
 from upcard.table.batch import Batch
 from upcard.table.deadlines import AnyDeadline, MoveDeadline, OffersDeadline
+from upcard.table.seating import host, idleness, seats
 from upcard.table.state import Mode, TableState
 
 

@@ -13,7 +13,7 @@ from msgspec import field
 from msgspec.structs import replace
 
 from upcard.game.rules import RuleSet, rule_set
-from upcard.table import rounds, seats, terms
+from upcard.table import rounds, terms
 from upcard.table.batch import Batch
 from upcard.table.deadlines import BetsDeadline
 from upcard.table.member import Bet, Member, Purse, Row
@@ -31,6 +31,7 @@ from upcard.table.scores import (
     places,
     rank_of,
 )
+from upcard.table.seating import seats
 from upcard.table.state import Limits, TableState
 from upcard_protocol import model, requests
 from upcard_protocol.codes import ErrorCode, Refusal

@@ -3,14 +3,16 @@
 
 import { lazyDialog } from "../ui/dialog.js";
 
-export const AccountDialog = lazyDialog(async () => (await import("./account.js")).AccountDialog);
+export const AccountDialog = lazyDialog(
+  async () => (await import("./account/account.js")).AccountDialog,
+);
 export const AutoPlayDialog = lazyDialog(
-  async () => (await import("./autoplay.js")).AutoPlayDialog,
+  async () => (await import("./autoplay/autoplay.js")).AutoPlayDialog,
 );
 export const InviteDialog = lazyDialog(async () => (await import("./invite.js")).InviteDialog);
-export const LogsDialog = lazyDialog(async () => (await import("./logs.js")).LogsDialog);
+export const LogsDialog = lazyDialog(async () => (await import("./logs/logs.js")).LogsDialog);
 export const OptionsDialog = lazyDialog(async () => (await import("./options.js")).OptionsDialog);
-export const RulesDialog = lazyDialog(async () => (await import("./rules.js")).RulesDialog);
+export const RulesDialog = lazyDialog(async () => (await import("./rules/rules.js")).RulesDialog);
 export const StatsDialog = lazyDialog(async () => (await import("./stats.js")).StatsDialog);
 export const TrainerDialog = lazyDialog(async () => (await import("./trainer.js")).TrainerDialog);
 export const VersionDialog = lazyDialog(async () => (await import("./version.js")).VersionDialog);

@@ -10,7 +10,7 @@ import { Dialog, Ok } from "../ui/dialog.js";
 import { Check } from "../ui/fields.js";
 import { html } from "../ui/html.js";
 import { Tabs } from "../ui/tabs.js";
-import { AutoPlayForm } from "./autoplay.js";
+import { AutoPlayForm } from "./autoplay/autoplay.js";
 
 /** @import {Signal} from "@preact/signals" */
 

@@ -3,7 +3,7 @@
 import { CardFace } from "../art/card.js";
 import { ChipStack } from "../art/chip.js";
 import { RulesDialog } from "../dialogs/lazy.js";
-import { summary } from "../dialogs/rule-text.js";
+import { summary } from "../dialogs/rules/rule-text.js";
 import { CREDIT } from "../language/formats.js";
 import { t } from "../language/phrases.js";
 import { client, house, isOnline } from "../session/connection.js";

@@ -4,7 +4,7 @@ import { Chip } from "../art/chip.js";
 import { AccountDialog } from "../dialogs/lazy.js";
 import { CREDIT, credits } from "../language/formats.js";
 import { t } from "../language/phrases.js";
-import { reportEndedRounds } from "../play/absences.js";
+import { reportEndedRounds } from "../shared/absences.js";
 import { account, isOnline, me, refreshAccount } from "../session/connection.js";
 import { openDialog } from "../ui/dialog.js";
 import { html } from "../ui/html.js";

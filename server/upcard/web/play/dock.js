@@ -17,7 +17,7 @@ import { reveal } from "../ui/scrolling.js";
 import { lazy } from "../ui/lazy.js";
 import { spokenTotal } from "../ui/words.js";
 import { Actions } from "./actions.js";
-import { chip, pickChip, totalOf } from "./betting.js";
+import { chip, pickChip, totalOf } from "./betting/betting.js";
 import { Advice } from "./coach.js";
 import { DockOffer } from "./offer.js";
 import { placedStakes, seatIn, standingIn } from "./seat.js";

@@ -7,7 +7,7 @@ import { Animator } from "../table/animator.js";
 import { byBox } from "../tournament/seats.js";
 import { reasonFor } from "../ui/errors.js";
 import { noticeIfSlow, notify } from "../ui/notices.js";
-import { TableChat } from "./chat.js";
+import { TableChat } from "../shared/chat.js";
 import { hasWagered, runningTournament } from "./seat.js";
 
 /** @import {State, TableInfo} from "/client/types.js" */

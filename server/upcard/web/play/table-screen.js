@@ -6,8 +6,8 @@ import { TableView } from "../table/table-view.js";
 import { awaited } from "../tournament/text.js";
 import { html } from "../ui/html.js";
 import { lazy } from "../ui/lazy.js";
-import { Boxes } from "./boxes.js";
-import { Clock } from "./clock.js";
+import { Boxes } from "./betting/boxes.js";
+import { Clock } from "../shared/clock.js";
 import { Dock } from "./dock.js";
 import { TableOffer } from "./offer.js";
 import { isCompeting, seatIn } from "./seat.js";
@@ -16,7 +16,7 @@ import { isCompeting, seatIn } from "./seat.js";
 /** @import {Place} from "../table/layout.js" */
 /** @import {TableSession} from "./table-session.js" */
 
-const ChatPanel = lazy(async () => (await import("./chat-panel.js")).ChatPanel);
+const ChatPanel = lazy(async () => (await import("../shared/chat-panel.js")).ChatPanel);
 
 /** What to do next, while the dealer has no cards. @param {TableSession} session */
 function nextStep({ betting, deadline, hasWagered, info, isTournament, state }) {

@@ -14,15 +14,15 @@ import { announce } from "../ui/announcer.js";
 import { notify } from "../ui/notices.js";
 import { pressedAt } from "../ui/presses.js";
 import { CHOICE_NAMES } from "../ui/words.js";
-import { reportAbsence } from "./absences.js";
+import { reportAbsence } from "../shared/absences.js";
 import { AutoPlayRunner } from "./autoplay.js";
-import { Betting } from "./betting.js";
-import { offerBuyIns } from "./buy-in-offer.js";
+import { Betting } from "./betting/betting.js";
+import { offerBuyIns } from "./betting/buy-in-offer.js";
 import { Coach } from "./coach.js";
 import { replayed } from "./replay.js";
 import { hasHand, hasWagered, runningTournament, seatIn } from "./seat.js";
 import { ShownTable } from "./shown-table.js";
-import { TimeOuts } from "./time-outs.js";
+import { TimeOuts } from "../shared/time-outs.js";
 
 /** @import {Choice} from "/client/client.js" */
 /** @import {State, TableInfo} from "/client/types.js" */

@@ -2,7 +2,9 @@
 
 import { lazyDialog } from "../ui/dialog.js";
 
-export const NameDialog = lazyDialog(async () => (await import("../dialogs/name.js")).NameDialog);
+export const NameDialog = lazyDialog(
+  async () => (await import("../dialogs/account/name.js")).NameDialog,
+);
 export const PlayersDialog = lazyDialog(
   async () => (await import("../dialogs/players.js")).PlayersDialog,
 );

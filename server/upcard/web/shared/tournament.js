@@ -13,7 +13,7 @@ import { closeDialog, openDialog, openedDialog } from "../ui/dialog.js";
 import { tell, withdraw } from "../ui/messages.js";
 
 /** @import {State, Tournament} from "/client/types.js" */
-/** @import {Betting} from "../play/betting.js" */
+/** @import {Betting} from "../play/betting/betting.js" */
 /** @import {ShownTable} from "../play/shown-table.js" */
 
 /**

@@ -29,7 +29,7 @@ from upcard.table.batch import Batch
 from upcard.table.deal import Deal
 from upcard.table.member import Alone, Fence, Leaving, Member, Seated, Watching
 from upcard.table.messages import Join, Outcome
-from upcard.table.names import UNNAMED, distinct_name
+from upcard.table.seating.names import UNNAMED, distinct_name
 from upcard.table.state import TableState
 from upcard_protocol.codes import ErrorCode, Refusal
 from upcard_protocol.events import Departed

@@ -2,10 +2,10 @@
 // own keywords, such as `hard` and `hit`, are English in every language.
 
 import { COLUMNS, PREFERENCES } from "/client/chart.js";
-import { alternatives, listed, series } from "../language/formats.js";
-import { sentences, t } from "../language/phrases.js";
-import { FILE_TOO_LARGE } from "../ui/errors.js";
-import { MOVE_NAMES, columnName, rowName } from "../ui/words.js";
+import { alternatives, listed, series } from "../../language/formats.js";
+import { sentences, t } from "../../language/phrases.js";
+import { FILE_TOO_LARGE } from "../../ui/errors.js";
+import { MOVE_NAMES, columnName, rowName } from "../../ui/words.js";
 
 /** @import {Assumption} from "/client/types.js" */
 /** @typedef {Record<string, (values: Record<string, any>) => string>} Wording */

@@ -3,7 +3,7 @@
 import { sentences, t } from "../language/phrases.js";
 import { client } from "../session/connection.js";
 import { netResult } from "../ui/words.js";
-import { ownResult } from "./seat.js";
+import { ownResult } from "../play/seat.js";
 
 /** @import {State} from "/client/types.js" */
 
@@ -18,7 +18,7 @@ client.onState((state) => {
 
 /**
  * Ends once any round that has just ended has been on show, and gives the player's result in it.
- * @param {import("./table-session.js").TableSession} session
+ * @param {import("../play/table-session.js").TableSession} session
  */
 export async function playOut({ animator, state }) {
   if (ended?.state.table !== state.peek().table || performance.now() - ended.at > SHOWN_MS)

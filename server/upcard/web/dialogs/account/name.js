@@ -1,10 +1,10 @@
-import { t, tx } from "../language/phrases.js";
-import { account, client } from "../session/connection.js";
-import { Dialog, closeDialog } from "../ui/dialog.js";
-import { Field } from "../ui/fields.js";
-import { html } from "../ui/html.js";
-import { Problem, submitted, useAction } from "../ui/requests.js";
-import { playerName } from "../ui/words.js";
+import { t, tx } from "../../language/phrases.js";
+import { account, client } from "../../session/connection.js";
+import { Dialog, closeDialog } from "../../ui/dialog.js";
+import { Field } from "../../ui/fields.js";
+import { html } from "../../ui/html.js";
+import { Problem, submitted, useAction } from "../../ui/requests.js";
+import { playerName } from "../../ui/words.js";
 
 export function NameDialog() {
   const { run, isBusy, problem } = useAction();

@@ -1,12 +1,12 @@
 // A rule set, in words. Each function gives headings and their text; a false text is left out.
 
-import { credits, listed, percent, series } from "../language/formats.js";
-import { sentences, t, tn } from "../language/phrases.js";
-import { sideBetsOf } from "../ui/side-bets.js";
-import { blackjackOdds, odds, outcomeName } from "../ui/words.js";
+import { credits, listed, percent, series } from "../../language/formats.js";
+import { sentences, t, tn } from "../../language/phrases.js";
+import { sideBetsOf } from "../../ui/side-bets.js";
+import { blackjackOdds, odds, outcomeName } from "../../ui/words.js";
 
 /** @import {House, Rules} from "/client/types.js" */
-/** @import {ShownTerms} from "../table/background.js" */
+/** @import {ShownTerms} from "../../table/background.js" */
 
 export const TOURNAMENT_RULES = t(
   "Bets are sealed until the deal, and the dealer bets 10 for whoever doesn't. Under 10 chips is out, and most chips wins.",

@@ -1,10 +1,10 @@
-import { t } from "../language/phrases.js";
-import { client, me } from "../session/connection.js";
-import { Copyable } from "../ui/copy.js";
-import { Dialog, Ok, openDialog } from "../ui/dialog.js";
-import { download } from "../ui/files.js";
-import { html } from "../ui/html.js";
-import { Problem, useAction, usePages, useQuery } from "../ui/requests.js";
+import { t } from "../../language/phrases.js";
+import { client, me } from "../../session/connection.js";
+import { Copyable } from "../../ui/copy.js";
+import { Dialog, Ok, openDialog } from "../../ui/dialog.js";
+import { download } from "../../ui/files.js";
+import { html } from "../../ui/html.js";
+import { Problem, useAction, usePages, useQuery } from "../../ui/requests.js";
 import { LogEntry, referenceOf } from "./log-entry.js";
 
 const PAGE = 10;

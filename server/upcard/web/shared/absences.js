@@ -8,7 +8,7 @@ import { remembered } from "../session/storage.js";
 import { reasonFor } from "../ui/errors.js";
 import { tell } from "../ui/messages.js";
 import { gameName, netResult } from "../ui/words.js";
-import { hasWagered } from "./seat.js";
+import { hasWagered } from "../play/seat.js";
 import { playedForYou } from "./time-outs.js";
 
 /** @import {Holding, State} from "/client/types.js" */

@@ -9,7 +9,7 @@ import { classes, html } from "../ui/html.js";
 import { MessageOn } from "../ui/messages.js";
 import { playerName } from "../ui/words.js";
 
-/** @import {TableSession} from "./table-session.js" */
+/** @import {TableSession} from "../play/table-session.js" */
 
 const URGENT_SECONDS = 5;
 const TICK_MS = 200;

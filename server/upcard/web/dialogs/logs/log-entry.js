@@ -2,21 +2,21 @@
 
 import { useEffect, useRef, useState } from "preact/hooks";
 import { score } from "/client/cards.js";
-import { SmallCards } from "../art/small-cards.js";
-import { credits, moment, series, signedCredits } from "../language/formats.js";
-import { t, tx } from "../language/phrases.js";
-import { replayed } from "../play/replay.js";
-import { tableSession } from "../play/current-session.js";
-import { handSuffix, isBlackjack } from "../table/scene.js";
-import { Copyable } from "../ui/copy.js";
-import { closeDialog } from "../ui/dialog.js";
-import { html } from "../ui/html.js";
-import { RESULT_NAMES, SIDE_BET_NAMES } from "../ui/side-bets.js";
-import { MOVE_NAMES, gameName, outcomeName } from "../ui/words.js";
+import { SmallCards } from "../../art/small-cards.js";
+import { credits, moment, series, signedCredits } from "../../language/formats.js";
+import { t, tx } from "../../language/phrases.js";
+import { replayed } from "../../play/replay.js";
+import { tableSession } from "../../play/current-session.js";
+import { handSuffix, isBlackjack } from "../../table/scene.js";
+import { Copyable } from "../../ui/copy.js";
+import { closeDialog } from "../../ui/dialog.js";
+import { html } from "../../ui/html.js";
+import { RESULT_NAMES, SIDE_BET_NAMES } from "../../ui/side-bets.js";
+import { MOVE_NAMES, gameName, outcomeName } from "../../ui/words.js";
 import { Verification } from "./verify.js";
 
 /** @import {Hand, LoggedRound} from "/client/types.js" */
-/** @import {Recording} from "../play/replay.js" */
+/** @import {Recording} from "../../play/replay.js" */
 
 /**
  * The moves of the round's hand at that index. A hand that a split made begins with that split.

@@ -4,16 +4,16 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { COLUMNS, PREFERENCES, ROWS } from "/client/chart.js";
 import { Refusal } from "/client/codes.js";
 
-import { sentences, t, tc } from "../language/phrases.js";
-import { client } from "../session/connection.js";
-import { strategyEdits } from "../session/strategy.js";
-import { Dialog } from "../ui/dialog.js";
-import { FILE_TOO_LARGE, InputError, reasonFor } from "../ui/errors.js";
-import { download, readText } from "../ui/files.js";
-import { html } from "../ui/html.js";
-import { Problem, useAction, useQuery } from "../ui/requests.js";
-import { Tabs } from "../ui/tabs.js";
-import { MOVE_NAMES, columnName, rowName } from "../ui/words.js";
+import { sentences, t, tc } from "../../language/phrases.js";
+import { client } from "../../session/connection.js";
+import { strategyEdits } from "../../session/strategy.js";
+import { Dialog } from "../../ui/dialog.js";
+import { FILE_TOO_LARGE, InputError, reasonFor } from "../../ui/errors.js";
+import { download, readText } from "../../ui/files.js";
+import { html } from "../../ui/html.js";
+import { Problem, useAction, useQuery } from "../../ui/requests.js";
+import { Tabs } from "../../ui/tabs.js";
+import { MOVE_NAMES, columnName, rowName } from "../../ui/words.js";
 import { assumption, chartFault } from "./chart-text.js";
 
 /** @import {Cell, Chart} from "/client/chart.js" */

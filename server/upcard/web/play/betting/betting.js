@@ -2,22 +2,22 @@
 
 import { computed, signal } from "@preact/signals";
 import { wasRedrawn } from "/client/bets.js";
-import { breakUp } from "../art/chip.js";
-import { credits } from "../language/formats.js";
-import { t } from "../language/phrases.js";
-import { betReceiptFor } from "../session/bet-receipts.js";
-import { isOnBreak } from "../session/break.js";
-import { chips, client } from "../session/connection.js";
-import { remembered } from "../session/storage.js";
-import { play } from "../sound/effects.js";
-import { announce } from "../ui/announcer.js";
-import { clearMessages, tell } from "../ui/messages.js";
-import { notify } from "../ui/notices.js";
-import { SIDE_BET_NAMES, mapSide, sideBetsOf } from "../ui/side-bets.js";
-import { seatIn } from "./seat.js";
+import { breakUp } from "../../art/chip.js";
+import { credits } from "../../language/formats.js";
+import { t } from "../../language/phrases.js";
+import { betReceiptFor } from "../../session/bet-receipts.js";
+import { isOnBreak } from "../../session/break.js";
+import { chips, client } from "../../session/connection.js";
+import { remembered } from "../../session/storage.js";
+import { play } from "../../sound/effects.js";
+import { announce } from "../../ui/announcer.js";
+import { clearMessages, tell } from "../../ui/messages.js";
+import { notify } from "../../ui/notices.js";
+import { SIDE_BET_NAMES, mapSide, sideBetsOf } from "../../ui/side-bets.js";
+import { seatIn } from "../seat.js";
 
 /** @import {Stake, State} from "/client/types.js" */
-/** @import {ShownTable} from "./shown-table.js" */
+/** @import {ShownTable} from "../shown-table.js" */
 
 /** The boxes of a private table, by how many a player may bet on. */
 const PRIVATE_BOXES = [[], [2], [1, 3], [1, 2, 3], [0, 1, 3, 4], [0, 1, 2, 3, 4]];

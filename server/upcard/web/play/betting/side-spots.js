@@ -1,16 +1,16 @@
 // A box's side-bet spots, with the chips that wait on them.
 
-import { credits } from "../language/formats.js";
-import { t } from "../language/phrases.js";
-import { at } from "../table/geometry.js";
-import { PrintedSpots, spotAbove, spotBeside } from "../table/side-bets.js";
-import { Stack } from "../table/wagers.js";
-import { classes, html } from "../ui/html.js";
-import { sideBetsOf } from "../ui/side-bets.js";
+import { credits } from "../../language/formats.js";
+import { t } from "../../language/phrases.js";
+import { at } from "../../table/geometry.js";
+import { PrintedSpots, spotAbove, spotBeside } from "../../table/side-bets.js";
+import { Stack } from "../../table/wagers.js";
+import { classes, html } from "../../ui/html.js";
+import { sideBetsOf } from "../../ui/side-bets.js";
 
 /** @import {Stake} from "/client/types.js" */
-/** @import {Geometry} from "../table/geometry.js" */
-/** @import {TableSession} from "./table-session.js" */
+/** @import {Geometry} from "../../table/geometry.js" */
+/** @import {TableSession} from "../table-session.js" */
 
 /** @type {Record<string, string>} */
 const KEYS = { pairs: "Q", three_card: "W" };

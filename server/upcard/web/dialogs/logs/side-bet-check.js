@@ -1,6 +1,6 @@
 // Settles a round's side bets again, from the cards that its seeds give.
 
-import { sideBetsOf } from "../ui/side-bets.js";
+import { sideBetsOf } from "../../ui/side-bets.js";
 
 /** @import {LoggedRound} from "/client/types.js" */
 

@@ -1,19 +1,19 @@
-import { CREDIT, credits, percent } from "../language/formats.js";
-import { sentences, t, tc } from "../language/phrases.js";
-import { SHORTCUTS } from "../play/shortcuts.js";
-import { client, house } from "../session/connection.js";
-import { Dialog, Ok } from "../ui/dialog.js";
-import { Facts } from "../ui/fields.js";
-import { html } from "../ui/html.js";
-import { Problem, useQuery } from "../ui/requests.js";
-import { sideBetsOf } from "../ui/side-bets.js";
-import { Tabs } from "../ui/tabs.js";
-import { gameName } from "../ui/words.js";
+import { CREDIT, credits, percent } from "../../language/formats.js";
+import { sentences, t, tc } from "../../language/phrases.js";
+import { SHORTCUTS } from "../../play/shortcuts.js";
+import { client, house } from "../../session/connection.js";
+import { Dialog, Ok } from "../../ui/dialog.js";
+import { Facts } from "../../ui/fields.js";
+import { html } from "../../ui/html.js";
+import { Problem, useQuery } from "../../ui/requests.js";
+import { sideBetsOf } from "../../ui/side-bets.js";
+import { Tabs } from "../../ui/tabs.js";
+import { gameName } from "../../ui/words.js";
 import { TOURNAMENT_RULES, fairPlay, glossary, howToPlay, payTable } from "./rule-text.js";
 import { SideBetRules } from "./side-bet-text.js";
 
 /** @import {Rules} from "/client/types.js" */
-/** @import {ShownTerms} from "../table/background.js" */
+/** @import {ShownTerms} from "../../table/background.js" */
 
 const EXAMPLE = 10 * CREDIT;
 

@@ -1,18 +1,18 @@
-import { CREDIT, credits } from "../language/formats.js";
-import { sentences, t, tn } from "../language/phrases.js";
-import { chip, totalOf } from "../play/betting.js";
-import { client } from "../session/connection.js";
-import { remembered } from "../session/storage.js";
-import { clamp } from "../table/geometry.js";
-import { parseAmount } from "../ui/amounts.js";
-import { Dialog, closeDialog, openDialog } from "../ui/dialog.js";
-import { InputError } from "../ui/errors.js";
-import { AmountField } from "../ui/fields.js";
-import { html } from "../ui/html.js";
-import { Problem, submitted, useAction } from "../ui/requests.js";
+import { CREDIT, credits } from "../../language/formats.js";
+import { sentences, t, tn } from "../../language/phrases.js";
+import { chip, totalOf } from "../../play/betting/betting.js";
+import { client } from "../../session/connection.js";
+import { remembered } from "../../session/storage.js";
+import { clamp } from "../../table/geometry.js";
+import { parseAmount } from "../../ui/amounts.js";
+import { Dialog, closeDialog, openDialog } from "../../ui/dialog.js";
+import { InputError } from "../../ui/errors.js";
+import { AmountField } from "../../ui/fields.js";
+import { html } from "../../ui/html.js";
+import { Problem, submitted, useAction } from "../../ui/requests.js";
 import { StrategyDialog } from "./strategy.js";
 
-/** @typedef {{session: import("../play/table-session.js").TableSession}} Props */
+/** @typedef {{session: import("../../play/table-session.js").TableSession}} Props */
 
 const MOST_ROUNDS = 1000;
 const LIMITS = {

@@ -1,10 +1,10 @@
 // The side bets in words, with their pay tables and exact house edges.
 
-import { percent } from "../language/formats.js";
-import { t, tx } from "../language/phrases.js";
-import { html } from "../ui/html.js";
-import { RESULT_NAMES, sideBetsOf } from "../ui/side-bets.js";
-import { odds } from "../ui/words.js";
+import { percent } from "../../language/formats.js";
+import { t, tx } from "../../language/phrases.js";
+import { html } from "../../ui/html.js";
+import { RESULT_NAMES, sideBetsOf } from "../../ui/side-bets.js";
+import { odds } from "../../ui/words.js";
 
 /** @import {Rules} from "/client/types.js" */
 

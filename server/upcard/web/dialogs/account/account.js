@@ -1,23 +1,23 @@
 // The player's name, their login, logging out, and the way to a break.
 
 import { useState } from "preact/hooks";
-import { credits } from "../language/formats.js";
-import { t, tx } from "../language/phrases.js";
-import { tableSession } from "../play/current-session.js";
-import { navigate } from "../router.js";
-import { account, client, me, refreshAccount } from "../session/connection.js";
-import { keepPlayer, logOut } from "../session/sign-in.js";
-import { Copyable } from "../ui/copy.js";
-import { Dialog, closeDialog, openDialog } from "../ui/dialog.js";
-import { InputError } from "../ui/errors.js";
-import { Facts, Field } from "../ui/fields.js";
-import { html } from "../ui/html.js";
-import { notify } from "../ui/notices.js";
-import { Problem, submitted, useAction, useQuery } from "../ui/requests.js";
-import { Tabs } from "../ui/tabs.js";
-import { playerName } from "../ui/words.js";
+import { credits } from "../../language/formats.js";
+import { t, tx } from "../../language/phrases.js";
+import { tableSession } from "../../play/current-session.js";
+import { navigate } from "../../router.js";
+import { account, client, me, refreshAccount } from "../../session/connection.js";
+import { keepPlayer, logOut } from "../../session/sign-in.js";
+import { Copyable } from "../../ui/copy.js";
+import { Dialog, closeDialog, openDialog } from "../../ui/dialog.js";
+import { InputError } from "../../ui/errors.js";
+import { Facts, Field } from "../../ui/fields.js";
+import { html } from "../../ui/html.js";
+import { notify } from "../../ui/notices.js";
+import { Problem, submitted, useAction, useQuery } from "../../ui/requests.js";
+import { Tabs } from "../../ui/tabs.js";
+import { playerName } from "../../ui/words.js";
 import { BreakDialog, canTakeBreak } from "./break.js";
-import { isAnythingAtRisk } from "./exit.js";
+import { isAnythingAtRisk } from "../exit.js";
 import { Password, RecoveryCodeDialog } from "./password.js";
 
 /** @typedef {Record<string, string>} Fields */

@@ -4,13 +4,13 @@ import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { checkShuffle, leftBy, shuffled, wholeShoe } from "/client/shuffle.js";
-import { t } from "../language/phrases.js";
-import { betReceiptFor } from "../session/bet-receipts.js";
-import { client } from "../session/connection.js";
-import { Facts } from "../ui/fields.js";
-import { html } from "../ui/html.js";
-import { Problem, useQuery } from "../ui/requests.js";
-import { reveal } from "../ui/scrolling.js";
+import { t } from "../../language/phrases.js";
+import { betReceiptFor } from "../../session/bet-receipts.js";
+import { client } from "../../session/connection.js";
+import { Facts } from "../../ui/fields.js";
+import { html } from "../../ui/html.js";
+import { Problem, useQuery } from "../../ui/requests.js";
+import { reveal } from "../../ui/scrolling.js";
 import { areSideBetsRight } from "./side-bet-check.js";
 
 /** @import {LoggedRound} from "/client/types.js" */

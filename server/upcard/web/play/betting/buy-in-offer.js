@@ -1,18 +1,18 @@
 // Opens Buy-In by itself, once each time that the balance falls below the minimum stake.
 
 import { computed, effect } from "@preact/signals";
-import { BuyInDialog } from "../dialogs/buy-in.js";
-import { isOnBreak } from "../session/break.js";
-import { pace } from "../session/options.js";
-import { isDialogComing, openDialog, openedDialog } from "../ui/dialog.js";
-import { isTyping } from "../ui/focus.js";
-import { replayed } from "./replay.js";
-import { seatIn } from "./seat.js";
+import { BuyInDialog } from "../../dialogs/buy-in.js";
+import { isOnBreak } from "../../session/break.js";
+import { pace } from "../../session/options.js";
+import { isDialogComing, openDialog, openedDialog } from "../../ui/dialog.js";
+import { isTyping } from "../../ui/focus.js";
+import { replayed } from "../replay.js";
+import { seatIn } from "../seat.js";
 
 /** So that the dialog doesn't cover the hand that was just lost. */
 const DELAY_MS = 1200;
 
-/** Returns the function that stops it. @param {import("./shown-table.js").ShownTable} session */
+/** Returns the function that stops it. @param {import("../shown-table.js").ShownTable} session */
 export function offerBuyIns(session) {
   const needsCredits = computed(() => {
     const [state, { shared, terms, closing }] = [session.state.value, session.info.value];

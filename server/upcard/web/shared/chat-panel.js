@@ -100,7 +100,7 @@ function Log({ chat }) {
   `;
 }
 
-/** @param {{session: import("./table-session.js").TableSession}} props */
+/** @param {{session: import("../play/table-session.js").TableSession}} props */
 export function ChatPanel({ session }) {
   const { chat } = session;
   const input = useRef(/** @type {HTMLElement | null} */ (null));

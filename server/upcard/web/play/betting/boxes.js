@@ -1,17 +1,17 @@
 // The betting boxes, with the chips that wait in them and the names of who sits there.
 
-import { credits } from "../language/formats.js";
-import { t, tc } from "../language/phrases.js";
-import { client, me } from "../session/connection.js";
-import { Nameplate } from "../shared/nameplate.js";
-import { at } from "../table/geometry.js";
-import { Stack } from "../table/wagers.js";
-import { classes, html } from "../ui/html.js";
-import { placedStakes } from "./seat.js";
+import { credits } from "../../language/formats.js";
+import { t, tc } from "../../language/phrases.js";
+import { client, me } from "../../session/connection.js";
+import { Nameplate } from "../../shared/nameplate.js";
+import { at } from "../../table/geometry.js";
+import { Stack } from "../../table/wagers.js";
+import { classes, html } from "../../ui/html.js";
+import { placedStakes } from "../seat.js";
 import { SideSpots } from "./side-spots.js";
 
-/** @import {Geometry} from "../table/geometry.js" */
-/** @import {TableSession} from "./table-session.js" */
+/** @import {Geometry} from "../../table/geometry.js" */
+/** @import {TableSession} from "../table-session.js" */
 /** @typedef {{session: TableSession, geometry: Geometry, box: number}} Props */
 
 /** @param {Props & {amount: number}} props */

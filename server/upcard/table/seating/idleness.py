@@ -7,10 +7,10 @@ process that does have their connection *vouches* for them.
 from collections.abc import Container
 
 from upcard.settings.model import Settings
-from upcard.table import seats
 from upcard.table.batch import Batch
 from upcard.table.member import Leaving, Member, Watching
 from upcard.table.messages import Identity
+from upcard.table.seating import seats
 from upcard.table.state import TableState
 from upcard.times import is_from_fast_clock
 

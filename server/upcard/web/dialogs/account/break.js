@@ -1,13 +1,13 @@
 // Taking a break from betting, or lengthening one.
 
 import { useState } from "preact/hooks";
-import { moment } from "../language/formats.js";
-import { t, tn } from "../language/phrases.js";
-import { currentBreak, describeBreak } from "../session/break.js";
-import { account, client, isOnline } from "../session/connection.js";
-import { Dialog, closeDialog } from "../ui/dialog.js";
-import { html } from "../ui/html.js";
-import { Problem, useAction } from "../ui/requests.js";
+import { moment } from "../../language/formats.js";
+import { t, tn } from "../../language/phrases.js";
+import { currentBreak, describeBreak } from "../../session/break.js";
+import { account, client, isOnline } from "../../session/connection.js";
+import { Dialog, closeDialog } from "../../ui/dialog.js";
+import { html } from "../../ui/html.js";
+import { Problem, useAction } from "../../ui/requests.js";
 
 const HOURS = [1, 24, 7 * 24, 30 * 24, 180 * 24];
 const HOUR_MS = 3_600_000;

@@ -1,12 +1,12 @@
 // A password that can be shown, and the recovery code that stands in for one.
 
 import { useState } from "preact/hooks";
-import { t } from "../language/phrases.js";
-import { Copyable } from "../ui/copy.js";
-import { Dialog, closeDialog } from "../ui/dialog.js";
-import { Field } from "../ui/fields.js";
-import { download } from "../ui/files.js";
-import { html } from "../ui/html.js";
+import { t } from "../../language/phrases.js";
+import { Copyable } from "../../ui/copy.js";
+import { Dialog, closeDialog } from "../../ui/dialog.js";
+import { Field } from "../../ui/fields.js";
+import { download } from "../../ui/files.js";
+import { html } from "../../ui/html.js";
 
 /** Each kind's label, and what its button does. */
 const KINDS = {
