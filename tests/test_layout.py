@@ -34,5 +34,5 @@ def test_no_javascript_module_leads_back_to_itself():
         if "vendor" not in path.parts
     }
     play = (SERVER / "web/play").resolve()
-    assert play / "shown-table.js" in imports[play / "betting.js"]  # It imports only the type.
+    assert play / "shown-table.js" in imports[play / "betting/betting.js"]  # Only its type.
     TopologicalSorter(imports).prepare()
