@@ -12,13 +12,17 @@ from tests.support.casino import Casino
 from tests.support.forking import SPAWN, fork
 from tests.support.lanes import is_slow
 from tests.support.memory import memory  # noqa: F401
-from tests.support.scheduling import Scheduling, place_of
+from tests.support.scheduling import Scheduling, WorkerOrder
 from tests.support.virtual_loop import VirtualLoop
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # More would only spin, beside the other workers.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def is_whole_run(config):
+    return config.getvalue("dist") == "loadgroup"
 
 
 def pytest_configure(config):
@@ -29,9 +33,11 @@ def pytest_configure(config):
         "logs_tracebacks: the casino in memory is expected to log one",
     ):
         config.addinivalue_line("markers", marker)
-    if hasattr(os, "SCHED_BATCH") and config.getvalue("dist") == "loadfile":
+    if is_whole_run(config) and hasattr(os, "SCHED_BATCH"):
         # Workers and all that they start then interrupt each other less, which saves CPU.
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    if getattr(config.option, "loadgroup", False):  # xdist sets this in such a run's workers.
+        config.pluginmanager.register(WorkerOrder(config))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -55,13 +61,8 @@ def pytest_itemcollected(item):
         item.add_marker("slow")
 
 
-@pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items):
-    items.sort(key=place_of)
-
-
 def pytest_xdist_make_scheduler(config, log):
-    return Scheduling(config, log) if config.getvalue("dist") == "loadfile" else None
+    return Scheduling(config, log) if is_whole_run(config) else None
 
 
 def pytest_asyncio_loop_factories(item):

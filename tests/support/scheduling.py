@@ -1,13 +1,23 @@
-"""How a whole run is shared among workers, so that no core waits and no set-up is repeated.
+"""How a whole run is shared among five workers, so that no core waits and no set-up is repeated.
 
-A worker takes a file at a time. Tests that mostly wait start early, beside the browsers, and those
-that only compute come last, where even two workers fill two cores.
+Two workers start on tests that mostly wait, and two on the browser's, a file at a time. The fifth
+only computes, which fills the moments when all the others are waiting. Tests marked `timing` come
+last, and start only when every other test has ended.
 """
 
-from xdist.scheduler import LoadFileScheduling
+import fcntl
+import os
+from pathlib import Path
+
+import pytest
+from xdist.scheduler import LoadGroupScheduling
 
 # Each of these goes to one worker, which has its servers to itself and needs no browser.
-TOGETHER = (("tests/store/", "tests/faults/"), ("tests/loadtest/", "tests/history/archive/"))
+TOGETHER = (
+    ("tests/store/", "tests/faults/"),
+    ("tests/loadtest/", "tests/history/archive/"),
+    ("tests/simulation/", "tests/study/", "tests/odds/", "tests/protocol/", "tests/api/"),
+)
 ORDER = (
     *TOGETHER,
     "tests/web/test_tournament.py",
@@ -15,17 +25,56 @@ ORDER = (
     "tests/web/",
     "tests/admin/test_console.py",
     ("tests/admin/", "tests/jobs/", "tests/process/", "tests/test_"),
-    ("tests/api/", "tests/money/", "tests/protocol/"),
-    ("tests/study/", "tests/odds/"),
     "",
 )
+TIMING = "@timing"  # What xdist's scheduler adds to the id of a test in that group.
 
 
-def place_of(item):
-    return next(place for place, start in enumerate(ORDER) if item.nodeid.startswith(start))
+def place_of(nodeid):
+    return next(place for place, start in enumerate(ORDER) if nodeid.startswith(start))
 
 
-class Scheduling(LoadFileScheduling):
+def is_timing(item):
+    return item.get_closest_marker("timing") is not None
+
+
+class Scheduling(LoadGroupScheduling):
+    """The controller's part: which tests go together, and to whom."""
+
     def _split_scope(self, nodeid):
-        folders = next((it for it in TOGETHER if nodeid.startswith(it)), None)
-        return folders[0] if folders else super()._split_scope(nodeid)
+        place = place_of(nodeid)
+        if nodeid.endswith(TIMING):
+            return f"{place}{TIMING}"
+        return str(place) if place < len(TOGETHER) else nodeid.partition("::")[0]
+
+    def _assign_work_unit(self, node):
+        is_last = next(iter(self.workqueue)).endswith(TIMING)
+        super()._assign_work_unit(node)
+        if is_last and any(it is not node and not it.shutting_down for it in self.nodes):
+            node.shutdown()  # Or the first worker to be free would take them all.
+
+
+class WorkerOrder:
+    """A worker's part. It holds a shared lock for as long as it has other tests than `timing`."""
+
+    def __init__(self, config):
+        self._lock = os.open(Path(config.option.basetemp).parent, os.O_RDONLY)
+        fcntl.flock(self._lock, fcntl.LOCK_SH)
+
+    def pytest_itemcollected(self, item):
+        if is_timing(item):
+            item.add_marker(pytest.mark.xdist_group("timing"))
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items):
+        items.sort(key=lambda it: (is_timing(it), place_of(it.nodeid)))
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)  # The wait is no part of the test's time limit.
+    def pytest_runtest_protocol(self, item):
+        if is_timing(item):
+            for operation in (fcntl.LOCK_UN, fcntl.LOCK_EX, fcntl.LOCK_UN):
+                fcntl.flock(self._lock, operation)
+        return (yield)
+
+    def pytest_sessionfinish(self):
+        os.close(self._lock)  # The process itself stays until every worker has finished.

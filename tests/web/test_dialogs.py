@@ -279,11 +279,7 @@ async def test_an_operators_rule_set_limits_and_switches_shape_the_table(visit, 
     await expect(player.page.get_by_text("AutoPlay")).to_have_count(0)
     await expect(player.page.get_by_text("Trainer")).to_have_count(0)
     await player.press("OK", "Exit")
+    await expect(player.button("Play High Street Blackjack")).to_be_visible()
     await player.button("Quick seat").first.click()
     await expect(player.button("Invite")).to_be_visible()
     await expect(player.button("Chat")).to_have_count(0)
-
-    await player.go("/play/baccarat")
-    await expect(player.page.get_by_role("alert")).to_have_text("That didn't open")
-    await player.press("Go to the lobby")
-    await expect(player.button("Play High Street Blackjack")).to_be_visible()

@@ -140,17 +140,14 @@ async def test_a_guest_keeps_their_hand_through_a_reload(frame, sites, host):
         await player.frame.evaluate("sessionStorage")
     if host == LAN_NAME:
         await player.reload_frame()
-    else:  # The partitioned cookie outlasts the parent too.
+    else:  # The partitioned cookie outlasts the parent too, so the guest gets no warning.
+        await expect(player.messages).to_be_empty()
         await player.parent.goto(player.parent.url + "&again")
     await player.press("Stand")
     await player.hears("balance", account=900_000, tables=102_500)
 
 
 async def test_a_guest_whom_no_cookie_keeps_is_told_and_offered_a_login(frame):
-    kept = await frame("/play/american", SIGNED_OUT)
-    await kept.buy_in()
-    await expect(kept.messages).to_be_empty()
-
     player = await frame("/", SIGNED_OUT, LAN_NAME)
     await expect(player.messages).to_contain_text("may forget you and your credits")
     await player.press("Keep my credits")

@@ -123,6 +123,9 @@ async def test_autoplay_hands_back_a_double_that_could_pass_the_loss_limit(atlan
 async def test_no_error_shows_a_player_the_servers_own_message(visit):
     player = await visit("/play/baccarat")
     await expect(player.page.get_by_text("That game isn't offered here.")).to_be_visible()
+    await expect(player.page.get_by_role("alert")).to_have_text("That didn't open")
+    await player.press("Go to the lobby")
+    await expect(player.button("Play American Blackjack")).to_be_visible()
     codes = [*ErrorCode, "closed", "offline", "seat_taken", "from_a_later_version"]
     wording = await player.call(
         "ui/errors.js",
