@@ -34,5 +34,6 @@ def test_no_javascript_module_leads_back_to_itself():
         if "vendor" not in path.parts
     }
     play = (SERVER / "web/play").resolve()
-    assert play / "shown-table.js" in imports[play / "betting/betting.js"]  # Only its type.
+    betting = imports[play / "betting/betting.js"]
+    assert play / "shown-table.js" in betting  # It imports only the type.
     TopologicalSorter(imports).prepare()

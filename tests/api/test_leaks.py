@@ -48,5 +48,6 @@ async def test_thousands_of_tables_opened_and_left_leave_nothing_behind(each_cas
     await open_and_leave(server, 2000)
     tasks_after, blocks_after, in_cycles = await census(server)
     assert tasks_after <= tasks + 2  # A probe of the store may be in flight.
-    assert blocks_after < blocks + 1600  # Caches take 900. An object a table would add 2,000.
+    # Caches take about 900 blocks. One object left by each table would add 2,000.
+    assert blocks_after < blocks + 1600
     assert in_cycles < 250  # A busy server seldom makes the full collection that frees these.

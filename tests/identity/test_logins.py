@@ -35,6 +35,15 @@ async def ann(store, logins):
     return token, await logins.register(token, "ann", PASSWORD, HOME)
 
 
+async def test_a_password_is_stored_as_a_costly_hash():
+    """The other tests use a quick hasher."""
+    hasher = passwords.Passwords()
+    stored = await hasher.hash(PASSWORD)
+    assert stored.startswith("$argon2id$v=19$m=65536,t=3,p=1$")
+    assert await hasher.matches(stored, PASSWORD)
+    assert not await hasher.matches(stored, NEW)
+
+
 async def guest(store, name=None):
     return (await Accounts(store).create_guest(name, 0))[1]
 

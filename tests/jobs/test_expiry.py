@@ -173,6 +173,18 @@ async def test_a_connected_guest_outlives_one_who_came_later_and_went(memory):
     await stays.open()
 
 
+async def test_a_connected_players_last_sighting_follows_a_clock_that_jumps_and_is_set_back(
+    memory, monkeypatch
+):
+    server = await memory.serve()
+    player = await Player(server).hello()
+    for days in (365, 0):
+        monkeypatch.setattr(server.store, "now", lambda it=days: memory.disk.now() + it * 86_400)
+        await asyncio.sleep(5)
+        account = await documents.get(memory.store, ACCOUNTS, player.id)
+        assert account.seen_at == pytest.approx(server.store.now(), abs=10)
+
+
 async def test_a_full_redis_expires_what_it_can_and_play_goes_on(redis_casino):
     casino = redis_casino
     server = casino.serve("--no-rate-limits")
@@ -247,7 +259,7 @@ async def test_a_log_loses_only_its_old_end(memory, times, kept):
     key = visits_key("a")
     appends = [(key, 3 * place, entry(it)) for place, it in enumerate(times, 1)]
     await store.commit(ACCOUNTS.key("a"), ABSENT, b"", appends)
-    assert await retention.trim(store, key, retention.visit_time, 5) == bool(kept)
+    await retention.trim(store, key, retention.visit_time, 5)
     assert [body for _, body in await store.read_log(key, limit=100)] == list(map(entry, kept))
 
 

@@ -34,15 +34,16 @@ async def test_the_hosts_signals_logging_and_collector_are_left_alone(tmp_path):
         return (
             [signal.getsignal(number) for number in signal.valid_signals()],
             [(it.level, list(it.handlers), list(it.filters)) for it in loggers],
-            (gc.isenabled(), gc.get_threshold(), gc.get_freeze_count()),
+            (gc.isenabled(), gc.get_threshold()),
         )
 
-    before, tasks = process_settings(), asyncio.all_tasks()
+    before, tasks, frozen = process_settings(), asyncio.all_tasks(), gc.get_freeze_count()
     casino = upcard.create_app(data=tmp_path)
     for _ in range(2):  # It lets go of its store, so it can start again.
         async with casino.lifespan(None):
             await asyncio.sleep(0.01)
             assert process_settings() == before
+            assert 0 < gc.get_freeze_count() <= frozen  # A frozen object can still be freed.
         assert asyncio.all_tasks() == tasks
 
 

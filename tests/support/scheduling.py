@@ -2,7 +2,7 @@
 
 Two workers start on tests that mostly wait, and two on the browser's, a file at a time. The fifth
 only computes, which fills the moments when all the others are waiting. Tests marked `timing` come
-last, and start only when every other test has ended.
+last, side by side, and start only when every other test has ended.
 """
 
 import fcntl
@@ -51,7 +51,7 @@ class Scheduling(LoadGroupScheduling):
         is_last = next(iter(self.workqueue)).endswith(TIMING)
         super()._assign_work_unit(node)
         if is_last and any(it is not node and not it.shutting_down for it in self.nodes):
-            node.shutdown()  # Or the first worker to be free would take them all.
+            node.shutdown()  # Otherwise the first free worker would take every timing test.
 
 
 class WorkerOrder:

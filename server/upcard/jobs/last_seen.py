@@ -16,7 +16,7 @@ from upcard.settings.model import Settings
 from upcard.store.documents import Draft, update
 from upcard.store.interface import Store, Unavailable
 
-PRECISION_SECONDS = 60  # A visit that is shorter than this costs no write.
+PRECISION_SECONDS = 60  # A `seen_at` that is this recent is not rewritten.
 PERIOD_SECONDS = 2
 
 
@@ -27,14 +27,16 @@ async def keep_noting_sightings(
 
     A connection adds one as it ends. Those who stay connected are added here, now and then.
     """
-    roll_call_seconds = seen_precision(settings) / 2
+    roll_call_seconds = seen_precision(settings)
     precision = min(PRECISION_SECONDS, roll_call_seconds)
 
     async def note(player: str, time: float) -> None:
         def see(draft: Draft[Account]) -> None:
-            account = draft.value
-            if account and not account.is_abandoned and time > account.seen_at + precision:
-                account.seen_at = time
+            account, now = draft.value, store.now()
+            if account and not account.is_abandoned:
+                seen = min(time, now)  # Either time is in the future if the clock was set back.
+                if not seen - precision <= account.seen_at <= now + precision:
+                    account.seen_at = seen
 
         try:
             await update(store.reserve, ACCOUNTS, player, see)

@@ -29,8 +29,8 @@ def announcement_time(entry: bytes, key: str) -> int:
     return int(1000 * unpack_announcement(entry, key).at)
 
 
-async def trim(store: Store, key: str, time_of: TimeOf, oldest_ms: int) -> bool:
-    """Drop what is older than `oldest_ms`, and say whether anything is left in the store.
+async def trim(store: Store, key: str, time_of: TimeOf, oldest_ms: int) -> None:
+    """Drop what is older than `oldest_ms`.
 
     A damaged entry has no time. It goes only when a later one does.
     """
@@ -45,7 +45,6 @@ async def trim(store: Store, key: str, time_of: TimeOf, oldest_ms: int) -> bool:
             await asyncio.sleep(REST_SECONDS)
     if count % PAGE:
         await store.trim_log(key, expired)
-    return scan.after > expired
 
 
 async def expire_archive(logs: RoundLogs, oldest_ms: int) -> None:

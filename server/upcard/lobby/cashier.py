@@ -33,8 +33,11 @@ class StillJoining(Refusal):
 
 
 def seen_precision(settings: Settings) -> float:
-    """How far `seen_at` may lag, in seconds, so that most `hello`s write nothing."""
-    return min(3600, settings.guest_days * 86_400 / 4)
+    """How far a `hello` lets `seen_at` lag, in seconds, so that most of them write nothing.
+
+    It can lag as far again before `jobs/last_seen.py` next notes who is connected.
+    """
+    return min(1800, settings.guest_days * 86_400 / 8)
 
 
 async def read_tables(store: Store, ids: Iterable[str]) -> TableStates:
