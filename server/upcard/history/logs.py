@@ -7,7 +7,6 @@ is missing there is then found in the archive. If that can't answer, neither can
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 
 from upcard.errors import BadInput
 from upcard.formats import pack
@@ -49,12 +48,12 @@ class RoundLogs:
 
     def rounds(self, log: RoundLog, on_damage: OnDamage = log_damage) -> Scan[LogEntry]:
         """One visit's rounds, by their numbers."""
-        return Scan(partial(self.read, log.key), log.key, unpack_entry, on_damage)
+        return Scan(self.read, log.key, unpack_entry, on_damage)
 
     def visits(self, player: str, on_damage: OnDamage = log_damage) -> Scan[Visit]:
         """A player's finished visits, by their places in the order of leaving."""
         key = visits_key(player)
-        return Scan(partial(self.read, key), key, unpack_visit, on_damage)
+        return Scan(self.read, key, unpack_visit, on_damage)
 
     async def in_store(self, table: str | None, player: str | None) -> AsyncIterator[RoundLog]:
         """The logs that have entries in the store. None stands for any table, or any player."""

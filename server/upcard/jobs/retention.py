@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from functools import partial
 
 from upcard.history.announcements import unpack_announcement
 from upcard.history.log_entry import unpack_entry
@@ -34,7 +33,7 @@ async def trim(store: Store, key: str, time_of: TimeOf, oldest_ms: int) -> None:
 
     A damaged entry has no time. It goes only when a later one does.
     """
-    scan = Scan(partial(store.read_log, key), key, time_of, ignore_damage)
+    scan = Scan(store.read_log, key, time_of, ignore_damage)
     expired = count = 0
     async for position, time_ms in scan.paged(PAGE, first=1):  # Most logs have nothing to drop.
         if time_ms >= oldest_ms:

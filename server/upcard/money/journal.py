@@ -5,7 +5,6 @@ change. A position is a time in milliseconds, so old entries are trimmed without
 document that is put back from a backup can still append.
 """
 
-from functools import partial
 from typing import Protocol, TypeVar
 
 from msgspec import Struct
@@ -52,5 +51,5 @@ async def read(store: Store, owner: str, unpack: Unpacker[T], after: int, throug
     if after >= through:
         return []
     key = journal_key(owner)
-    scan = Scan(partial(store.read_log, key), key, unpack, ignore_damage)
+    scan = Scan(store.read_log, key, unpack, ignore_damage)
     return [entry async for _, entry in scan.between(after, through + 1)]

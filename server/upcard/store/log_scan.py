@@ -52,7 +52,7 @@ class Scan(Generic[T]):
     ) -> None:
         self.after = 0  # What lies strictly between these two is yet to be read.
         self.before: int | None = None
-        self._read = read
+        self._read = partial(read, key)
         self._readable = partial(readable, unpack=unpack, key=key, on_damage=on_damage)
         self._newest_first = self._ended = False
         self._limit = self._page = PAGE
